@@ -1,0 +1,135 @@
+"""The command line. Runs on the user's Python, with the standard library only."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from lablib import paths, procfs, python
+from lablib.console import LabError, say
+from lablib.install.everything import install
+from lablib.management.layout import Layout
+from lablib.state import State
+from lablib.tasks import locked
+
+USAGE = """\
+usage: hack/lab COMMAND
+
+OpenStack and a Cluster API management cluster on loopback. See docs/lab.md.
+
+  install               fill the cache
+  up [--fresh]          install and start everything; --fresh drops the state first
+  down [--wipe]         stop everything; --wipe also drops the state
+  env                   print shell exports:  eval "$(hack/lab env)"
+  status                list the processes and their memory
+  stop NAME             kill a process
+  start NAME            start it again
+  restart NAME          both
+  deploy CONFIG BINARY  install the provider that a clusterctl config names, and run it
+  external-etcd         filter the output of `clusterctl generate cluster` for the lab
+  resources [CLOUD]     list what a cloud's project owns (default: lab)
+
+Settings (environment):
+  OPENSTACK_LAB_CACHE    default ${XDG_CACHE_HOME:-$HOME/.cache}/openstack-lab/cache
+  OPENSTACK_LAB_STATE    default ${XDG_CACHE_HOME:-$HOME/.cache}/openstack-lab/state
+  OPENSTACK_LAB_PORT     first of 24 consecutive ports, default 18700
+  OPENSTACK_LAB_ZONES    zone of each compute host, default az1,az2,az3
+  OPENSTACK_LAB_WITHOUT  any of cinder,octavia,designate
+  OPENSTACK_LAB_MYSQLD   a MySQL 8.4 mysqld to use instead of installing one
+  CAPO_LAB_ARGS          more arguments for the provider, read by `deploy`
+"""
+
+
+def main(args: list[str]) -> None:
+    state = State(paths.STATE)
+    match args:
+        case ["install"]:
+            install()
+            say(f"the cache is complete: {paths.CACHE}")
+        case ["up"] | ["up", "--fresh"]:
+            install()
+            hand_over("up", args[1:])
+        case ["down"] | ["down", "--wipe"]:
+            down(state, wipe="--wipe" in args)
+        case ["env"]:
+            print_exports(state)
+        case ["status"]:
+            print_status(state)
+        case ["stop" | "start" | "restart" as action, name]:
+            control(state, action, name)
+        case ["deploy", _, _]:
+            hand_over("deploy", args[1:])
+        case ["external-etcd"]:
+            hand_over("external_etcd", [])
+        case ["resources"] | ["resources", _]:
+            hand_over("cloud.resources", args[1:])
+        case ["-h" | "--help"]:
+            print(USAGE, end="")
+        case _:
+            print(USAGE, end="", file=sys.stderr)
+            sys.exit(2)
+
+
+def require_installed() -> None:
+    if not paths.CLUSTERCTL.exists():  # the last file that `install` writes
+        raise LabError("not installed; run 'hack/lab install' or 'hack/lab up'")
+
+
+def hand_over(module: str, args: list[str]) -> None:
+    """Become a command that needs the installed packages."""
+    require_installed()
+    argv = [str(word) for word in python.module(module, *args)]
+    os.execve(argv[0], argv, {**os.environ, **python.ENV})
+
+
+def down(state: State, wipe: bool) -> None:
+    with locked(state.root):
+        state.shut_down()
+        if wipe:
+            state.wipe()
+    say("down")
+
+
+def control(state: State, action: str, name: str) -> None:
+    with locked(state.root):
+        state.require_up()
+        names = state.processes.daemons()
+        if name not in names:
+            raise LabError(f"no process {name}; there are {', '.join(names)}")
+        if action != "start":
+            state.processes.stop(name)
+            say(f"stopped {name}")
+        if action != "stop":
+            state.processes.revive(name)
+            say(f"started {name}")
+
+
+def print_exports(state: State) -> None:
+    require_installed()
+    management = Layout(state)
+    exports: dict[str, str | Path] = {
+        "KUBECONFIG": management.kubeconfig,
+        "OS_CLIENT_CONFIG_FILE": state.clouds,
+        "OS_CLOUD": "lab",
+        "OPENSTACK_LAB_STATE": state.root,
+        "OPENSTACK_LAB_PYTHON": paths.PYTHON,
+        "CLUSTERCTL_DISABLE_VERSIONCHECK": "true",
+        "CAPO_LAB_HEALTH_ADDR": management.address("capo-health"),
+        "CAPO_LAB_METRICS_ADDR": management.address("capo-metrics"),
+    }
+    for key, value in exports.items():
+        print(f"export {key}={shlex.quote(str(value))}")
+    # The shell's PATH, not this process's, which a launcher such as pyenv adds to.
+    print(f'export PATH={shlex.quote(str(paths.USER_BIN))}:"$PATH"')
+
+
+def print_status(state: State) -> None:
+    total = 0
+    for name, pid in state.processes.running().items():
+        memory = procfs.session_memory_mib(pid)
+        total += memory
+        print(f"{name:26} pid {pid:<8} {memory:5} MiB")
+    print(f"{'total (PSS)':39} {total:5} MiB")
+    state.require_up()
+    if dead := state.processes.dead():
+        raise LabError(f"not running: {', '.join(dead)}")

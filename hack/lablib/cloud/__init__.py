@@ -1,0 +1,1 @@
+"""Configures, starts and queries the OpenStack services."""

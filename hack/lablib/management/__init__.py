@@ -1,0 +1,1 @@
+"""The management cluster and the providers in it."""

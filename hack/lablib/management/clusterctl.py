@@ -1,0 +1,35 @@
+"""The lab's clusterctl configuration, and clusterctl against a management cluster."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lablib import paths
+from lablib.documents import Document, write_yaml
+from lablib.management.layout import Layout
+from lablib.providers import UPSTREAM
+from lablib.state import State
+from lablib.tasks import tool
+
+
+def write_config(state: State, more_providers: Sequence[Document] = ()) -> None:
+    upstream = [
+        {"name": provider.name, "type": provider.type, "url": str(provider.components)}
+        for provider in UPSTREAM
+    ]
+    config = {
+        "providers": [*upstream, *more_providers],
+        "cert-manager": {"externallyProvisioned": True},  # or clusterctl downloads it
+        "overridesFolder": str(state.root / "overrides"),  # not the user's own
+        "CLUSTER_TOPOLOGY": "true",
+        "EXP_KUBEADM_BOOTSTRAP_FORMAT_IGNITION": "true",
+    }
+    write_yaml(state.root / "clusterctl.yaml", config)
+
+
+def run(layout: Layout, *args: str) -> None:
+    env: dict[str, str | Path] = {
+        "OPENSTACK_LAB_STATE": layout.state.root,
+        "KUBECONFIG": layout.kubeconfig,
+        "XDG_CONFIG_HOME": layout.home,
+    }
+    tool(f"clusterctl {args[0]}", [paths.CLUSTERCTL, *args], env)

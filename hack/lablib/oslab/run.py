@@ -1,0 +1,81 @@
+"""Runs one OpenStack program, held to loopback.
+
+python -m lablib.oslab.run script CONSOLE_SCRIPT [ARG...]
+python -m lablib.oslab.run wsgi MODULE PORT [ARG...]
+"""
+
+import errno
+import importlib
+import importlib.metadata
+import socket
+import sys
+import time
+
+
+def hold_to_loopback():
+    """A safety net under the configuration: several defaults are 0.0.0.0."""
+
+    def checked(method):
+        def call(sock, *args):
+            if sock.family in (socket.AF_INET, socket.AF_INET6) and args[-1][0] != "127.0.0.1":
+                print(f"oslab: refused {method.__name__} {args[-1]!r}", file=sys.stderr)
+                raise OSError(errno.ENETUNREACH, "the lab uses 127.0.0.1 only")
+            return method(sock, *args)
+
+        return call
+
+    for name in ("bind", "connect", "connect_ex", "sendto"):
+        setattr(socket.socket, name, checked(getattr(socket.socket, name)))
+    socket.has_ipv6 = False  # or urllib3 binds ::1 to find out
+    socket.getfqdn = lambda name="": name or "lab"
+
+    # Option defaults call these at import time, and they look for an outside route.
+    from oslo_utils import netutils
+
+    netutils.get_my_ipv4 = lambda: "127.0.0.1"
+    netutils.get_my_ipv6 = lambda: "::1"
+
+
+def with_access_log(application):
+    def logged(environ, start_response):
+        began = time.monotonic()
+        request = f"{environ['REQUEST_METHOD']} {environ['REQUEST_URI']}"
+        client = environ.get("HTTP_USER_AGENT", "-").partition(" ")[0]
+
+        def respond(status, *rest):
+            elapsed = (time.monotonic() - began) * 1000
+            sys.stderr.write(
+                f"ACCESS {time.time():.3f} {status[:3]} {elapsed:.0f}ms {client} {request}\n"
+            )
+            return start_response(status, *rest)
+
+        return application(environ, respond)
+
+    return logged
+
+
+def wsgi(module, port, *args):
+    from cheroot.wsgi import Server
+
+    sys.argv = [module, *args]
+    application = with_access_log(importlib.import_module(module).application)
+    server = Server(
+        ("127.0.0.1", int(port)), application, numthreads=32, request_queue_size=512, timeout=120
+    )
+    server.keep_alive_conn_limit = 500
+    server.safe_start()
+
+
+def script(name, *args):
+    sys.argv = [name, *args]
+    (entry,) = importlib.metadata.entry_points(group="console_scripts", name=name)
+    main = entry.load()
+    if name == "nova-compute":  # Nova loads drivers only from under nova.virt
+        sys.modules["nova.virt.lab"] = importlib.import_module("lablib.oslab.nova_driver")
+    sys.exit(main())
+
+
+hold_to_loopback()  # at import, so that it also covers workers that multiprocessing spawns
+
+if __name__ == "__main__":
+    {"wsgi": wsgi, "script": script}[sys.argv[1]](*sys.argv[2:])

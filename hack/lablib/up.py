@@ -1,0 +1,92 @@
+"""`hack/lab up`, once the cache is complete."""
+
+import socket
+from functools import partial
+
+from lablib import controlplane, paths, python
+from lablib.cloud.services import Services
+from lablib.console import LabError, run_main, say
+from lablib.management import capi, clusterctl
+from lablib.management.capo import Capo
+from lablib.management.cluster import Cluster
+from lablib.management.layout import Layout
+from lablib.processes import Command
+from lablib.settings import Settings
+from lablib.state import State
+from lablib.tasks import locked, together
+
+
+def check_ports(settings: Settings) -> None:
+    for port in settings.ports.values():
+        with socket.socket() as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError as error:
+                raise LabError(f"port {port}: {error.strerror}; set OPENSTACK_LAB_PORT") from None
+
+
+def start_management(state: State, new: bool) -> None:
+    cluster = Cluster(Layout(state))
+    if new:
+        cluster.create()
+    cluster.start()
+    say("Kubernetes is up")
+    if new:
+        clusterctl.write_config(state)
+        capi.install(cluster)
+    capi.run(cluster)
+    say("Cluster API is up")
+
+
+def start_cloud(state: State, new: bool) -> None:
+    settings, processes = state.settings, state.processes
+    addresses = settings.address("guests-etcd"), settings.address("guests-etcd-peer")
+    processes.start("guests-etcd", controlplane.etcd(state.root / "guests-etcd", *addresses))
+    Services(state, new).start()
+    processes.wait_ready("guests-etcd")
+    ready = state.root / "run" / "guests.ready"
+    argv = python.module("guests.main", state.root, ready)
+    env = {**python.ENV, "OPENSTACK_LAB_CACHE": str(paths.CACHE)}
+    processes.start("guests", Command(argv, env, ready_file=ready))
+    processes.wait_ready("guests")
+
+
+def start(state: State, fresh: bool) -> None:
+    settings = Settings.from_environment()
+    new = fresh or not state.seeded.exists()
+    if not new and state.settings != settings:
+        raise LabError("the state was seeded with other settings; use 'up --fresh'")
+    state.shut_down()
+    check_ports(settings)
+    if new:
+        state.wipe()
+        state.create(settings)
+    state.clear_runtime_files()
+    try:
+        together(partial(start_cloud, state, new), partial(start_management, state, new))
+        capo = Capo(Cluster(Layout(state)))
+        if capo.is_deployed():
+            capo.run()
+        for name in state.processes.dead():
+            state.processes.wait_ready(name)  # fails, with the end of its log
+    except BaseException:
+        state.shut_down()
+        raise
+    state.seeded.touch()
+    state.ready.touch()
+
+
+def main(args: list[str]) -> None:
+    state, fresh = State(paths.STATE), "--fresh" in args
+    with locked(state.root):
+        if fresh or not state.is_up():
+            start(state, fresh)
+        elif dead := state.processes.dead():
+            say(f"starting {', '.join(dead)}")
+            together(*(partial(state.processes.revive, name) for name in dead))
+    say('up; next:  eval "$(hack/lab env)"')
+
+
+if __name__ == "__main__":
+    run_main(main)
