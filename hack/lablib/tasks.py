@@ -58,7 +58,11 @@ def together(*jobs: Callable[[], object]) -> None:
 
 
 def tool(
-    what: str, argv: Argv, env: Mapping[str, str | Path] | None = None, cwd: Path | None = None
+    what: str,
+    argv: Argv,
+    env: Mapping[str, str | Path] | None = None,
+    cwd: Path | None = None,
+    seconds: float = 3600,
 ) -> str:
     """Run a program to its end, in the user's environment plus `env`, and return its output."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
@@ -72,7 +76,7 @@ def tool(
             process_group=0,
         )
         try:
-            wait_for(what, lambda: child.poll() is not None, seconds=3600)
+            wait_for(what, lambda: child.poll() is not None, seconds)
         finally:
             if child.poll() is None:
                 os.killpg(child.pid, signal.SIGKILL)

@@ -47,7 +47,11 @@ def start_cloud(state: State, new: bool) -> None:
     processes.wait_ready("guests-etcd")
     ready = state.root / "run" / "guests.ready"
     argv = python.module("guests.main", state.root, ready)
-    env = {**python.ENV, "OPENSTACK_LAB_CACHE": str(paths.CACHE)}
+    env = {
+        **python.ENV,
+        "OPENSTACK_LAB_CACHE": str(paths.CACHE),
+        "PYTHONWARNINGS": "ignore:Parsed a serial number",  # Cluster API's CAs have serial 0
+    }
     processes.start("guests", Command(argv, env, ready_file=ready))
     processes.wait_ready("guests")
 

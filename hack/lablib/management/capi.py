@@ -16,7 +16,7 @@ ARGS = ("--leader-elect=false", "--diagnostics-address=0")
 def install(cluster: Cluster) -> None:
     cluster.kubectl("apply", "-f", paths.CONF / "cert-manager-crds.yaml")
     flags = [f"{provider.flag}:{pins.CAPI_VERSION}" for provider in UPSTREAM]
-    clusterctl.run(cluster.layout, "init", *flags)
+    clusterctl.init(cluster, *flags)
     cluster.restart_controller_manager()
 
 

@@ -21,7 +21,7 @@ class Capo:
 
     def deploy(self, binary: Path, args: list[str]) -> None:
         self._remove()
-        clusterctl.run(self._layout, "init", CAPO.flag)
+        clusterctl.init(self._cluster, CAPO.flag)
         self._binary.unlink(missing_ok=True)
         shutil.copy(binary, self._binary)  # so that a rebuild does not change a running test
         self._args.write_text(json.dumps(args))
@@ -48,7 +48,7 @@ class Capo:
         """`clusterctl init` skips a version that is installed. The CRDs and their objects stay."""
         self._forget()
         if self._cluster.find("providers.clusterctl.cluster.x-k8s.io", CAPO.selector):
-            clusterctl.run(self._layout, "delete", CAPO.flag)
+            clusterctl.run(self._cluster, "delete", CAPO.flag)
         # clusterctl leaves these, and a stale one would hide a missing rule.
         self._cluster.kubectl("delete", "clusterroles,clusterrolebindings", "-l", CAPO.selector)
         webhooks.detach_conversions(self._cluster, CAPO)

@@ -10,6 +10,7 @@ from lablib.management.layout import Layout
 from lablib.processes import Command
 from lablib.tasks import tool
 
+TIMEOUT_SECONDS = 240  # for one run of kubectl or clusterctl
 CONTROLLERS = "garbagecollector,namespace,serviceaccount,clusterrole-aggregation"
 
 
@@ -87,7 +88,7 @@ class Cluster:
 
     def kubectl(self, *args: str | Path) -> str:
         env = {"KUBECONFIG": self.layout.kubeconfig, "HOME": self.layout.home}
-        return tool(f"kubectl {args[0]}", [paths.KUBECTL, *args], env)
+        return tool(f"kubectl {args[0]}", [paths.KUBECTL, *args], env, seconds=TIMEOUT_SECONDS)
 
     def find(self, kinds: str, selector: str) -> list[Document]:
         listing = self.kubectl("get", kinds, "--all-namespaces", "-l", selector, "-o", "json")

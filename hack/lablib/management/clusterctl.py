@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lablib import paths
 from lablib.documents import Document, write_yaml
-from lablib.management.layout import Layout
+from lablib.management.cluster import TIMEOUT_SECONDS, Cluster
 from lablib.providers import UPSTREAM
 from lablib.state import State
 from lablib.tasks import tool
@@ -26,10 +26,17 @@ def write_config(state: State, more_providers: Sequence[Document] = ()) -> None:
     write_yaml(state.root / "clusterctl.yaml", config)
 
 
-def run(layout: Layout, *args: str) -> None:
+def init(cluster: Cluster, *flags: str) -> None:
+    # An earlier init's check of cert-manager leaves this terminating, which hangs the next.
+    cluster.kubectl("delete", "namespace", "cert-manager-test", "--ignore-not-found")
+    run(cluster, "init", *flags)
+
+
+def run(cluster: Cluster, *args: str) -> None:
+    layout = cluster.layout
     env: dict[str, str | Path] = {
         "OPENSTACK_LAB_STATE": layout.state.root,
         "KUBECONFIG": layout.kubeconfig,
         "XDG_CONFIG_HOME": layout.home,
     }
-    tool(f"clusterctl {args[0]}", [paths.CLUSTERCTL, *args], env)
+    tool(f"clusterctl {args[0]}", [paths.CLUSTERCTL, *args], env, seconds=TIMEOUT_SECONDS)
