@@ -8,7 +8,8 @@ Two server metadata keys steer a build:
 import json
 import time
 
-from nova import exception
+from nova import context as nova_context
+from nova import exception, objects
 from nova.virt import fake
 
 PCI_GPUS = 4
@@ -19,6 +20,14 @@ class Driver(fake.FakeDriverWithoutFakeNodes):
     vcpus = 4096
     memory_mb = 8 * 1024 * 1024
     local_gb = 500_000
+
+    def init_host(self, host):
+        """The fake keeps its guests in memory, and could not stop one after a restart."""
+        super().init_host(host)
+        for known in objects.InstanceList.get_by_host(nova_context.get_admin_context(), host):
+            if known.power_state:
+                guest = fake.FakeInstance(known.name, known.power_state, known.uuid)
+                self.instances[known.uuid] = guest
 
     def get_available_resource(self, nodename):
         resources = super().get_available_resource(nodename)
