@@ -1,0 +1,11 @@
+FROM docker.io/library/rust:1.95-bookworm AS build
+WORKDIR /source
+COPY . .
+RUN cargo build --release --locked
+
+# The base has glibc and the system's CA certificates, and no shell.
+FROM gcr.io/distroless/cc-debian12:nonroot
+COPY --from=build /source/target/release/capo-rs /capo-rs
+USER 65532:65532
+ENTRYPOINT ["/capo-rs"]
+CMD ["manager"]

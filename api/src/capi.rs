@@ -1,0 +1,107 @@
+//! The parts of Cluster API's own objects that an infrastructure provider reads.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use kube::CustomResource;
+use serde::{Deserialize, Serialize};
+
+pub const GROUP: &str = "cluster.x-k8s.io";
+pub const CLUSTER_NAME_LABEL: &str = "cluster.x-k8s.io/cluster-name";
+pub const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
+pub const WATCH_FILTER_LABEL: &str = "cluster.x-k8s.io/watch-filter";
+pub const PAUSED_ANNOTATION: &str = "cluster.x-k8s.io/paused";
+pub const MANAGED_BY_ANNOTATION: &str = "cluster.x-k8s.io/managed-by";
+pub const DELETE_FOR_MOVE_ANNOTATION: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
+
+#[derive(Clone, CustomResource, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[kube(group = "cluster.x-k8s.io", version = "v1beta2", kind = "Cluster", namespaced, schema = "disabled")]
+#[kube(status = "ClusterStatus")]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClusterSpec {
+    pub paused: bool,
+    pub infrastructure_ref: ObjectReference,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct ClusterStatus {
+    pub initialization: ClusterInitialization,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClusterInitialization {
+    pub infrastructure_provisioned: bool,
+}
+
+#[derive(Clone, CustomResource, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[kube(group = "cluster.x-k8s.io", version = "v1beta2", kind = "Machine", namespaced, schema = "disabled")]
+#[kube(status = "MachineStatus")]
+#[serde(default, rename_all = "camelCase")]
+pub struct MachineSpec {
+    pub cluster_name: String,
+    pub bootstrap: Bootstrap,
+    pub infrastructure_ref: ObjectReference,
+    pub failure_domain: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Bootstrap {
+    pub data_secret_name: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MachineStatus {
+    pub node_ref: Option<ObjectReference>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct ObjectReference {
+    pub kind: String,
+    pub name: String,
+}
+
+impl ObjectReference {
+    /// The name, if this points at the given kind.
+    pub fn to(&self, kind: &str) -> Option<&str> {
+        (self.kind == kind).then_some(&self.name)
+    }
+}
+
+impl Cluster {
+    pub fn infrastructure_provisioned(&self) -> bool {
+        self.status.as_ref().is_some_and(|status| status.initialization.infrastructure_provisioned)
+    }
+}
+
+impl Machine {
+    pub fn is_control_plane(&self) -> bool {
+        label(&self.metadata, CONTROL_PLANE_LABEL).is_some()
+    }
+
+    pub fn has_joined(&self) -> bool {
+        self.status.as_ref().is_some_and(|status| status.node_ref.is_some())
+    }
+}
+
+pub fn label<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+    meta.labels.as_ref()?.get(key).map(String::as_str)
+}
+
+pub fn annotation<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+    meta.annotations.as_ref()?.get(key).map(String::as_str)
+}
+
+/// The name of the Cluster API owner of this kind. It need not be the controller.
+pub fn owner<'a>(meta: &'a ObjectMeta, kind: &str) -> Option<&'a str> {
+    let mut owners = meta.owner_references.iter().flatten();
+    let owner = owners.find(|owner| owner.kind == kind && owner.api_version.split('/').next() == Some(GROUP))?;
+    Some(&owner.name)
+}
+
+/// Whether the object's own annotations pause it. `clusterctl move` swaps them all for its own before it deletes.
+pub fn is_paused(meta: &ObjectMeta) -> bool {
+    [PAUSED_ANNOTATION, DELETE_FOR_MOVE_ANNOTATION].iter().any(|key| annotation(meta, key).is_some())
+}

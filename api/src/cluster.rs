@@ -1,0 +1,176 @@
+//! OpenStackCluster: the network, security groups and API endpoint of a cluster.
+
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::cluster_status::ClusterStatus;
+use crate::identity::IdentityRef;
+use crate::reference::{NeutronFilter, Reference, SubnetFilter};
+use crate::schema::{not_empty, rule, set};
+use crate::security::ManagedSecurityGroups;
+
+pub const DEFAULT_API_PORT: i32 = 6443;
+
+/// What the cluster needs in OpenStack, apart from its machines.
+#[skip_serializing_none]
+#[derive(Clone, CustomResource, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[kube(
+    group = "infrastructure.cluster.x-k8s.io",
+    version = "v1beta2",
+    kind = "OpenStackCluster",
+    doc = "The network, security groups and API endpoint of a Cluster API cluster on OpenStack.",
+    namespaced,
+    status = "ClusterStatus",
+    shortname = "osc",
+    category = "cluster-api",
+    derive = "PartialEq"
+)]
+#[schemars(transform = rule(
+    "!has(self.enableExternalNetwork) || self.enableExternalNetwork || \
+     (has(self.apiServer) && has(self.apiServer.enableFloatingIP) && !self.apiServer.enableFloatingIP)",
+    "with enableExternalNetwork: false, apiServer.enableFloatingIP must be false too",
+))]
+pub struct ClusterSpec {
+    /// The credentials for the cluster and its machines.
+    pub identity_ref: IdentityRef,
+    /// Create a network with this subnet, and a router if there is an external network.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 1))]
+    pub managed_subnets: Vec<ManagedSubnet>,
+    /// An existing network to use in place of `managedSubnets`.
+    pub network: Option<Reference<NeutronFilter>>,
+    /// Existing subnets of one network to use. The default is every subnet of `network`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subnets: Vec<Reference<SubnetFilter>>,
+    /// An existing router. A managed subnet is attached to it, and no router is created.
+    pub router: Option<Reference<NeutronFilter>>,
+    /// The network for the router's gateway and floating IPs. The default is the only external network.
+    pub external_network: Option<Reference<NeutronFilter>>,
+    /// False uses no external network, and so creates no router or floating IP. The default is true.
+    pub enable_external_network: Option<bool>,
+    /// Create security groups for the machines. `{}` is enough.
+    pub managed_security_groups: Option<ManagedSecurityGroups>,
+    /// How the Kubernetes API is reached.
+    pub api_server: Option<ApiServer>,
+    /// The Kubernetes API's address. It is filled in when left out, and can be set only once.
+    pub control_plane_endpoint: Option<Endpoint>,
+    /// The zones in which control-plane machines may run. The default is all of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(transform = set)]
+    pub control_plane_availability_zones: Vec<String>,
+    /// Offer no zone to the control plane, so that Nova chooses.
+    pub control_plane_omit_availability_zone: Option<bool>,
+    /// Tags for the cluster's resources and its machines' servers and ports.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(transform = set)]
+    pub tags: Vec<String>,
+}
+
+/// A subnet to create.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ManagedSubnet {
+    /// The address range.
+    #[schemars(length(min = 1))]
+    pub cidr: String,
+    /// The DNS servers that machines are told to use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dns_nameservers: Vec<String>,
+    /// The parts of the range from which addresses are handed out. The default is all of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub allocation_pools: Vec<AllocationPool>,
+}
+
+/// A run of addresses.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AllocationPool {
+    /// The first address.
+    #[schemars(length(min = 1))]
+    pub start: String,
+    /// The last address.
+    #[schemars(length(min = 1))]
+    pub end: String,
+}
+
+/// The way to the Kubernetes API.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ApiServer {
+    /// Put an Octavia load balancer in front of the control plane.
+    pub managed_load_balancer: Option<LoadBalancerSpec>,
+    /// Give the endpoint a floating IP. The default is true.
+    #[serde(rename = "enableFloatingIP")]
+    pub enable_floating_ip: Option<bool>,
+    /// The floating IP to use. One that exists already is kept when the cluster is deleted.
+    #[serde(rename = "floatingIP")]
+    pub floating_ip: Option<String>,
+    /// The balancer's own address. With no balancer and no floating IP it is the endpoint, which you must serve.
+    #[serde(rename = "fixedIP")]
+    pub fixed_ip: Option<String>,
+    /// The API's port, on the balancer and on the machines. The default is 6443.
+    #[schemars(range(min = 0, max = 65535))]
+    pub port: Option<i32>,
+}
+
+/// The API's load balancer.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LoadBalancerSpec {
+    /// False is the same as leaving the balancer out.
+    #[serde(default = "yes")]
+    pub enabled: bool,
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// A host and a port.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[schemars(transform = not_empty)]
+pub struct Endpoint {
+    /// An address or a DNS name.
+    #[schemars(length(min = 1, max = 512))]
+    pub host: Option<String>,
+    /// A TCP port.
+    #[schemars(range(min = 1, max = 65535))]
+    pub port: Option<i32>,
+}
+
+impl ClusterSpec {
+    pub fn load_balancer(&self) -> Option<&LoadBalancerSpec> {
+        self.api_server.as_ref()?.managed_load_balancer.as_ref().filter(|balancer| balancer.enabled)
+    }
+
+    pub fn wants_floating_ip(&self) -> bool {
+        self.api_server.as_ref().and_then(|api| api.enable_floating_ip).unwrap_or(true)
+    }
+
+    pub fn floating_ip(&self) -> Option<&str> {
+        crate::given(&self.api_server.as_ref()?.floating_ip)
+    }
+
+    pub fn fixed_ip(&self) -> Option<&str> {
+        crate::given(&self.api_server.as_ref()?.fixed_ip)
+    }
+
+    pub fn endpoint_host(&self) -> Option<&str> {
+        crate::given(&self.control_plane_endpoint.as_ref()?.host)
+    }
+
+    pub fn api_port(&self) -> i32 {
+        let published = self.control_plane_endpoint.as_ref().and_then(|endpoint| endpoint.port);
+        let asked = self.api_server.as_ref().and_then(|api| api.port);
+        [published, asked].into_iter().flatten().find(|port| *port > 0).unwrap_or(DEFAULT_API_PORT)
+    }
+}

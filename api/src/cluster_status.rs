@@ -1,0 +1,127 @@
+//! What an OpenStackCluster reports.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::condition::{Condition, Initialization};
+use crate::schema::{keyed_by, set};
+
+/// The cluster as last seen in the cloud.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ClusterStatus {
+    /// The state of each part, and `Ready` for the whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(transform = keyed_by("type"))]
+    pub conditions: Vec<Condition>,
+    /// Read by Cluster API.
+    pub initialization: Option<Initialization>,
+    /// The machines' network.
+    pub network: Option<NetworkStatus>,
+    /// The network that floating IPs come from.
+    pub external_network: Option<Named>,
+    /// The router between the two.
+    pub router: Option<RouterStatus>,
+    /// The control plane's managed group.
+    pub control_plane_security_group: Option<GroupStatus>,
+    /// The workers' managed group.
+    pub worker_security_group: Option<GroupStatus>,
+    /// The API's load balancer.
+    pub api_server_managed_load_balancer: Option<LoadBalancerStatus>,
+    /// Nova's available zones, by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(transform = keyed_by("name"))]
+    pub failure_domains: Vec<FailureDomain>,
+}
+
+/// A resource in the cloud.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Named {
+    /// Its id.
+    pub id: String,
+    /// Its name.
+    #[serde(default)]
+    #[schemars(!default)]
+    pub name: String,
+    /// Its tags.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(transform = set)]
+    pub tags: Vec<String>,
+}
+
+/// A network and the subnets that the cluster uses.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NetworkStatus {
+    #[serde(flatten)]
+    pub named: Named,
+    /// The subnets.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subnets: Vec<SubnetStatus>,
+}
+
+/// A subnet.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SubnetStatus {
+    #[serde(flatten)]
+    pub named: Named,
+    /// Its address range.
+    pub cidr: String,
+}
+
+/// A router.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RouterStatus {
+    #[serde(flatten)]
+    pub named: Named,
+    /// Its addresses on the external network.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(transform = set)]
+    pub ips: Vec<String>,
+}
+
+/// A security group.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GroupStatus {
+    /// Its id.
+    pub id: String,
+    /// Its name.
+    pub name: String,
+}
+
+/// A load balancer.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LoadBalancerStatus {
+    #[serde(flatten)]
+    pub named: Named,
+    /// Its floating IP, if it has one.
+    pub ip: Option<String>,
+    /// Its address on its own network.
+    #[serde(rename = "internalIP")]
+    pub internal_ip: Option<String>,
+}
+
+/// A zone in which machines can run.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FailureDomain {
+    /// The zone's name.
+    #[schemars(length(min = 1, max = 256))]
+    pub name: String,
+    /// Whether control-plane machines may run there.
+    pub control_plane: Option<bool>,
+}

@@ -1,0 +1,149 @@
+//! Conditions, as the Cluster API contract wants them.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+pub const READY: &str = "Ready";
+pub const PAUSED: &str = "Paused";
+pub const AUTHENTICATED: &str = "OpenStackAuthenticationSucceeded";
+pub const NETWORK_READY: &str = "NetworkReady";
+pub const ROUTER_READY: &str = "RouterReady";
+pub const SECURITY_GROUPS_READY: &str = "SecurityGroupsReady";
+pub const API_ENDPOINT_READY: &str = "APIEndpointReady";
+pub const INSTANCE_READY: &str = "InstanceReady";
+pub const API_SERVER_INGRESS_READY: &str = "APIServerIngressReady";
+
+/// Every reason that a condition can give. docs/conditions.md explains them.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Reason {
+    Ready,
+    Paused,
+    NotPaused,
+    WaitingForOwner,
+    WaitingForClusterInfrastructure,
+    WaitingForBootstrapData,
+    WaitingForLoadBalancer,
+    WaitingForMachines,
+    WaitingForUnansweredRequest,
+    Deleting,
+    DeletionBlocked,
+    InvalidSpec,
+    InvalidBootstrapData,
+    ReferenceNotFound,
+    ReferenceAmbiguous,
+    NotOwned,
+    QuotaExceeded,
+    OpenStackAuthenticationFailed,
+    OpenStackUnavailable,
+    OpenStackError,
+    KubernetesError,
+    LoadBalancerError,
+    FloatingIPError,
+    InstanceNotReady,
+    InstanceStateError,
+    InstanceDeleted,
+}
+
+impl std::fmt::Display for Reason {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{self:?}")
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
+pub enum Truth {
+    True,
+    False,
+    Unknown,
+}
+
+/// One aspect of an object's state.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Condition {
+    /// The aspect.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// Whether it holds.
+    pub status: Truth,
+    /// The cause, as one word.
+    pub reason: Option<String>,
+    /// The cause, for people.
+    pub message: Option<String>,
+    /// When `status` last changed.
+    #[schemars(extend("format" = "date-time"))]
+    pub last_transition_time: Option<String>,
+    /// The generation of the spec that this describes.
+    pub observed_generation: Option<i64>,
+}
+
+/// Whether the first provisioning has finished.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Initialization {
+    /// Once true, it stays true.
+    pub provisioned: Option<bool>,
+}
+
+impl Initialization {
+    pub const DONE: Option<Self> = Some(Self { provisioned: Some(true) });
+}
+
+impl Condition {
+    pub fn new(kind: &str, status: Truth, reason: Reason, message: &str) -> Self {
+        Self {
+            kind: kind.into(),
+            status,
+            reason: Some(reason.to_string()),
+            message: Some(message.into()),
+            last_transition_time: None,
+            observed_generation: None,
+        }
+    }
+}
+
+pub fn get<'a>(conditions: &'a [Condition], kind: &str) -> Option<&'a Condition> {
+    conditions.iter().find(|condition| condition.kind == kind)
+}
+
+/// Stores `new`, with `Ready` first and the rest by name. The transition time moves only with the status.
+pub fn set(conditions: &mut Vec<Condition>, mut new: Condition, generation: Option<i64>, now: Timestamp) {
+    let since = get(conditions, &new.kind).filter(|old| old.status == new.status);
+    let since = since.and_then(|old| old.last_transition_time.clone());
+    new.last_transition_time = since.or_else(|| Some(format!("{now:.0}")));
+    new.observed_generation = generation;
+    conditions.retain(|old| old.kind != new.kind);
+    conditions.push(new);
+    conditions.sort_by(|a, b| (a.kind != READY, &a.kind).cmp(&(b.kind != READY, &b.kind)));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_transition_time_follows_the_status_alone() {
+        let mut conditions = Vec::new();
+        let mut set_at = |status, message, second| {
+            let condition = Condition::new(READY, status, Reason::Ready, message);
+            set(&mut conditions, condition, Some(1), Timestamp::from_second(second).unwrap());
+            conditions[0].last_transition_time.clone().unwrap()
+        };
+        assert_eq!(set_at(Truth::False, "a", 1), "1970-01-01T00:00:01Z");
+        assert_eq!(set_at(Truth::False, "b", 2), "1970-01-01T00:00:01Z");
+        assert_eq!(set_at(Truth::True, "b", 3), "1970-01-01T00:00:03Z");
+    }
+
+    #[test]
+    fn ready_comes_first() {
+        let mut conditions = Vec::new();
+        for kind in [PAUSED, READY, NETWORK_READY] {
+            set(&mut conditions, Condition::new(kind, Truth::True, Reason::Ready, ""), None, Timestamp::UNIX_EPOCH);
+        }
+        assert_eq!(conditions.iter().map(|c| c.kind.as_str()).collect::<Vec<_>>(), [READY, NETWORK_READY, PAUSED]);
+    }
+}

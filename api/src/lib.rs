@@ -1,0 +1,34 @@
+//! The Kubernetes objects of capo-rs: types, schemas, validation and conditions. No I/O.
+
+pub mod capi;
+pub mod cluster;
+pub mod cluster_status;
+pub mod condition;
+pub mod crd;
+pub mod identity;
+pub mod machine;
+pub mod port;
+pub mod reference;
+mod schema;
+pub mod security;
+pub mod validate;
+
+pub use cluster::OpenStackCluster;
+pub use machine::{OpenStackMachine, OpenStackMachineTemplate};
+
+pub const GROUP: &str = "infrastructure.cluster.x-k8s.io";
+
+/// Annotations that capo-rs reads on its own kinds.
+pub mod annotation {
+    /// The random id from which the owner mark is made.
+    pub const OWNER_ID: &str = "capo-rs.cluster.x-k8s.io/owner-id";
+    /// What was created, or is about to be.
+    pub const RECORD: &str = "capo-rs.cluster.x-k8s.io/record";
+    /// Set by a user: take over resources that have the names this object would use.
+    pub const ADOPT: &str = "capo-rs.cluster.x-k8s.io/adopt";
+}
+
+/// An optional text field's value. Templates leave empty strings behind, which count as unset.
+pub fn given(field: &Option<String>) -> Option<&str> {
+    field.as_deref().filter(|text| !text.is_empty())
+}

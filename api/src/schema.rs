@@ -1,0 +1,36 @@
+//! Kubernetes extensions to JSON Schema, for `#[schemars(transform = ..)]`.
+
+use schemars::Schema;
+use serde_json::{Value, json};
+
+/// A list with no repeats.
+pub fn set(schema: &mut Schema) {
+    schema.insert("x-kubernetes-list-type".into(), json!("set"));
+}
+
+/// A list whose entries are told apart by one field.
+pub fn keyed_by(key: &'static str) -> impl FnMut(&mut Schema) {
+    move |schema| {
+        schema.insert("x-kubernetes-list-type".into(), json!("map"));
+        schema.insert("x-kubernetes-list-map-keys".into(), json!([key]));
+    }
+}
+
+pub fn not_empty(schema: &mut Schema) {
+    schema.insert("minProperties".into(), json!(1));
+}
+
+/// An object in which exactly one field is set.
+pub fn one_of(schema: &mut Schema) {
+    not_empty(schema);
+    schema.insert("maxProperties".into(), json!(1));
+}
+
+/// A CEL rule that the API server enforces.
+pub fn rule(rule: &'static str, message: &'static str) -> impl FnMut(&mut Schema) {
+    move |schema| {
+        if let Value::Array(rules) = schema.ensure_object().entry("x-kubernetes-validations").or_insert(json!([])) {
+            rules.push(json!({"rule": rule, "message": message}));
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Checks that need no cloud. They run before anything is created, and report every finding at once.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use crate::cluster::{ClusterSpec, ManagedSubnet};
+use crate::given;
+use crate::machine::{MachineSpec, server_id};
+use crate::security::{EtherType, SecurityGroupRule};
+
+/// The server metadata key that holds the owner mark.
+pub const OWNER_METADATA_KEY: &str = "capo-rs-owner";
+
+/// Each finding starts with its field's path.
+#[derive(Debug, Default, PartialEq)]
+pub struct Findings(pub Vec<String>);
+
+impl fmt::Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.join("; "))
+    }
+}
+
+impl Findings {
+    fn require(&mut self, holds: bool, field: &str, cause: impl fmt::Display) {
+        if !holds {
+            self.0.push(format!("{field}: {cause}"));
+        }
+    }
+
+    fn address(&mut self, field: &str, text: &str) -> Option<IpAddr> {
+        let address = text.parse().ok();
+        self.require(address.is_some(), field, format_args!("{text:?} is not an IP address"));
+        address
+    }
+
+    fn into_result(self) -> Result<(), Self> {
+        if self.0.is_empty() { Ok(()) } else { Err(self) }
+    }
+}
+
+/// A CIDR, or one address as the range that holds only it.
+pub fn prefix(text: &str) -> Option<IpNet> {
+    text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).ok()
+}
+
+pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
+    let mut found = Findings::default();
+    let existing = spec.network.is_some() || !spec.subnets.is_empty();
+    let managed = !spec.managed_subnets.is_empty();
+    found.require(!(managed && existing), "spec.managedSubnets", "cannot be set together with network or subnets");
+    found.require(managed || existing, "spec.managedSubnets", "set it, or name an existing network or subnets");
+    for (index, subnet) in spec.managed_subnets.iter().enumerate() {
+        managed_subnet(&mut found, &format!("spec.managedSubnets[{index}]"), subnet);
+    }
+    let external = spec.enable_external_network != Some(false) || spec.external_network.is_none();
+    found.require(external, "spec.externalNetwork", "cannot be set with enableExternalNetwork: false");
+    endpoint(&mut found, spec);
+    if let Some(groups) = &spec.managed_security_groups {
+        for (list, rules) in [
+            ("clusterNodes", &groups.cluster_nodes_security_group_rules),
+            ("controlPlaneNodes", &groups.control_plane_nodes_security_group_rules),
+            ("workerNodes", &groups.worker_nodes_security_group_rules),
+        ] {
+            for (index, entry) in rules.iter().enumerate() {
+                rule(&mut found, &format!("spec.managedSecurityGroups.{list}SecurityGroupRules[{index}]"), entry);
+            }
+        }
+    }
+    tags(&mut found, "spec.tags", &spec.tags);
+    found.into_result()
+}
+
+fn managed_subnet(found: &mut Findings, path: &str, subnet: &ManagedSubnet) {
+    let range = subnet.cidr.parse::<IpNet>().ok();
+    found.require(range.is_some(), &format!("{path}.cidr"), format_args!("{:?} is not a CIDR", subnet.cidr));
+    for (index, server) in subnet.dns_nameservers.iter().enumerate() {
+        found.address(&format!("{path}.dnsNameservers[{index}]"), server);
+    }
+    for (index, pool) in subnet.allocation_pools.iter().enumerate() {
+        let path = format!("{path}.allocationPools[{index}]");
+        let start = found.address(&format!("{path}.start"), &pool.start);
+        let end = found.address(&format!("{path}.end"), &pool.end);
+        if let (Some(range), Some(start), Some(end)) = (range, start, end) {
+            found.require(range.contains(&start) && range.contains(&end), &path, format_args!("is outside {range}"));
+            found.require(start <= end, &path, "ends before it starts");
+        }
+    }
+}
+
+fn endpoint(found: &mut Findings, spec: &ClusterSpec) {
+    let balanced = spec.load_balancer().is_some();
+    if let Some(address) = spec.floating_ip() {
+        found.address("spec.apiServer.floatingIP", address);
+        found.require(spec.wants_floating_ip(), "spec.apiServer.floatingIP", "is unused with enableFloatingIP: false");
+    }
+    if let Some(address) = spec.fixed_ip() {
+        found.address("spec.apiServer.fixedIP", address);
+        let used = balanced || !spec.wants_floating_ip();
+        found.require(used, "spec.apiServer.fixedIP", "needs a load balancer, or enableFloatingIP: false");
+    }
+    found.require(
+        balanced || spec.wants_floating_ip() || spec.fixed_ip().or(spec.endpoint_host()).is_some(),
+        "spec.apiServer",
+        "with no load balancer and no floating IP, set fixedIP or controlPlaneEndpoint",
+    );
+}
+
+fn rule(found: &mut Findings, path: &str, rule: &SecurityGroupRule) {
+    let remotes = [
+        given(&rule.remote_group_id).is_some(),
+        given(&rule.remote_ip_prefix).is_some(),
+        !rule.remote_managed_groups.is_empty(),
+    ];
+    let single = remotes.iter().filter(|set| **set).count() <= 1;
+    found.require(single, path, "set only one of remoteGroupID, remoteIPPrefix and remoteManagedGroups");
+    if let Some(text) = given(&rule.remote_ip_prefix) {
+        let field = format!("{path}.remoteIPPrefix");
+        found.require(prefix(text).is_some(), &field, format_args!("{text:?} is not a CIDR or an address"));
+        if let (Some(range), Some(family)) = (prefix(text), rule.ether_type) {
+            let same = range.addr().is_ipv4() == (family == EtherType::IPv4);
+            found.require(same, &field, format_args!("{text} is not {family:?}"));
+        }
+    }
+    for (name, port) in [("portRangeMin", rule.port_range_min), ("portRangeMax", rule.port_range_max)] {
+        let (field, port) = (format!("{path}.{name}"), port.unwrap_or(0));
+        found.require((0..=65535).contains(&port), &field, format_args!("{port} is not between 0 and 65535"));
+        found.require(port == 0 || given(&rule.protocol).is_some(), &field, "needs a protocol");
+    }
+}
+
+fn tags(found: &mut Findings, path: &str, tags: &[String]) {
+    for (index, tag) in tags.iter().enumerate() {
+        let usable = (1..=255).contains(&tag.chars().count()) && !tag.contains(',');
+        found.require(usable, &format!("{path}[{index}]"), "a tag has 1 to 255 characters and no comma");
+    }
+}
+
+/// `cluster_tags` go on the server too, where Nova's narrower rules hold.
+pub fn machine(spec: &MachineSpec, cluster_tags: &[String]) -> Result<(), Findings> {
+    let mut found = Findings::default();
+    if let Some(text) = given(&spec.provider_id) {
+        found.require(server_id(text).is_some(), "spec.providerID", "is not openstack:///<server id>");
+    }
+    for (path, tags) in [("spec.tags", spec.tags.as_slice()), ("the OpenStackCluster's spec.tags", cluster_tags)] {
+        for (index, tag) in tags.iter().enumerate() {
+            let usable = (1..=60).contains(&tag.chars().count()) && !tag.contains([',', '/']);
+            let cause = "a server's tag has 1 to 60 characters and no comma or slash";
+            found.require(usable, &format!("{path}[{index}]"), cause);
+        }
+    }
+    let count = spec.tags.iter().chain(cluster_tags).collect::<BTreeSet<_>>().len();
+    found.require(
+        count <= 50,
+        "spec.tags",
+        format_args!("a server takes 50 tags; with the cluster's there are {count}"),
+    );
+    for (index, entry) in spec.server_metadata.iter().enumerate() {
+        let field = format!("spec.serverMetadata[{index}].key");
+        let usable = entry.key.chars().all(|c| c.is_ascii_alphanumeric() || "-_:. ".contains(c));
+        found.require(usable, &field, "Nova allows letters, digits, spaces and - _ : . only");
+        found.require(entry.key != OWNER_METADATA_KEY, &field, "is reserved for the owner mark");
+    }
+    let mut names = BTreeSet::new();
+    for (index, port) in spec.ports.iter().enumerate() {
+        let path = format!("spec.ports[{index}]");
+        found.require(names.insert(port.name("", index)), &path, "has the same name as an earlier port");
+        tags(&mut found, &format!("{path}.tags"), &port.tags);
+        for (index, fixed) in port.fixed_ips.iter().enumerate() {
+            let path = format!("{path}.fixedIPs[{index}]");
+            match given(&fixed.ip_address) {
+                Some(address) => _ = found.address(&format!("{path}.ipAddress"), address),
+                None => found.require(fixed.subnet.is_some(), &path, "needs a subnet or an ipAddress"),
+            }
+        }
+    }
+    found.into_result()
+}

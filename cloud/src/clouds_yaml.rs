@@ -1,0 +1,270 @@
+//! Reads a clouds.yaml. It is a tenant's input: no path in it is followed, and no error quotes a secret.
+
+use std::collections::BTreeMap;
+
+use reqwest::{Certificate, Url};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+use serde_saphyr::DuplicateKeyPolicy;
+
+use crate::catalog::Service;
+use crate::credentials::{Credentials, Interface, Trust};
+
+const SIZE_LIMIT: usize = 256 * 1024;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct ConfigError(String);
+
+#[derive(Deserialize)]
+struct File {
+    clouds: Option<BTreeMap<String, Option<Entry>>>,
+}
+
+// Fields are text even where they look like numbers, so that `007` stays `007`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Entry {
+    auth: Option<Auth>,
+    auth_type: Option<String>,
+    identity_api_version: Option<String>,
+    region_name: Option<String>,
+    regions: Option<Vec<Region>>,
+    endpoint_type: Option<String>,
+    interface: Option<String>,
+    verify: Option<String>,
+    insecure: Option<String>,
+    profile: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Region {
+    Name(String),
+    Number(u64),
+    Detailed { name: String },
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Auth {
+    auth_url: Option<String>,
+    username: Option<String>,
+    user_id: Option<String>,
+    password: Option<SecretString>,
+    token: Option<IgnoredAny>,
+    application_credential_id: Option<String>,
+    application_credential_name: Option<String>,
+    application_credential_secret: Option<SecretString>,
+    project_id: Option<String>,
+    project_name: Option<String>,
+    tenant_id: Option<String>,
+    tenant_name: Option<String>,
+    user_domain_id: Option<String>,
+    user_domain_name: Option<String>,
+    project_domain_id: Option<String>,
+    project_domain_name: Option<String>,
+    domain_id: Option<String>,
+    domain_name: Option<String>,
+    default_domain: Option<String>,
+}
+
+impl Credentials {
+    /// Reads the entry `cloud`. `region` overrides the entry's. A `cacert` that is not blank replaces the system's CAs.
+    pub fn parse(yaml: &[u8], cloud: &str, region: Option<&str>, cacert: &[u8]) -> Result<Self, ConfigError> {
+        let mut clouds = read(yaml).map_err(|cause| ConfigError(format!("clouds.yaml {cause}")))?;
+        let Some(entry) = clouds.remove(cloud) else {
+            let known: Vec<&String> = clouds.keys().take(10).collect();
+            return Err(ConfigError(format!("clouds.yaml has no entry clouds.{cloud}; it has {known:?}")));
+        };
+        let entry = entry.unwrap_or_default();
+        let trust = entry.trust(cacert).map_err(ConfigError)?;
+        entry.credentials(region, trust).map_err(|cause| ConfigError(format!("clouds.yaml: clouds.{cloud}.{cause}")))
+    }
+}
+
+fn read(bytes: &[u8]) -> Result<BTreeMap<String, Option<Entry>>, String> {
+    if bytes.len() > SIZE_LIMIT {
+        return Err(format!("is {} bytes, and the limit is {SIZE_LIMIT}", bytes.len()));
+    }
+    let text = decode(bytes).ok_or("is not UTF-8 or UTF-16 text")?;
+    documents::<IgnoredAny>(&text).map_err(|place| {
+        format!("is not valid YAML{place}; check the indentation, and quote values with special characters")
+    })?;
+    let files = documents::<File>(&text).map_err(|place| format!("has a value of the wrong type{place}"))?;
+    let mut sections = files.into_iter().filter_map(|file| file.clouds);
+    match (sections.next(), sections.next()) {
+        (Some(clouds), None) => Ok(clouds),
+        (None, _) => Err("has no top-level key `clouds`".into()),
+        (Some(_), Some(_)) => Err("holds several YAML documents with `clouds`; keep one".into()),
+    }
+}
+
+/// The parser's own messages can quote the input, so only their position is passed on.
+fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
+    let options = serde_saphyr::options! { with_snippet: false, duplicate_keys: DuplicateKeyPolicy::LastWins };
+    serde_saphyr::from_str_multiple_with_options(text, options).map_err(|error| {
+        error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column())).unwrap_or_default()
+    })
+}
+
+fn decode(bytes: &[u8]) -> Option<String> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        char::decode_utf16(rest.as_chunks().0.iter().copied().map(unit)).collect::<Result<String, _>>().ok()
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
+    }
+}
+
+fn given(field: &Option<String>) -> Option<&str> {
+    field.as_deref().filter(|text| !text.is_empty())
+}
+
+fn is_any(field: &Option<String>, words: &[&str]) -> bool {
+    given(field).is_some_and(|text| words.iter().any(|word| text.eq_ignore_ascii_case(word)))
+}
+
+impl Entry {
+    fn credentials(mut self, region: Option<&str>, trust: Trust) -> Result<Credentials, String> {
+        let auth = self.auth.take().unwrap_or_default();
+        let region = self.region(region)?;
+        let auth_url = self.auth_url(&auth, region.as_deref())?;
+        let (login, secret) = match given(&self.auth_type) {
+            Some("token" | "v3token" | "v3multifactor" | "v3totp") => return Err(format!("auth_type: {NO_RENEWAL}")),
+            Some("v3applicationcredential" | "applicationcredential") => auth.application_credential()?,
+            None | Some("password" | "v3password") if auth.is_application_credential() => {
+                auth.application_credential()?
+            }
+            None if auth.token.is_some() && auth.password.is_none() => return Err(format!("auth.token: {NO_RENEWAL}")),
+            None | Some("password" | "v3password") => auth.password()?,
+            Some(_) => return Err("auth_type: only password and v3applicationcredential are supported".into()),
+        };
+        let login = json!({"auth": login}).to_string().into();
+        Ok(Credentials { auth_url, login, secret, region, interface: self.interface()?, trust })
+    }
+
+    fn region(&self, chosen: Option<&str>) -> Result<Option<String>, String> {
+        if let Some(region) = chosen.or(given(&self.region_name)) {
+            return Ok(Some(region.into()));
+        }
+        let name = |region: &Region| match region {
+            Region::Name(name) | Region::Detailed { name } => name.clone(),
+            Region::Number(number) => number.to_string(),
+        };
+        let mut names: Vec<String> = self.regions.iter().flatten().map(name).collect();
+        match names.len() {
+            0 | 1 => Ok(names.pop()),
+            _ => Err(format!("regions: choose one of {names:?} with region_name or identityRef.region")),
+        }
+    }
+
+    fn auth_url(&self, auth: &Auth, region: Option<&str>) -> Result<Url, String> {
+        let mut text = match (given(&auth.auth_url), &self.profile) {
+            (Some(text), _) => text.trim().to_owned(),
+            (None, Some(_)) => return Err("auth.auth_url: is missing; vendor profiles are not read, so add it".into()),
+            (None, None) => return Err("auth.auth_url: is missing".into()),
+        };
+        if text.contains("{region_name}") {
+            let region = region.ok_or("region_name: is missing, and auth_url has a placeholder for it")?;
+            text = text.replace("{region_name}", region);
+        }
+        if !text.contains("://") {
+            text.insert_str(0, "https://");
+        }
+        let url = Service::Identity.root(&text).map_err(|cause| format!("auth.auth_url: {cause}"))?;
+        if url.path().ends_with("/v2.0") || is_any(&self.identity_api_version, &["2", "2.0"]) {
+            return Err("auth.auth_url: Identity v2 is not supported; use the cloud's v3 endpoint".into());
+        }
+        Ok(url)
+    }
+
+    fn interface(&self) -> Result<Interface, String> {
+        let (field, text, or_public) = match given(&self.endpoint_type) {
+            Some(text) => ("endpoint_type", text, false),
+            None => ("interface", given(&self.interface).unwrap_or("public"), true),
+        };
+        let name = ["public", "internal", "admin"].into_iter().find(|name| *name == text.trim_end_matches("URL"));
+        let name = name.ok_or_else(|| format!("{field}: must be public, internal or admin"))?;
+        Ok(Interface { name, or_public: or_public && name != "public" })
+    }
+
+    fn trust(&self, cacert: &[u8]) -> Result<Trust, String> {
+        if is_any(&self.verify, &["false", "no", "off"]) || is_any(&self.insecure, &["true", "yes", "on"]) {
+            Ok(Trust::Anyone)
+        } else if cacert.trim_ascii().is_empty() {
+            Ok(Trust::System)
+        } else if Certificate::from_pem_bundle(cacert).is_ok_and(|found| !found.is_empty()) {
+            Ok(Trust::Only(cacert.to_vec()))
+        } else {
+            Err("cacert holds no PEM certificate; leave it blank to use the system's CAs".into())
+        }
+    }
+}
+
+const NO_RENEWAL: &str = "a controller cannot renew this kind of login; use a password or an application credential";
+
+impl Auth {
+    fn is_application_credential(&self) -> bool {
+        let named = given(&self.application_credential_id).or(given(&self.application_credential_name));
+        named.is_some() && secret(&self.password, "password").is_err()
+    }
+
+    fn password(&self) -> Result<(Value, SecretString), String> {
+        let mut user = self.user()?;
+        let password = secret(&self.password, "password")?;
+        user["password"] = password.expose_secret().into();
+        let identity = json!({"methods": ["password"], "password": {"user": user}});
+        Ok((json!({"identity": identity, "scope": {"project": self.project()?}}), password))
+    }
+
+    /// Keystone refuses a scope here: the credential carries its own.
+    fn application_credential(&self) -> Result<(Value, SecretString), String> {
+        let mut credential = match (given(&self.application_credential_id), given(&self.application_credential_name)) {
+            (Some(id), _) => json!({"id": id}),
+            (None, Some(name)) => json!({"name": name, "user": self.user()?}),
+            (None, None) => return Err("auth.application_credential_id: is missing".into()),
+        };
+        let secret = secret(&self.application_credential_secret, "application_credential_secret")?;
+        credential["secret"] = secret.expose_secret().into();
+        Ok((json!({"identity": {"methods": ["application_credential"], "application_credential": credential}}), secret))
+    }
+
+    fn user(&self) -> Result<Value, String> {
+        if let Some(id) = given(&self.user_id) {
+            return Ok(json!({"id": id}));
+        }
+        let name = given(&self.username).ok_or("auth.username: is missing")?;
+        let domain = self.domain(&self.user_domain_id, &self.user_domain_name);
+        Ok(json!({"name": name, "domain": domain.ok_or("auth.user_domain_name: is missing")?}))
+    }
+
+    fn project(&self) -> Result<Value, String> {
+        if let Some(id) = given(&self.project_id).or(given(&self.tenant_id)) {
+            return Ok(json!({"id": id}));
+        }
+        let name = given(&self.project_name).or(given(&self.tenant_name));
+        let name = name.ok_or("auth.project_id: is missing, and so is project_name")?;
+        let domain = self.domain(&self.project_domain_id, &self.project_domain_name);
+        let domain = domain.or_else(|| self.domain(&self.user_domain_id, &self.user_domain_name));
+        Ok(json!({"name": name, "domain": domain.ok_or("auth.project_domain_name: is missing")?}))
+    }
+
+    /// The specific keys win over the general ones, and an id over a name.
+    fn domain(&self, id: &Option<String>, name: &Option<String>) -> Option<Value> {
+        [("id", id), ("name", name), ("id", &self.domain_id), ("name", &self.domain_name), ("id", &self.default_domain)]
+            .into_iter()
+            .find_map(|(key, value)| Some(json!({key: given(value)?})))
+    }
+}
+
+fn secret(field: &Option<SecretString>, name: &str) -> Result<SecretString, String> {
+    field.clone().filter(|text| !text.expose_secret().is_empty()).ok_or_else(|| format!("auth.{name}: is missing"))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,40 @@
+//! The OpenStack client of capo-rs.
+//!
+//! [`Clouds`] turns [`Credentials`] into a [`Project`]. Everyone who uses one project shares its request budget, its
+//! cached lookups and its [`Table`]s of resources. A [`Request`] is plain data; [`Client::send`] is the only way out.
+
+mod budget;
+mod catalog;
+mod client;
+mod clouds_yaml;
+mod credentials;
+mod error;
+pub mod glance;
+mod login;
+mod lookup;
+mod metrics;
+pub mod neutron;
+pub mod nova;
+mod observer;
+pub mod octavia;
+mod paging;
+mod project;
+mod request;
+mod resource;
+mod table;
+mod transport;
+
+pub use catalog::Service;
+pub use client::{Client, Reply};
+pub use clouds_yaml::ConfigError;
+pub use credentials::Credentials;
+pub use error::{Cause, Error, Result};
+pub use observer::Watcher;
+pub use project::{Clouds, Project, Settings};
+pub use request::{Collection, Query, Request};
+pub use reqwest::Method;
+pub use resource::Resource;
+pub use table::Table;
+pub use tokio::time::Instant;
+
+pub const USER_AGENT: &str = concat!("capo-rs/", env!("CARGO_PKG_VERSION"));

@@ -1,0 +1,145 @@
+//! One Keystone login, shared by everyone with the same credentials.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use reqwest::header::{CONTENT_TYPE, HeaderValue};
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+use tokio::sync::Mutex;
+use tokio::time::Instant;
+
+use crate::catalog;
+use crate::credentials::{Credentials, Interface};
+use crate::error::{Cause, Error, Result};
+use crate::metrics::Metrics;
+use crate::transport::{self, Transport};
+
+/// A failed login answers for everyone this long, so that many machines with a bad password lock no account.
+const FAILURE_HOLDS: Duration = Duration::from_secs(5);
+const LONGEST_LIFE: Duration = Duration::from_secs(24 * 3600);
+
+pub(crate) struct Login {
+    pub credentials: Credentials,
+    http: reqwest::Client,
+    metrics: Metrics,
+    state: Mutex<State>,
+    use_public: AtomicBool,
+}
+
+#[derive(Default)]
+struct State {
+    token: Option<Arc<Token>>,
+    /// The last failure, and when it stops answering for a new attempt.
+    failure: Option<(Error, Instant)>,
+}
+
+pub(crate) struct Token {
+    pub transport: Transport,
+    pub project_id: String,
+    pub user_id: String,
+    pub value: HeaderValue,
+    renew_at: Instant,
+    expires_at: Instant,
+}
+
+// Everything comes from the login's reply: access rules may forbid validating one's own token.
+#[derive(Deserialize)]
+struct Issued {
+    project: Option<Id>,
+    user: Id,
+    issued_at: Option<Timestamp>,
+    expires_at: Timestamp,
+    #[serde(default)]
+    catalog: Vec<catalog::Entry>,
+}
+
+#[derive(Deserialize)]
+struct Id {
+    id: String,
+}
+
+impl Login {
+    pub fn new(credentials: Credentials, http: reqwest::Client, metrics: Metrics) -> Self {
+        Self { credentials, http, metrics, state: Mutex::default(), use_public: AtomicBool::new(false) }
+    }
+
+    /// The current token, renewed when four fifths of its life are over.
+    pub async fn token(&self) -> Result<Arc<Token>> {
+        let mut state = self.state.lock().await;
+        if let Some(token) = state.token.as_ref().filter(|token| Instant::now() < token.renew_at) {
+            return Ok(token.clone());
+        }
+        let error = match state.failure.as_ref().filter(|(_, until)| Instant::now() < *until) {
+            Some((error, _)) => error.clone(),
+            None => match self.metrics.measure(("token", "create"), self.log_in()).await {
+                Ok(token) => {
+                    state.failure = None;
+                    return Ok(state.token.insert(Arc::new(token)).clone());
+                }
+                Err(error) => {
+                    let asked = if let Cause::Throttled(pause) = error.cause { pause } else { Duration::ZERO };
+                    state.failure = Some((error.clone(), Instant::now() + FAILURE_HOLDS.max(asked)));
+                    error
+                }
+            },
+        };
+        // An early renewal may fail without harm.
+        state.token.clone().filter(|token| Instant::now() < token.expires_at).ok_or(error)
+    }
+
+    /// Drops `refused`, unless someone has replaced it already.
+    pub async fn discard(&self, refused: &Arc<Token>) {
+        self.state.lock().await.token.take_if(|token| Arc::ptr_eq(token, refused));
+    }
+
+    /// Switches a preferred interface that cannot be reached to the public one.
+    pub async fn unreachable(&self, token: &Arc<Token>) {
+        if self.credentials.interface.or_public && !self.use_public.swap(true, Ordering::Relaxed) {
+            tracing::warn!(interface = self.credentials.interface.name, "endpoints unreachable; using the public ones");
+            self.discard(token).await;
+        }
+    }
+
+    async fn log_in(&self) -> Result<Token> {
+        let Credentials { auth_url, login, secret, region, interface, .. } = &self.credentials;
+        let began = Instant::now();
+        let request = self.http.post(format!("{auth_url}/auth/tokens")).header(CONTENT_TYPE, "application/json");
+        let (mut reply, mut headers) = transport::exchange(request.body(login.expose_secret().to_owned()))
+            .await
+            .map_err(|error| refusal(error.without(&[secret.expose_secret()])))?;
+
+        let not_keystone = || refusal(Error::new(Cause::Refused, "auth_url did not answer with a Keystone v3 token"));
+        let value = headers.remove("x-subject-token").ok_or_else(not_keystone)?;
+        let issued = reply.body.get_mut("token").and_then(|token| Issued::deserialize(token.take()).ok());
+        let issued = issued.ok_or_else(not_keystone)?;
+        let project = issued.project.ok_or_else(|| refusal(Error::new(Cause::Refused, "the token has no project")))?;
+        // Measured on Keystone's clock alone, in case ours differs.
+        let life = issued.expires_at.duration_since(issued.issued_at.or(reply.date).unwrap_or_else(Timestamp::now));
+        let life = Duration::try_from(life).unwrap_or_default().min(LONGEST_LIFE);
+
+        let public = Interface { name: "public", or_public: false };
+        let interface = if self.use_public.load(Ordering::Relaxed) { &public } else { interface };
+        let root = |service| catalog::find(&issued.catalog, service, region.as_deref(), interface);
+        Ok(Token {
+            transport: Transport::new(self.http.clone(), value.clone(), root).await?,
+            project_id: project.id,
+            user_id: issued.user.id,
+            value,
+            renew_at: began + life * 4 / 5,
+            expires_at: began + life,
+        })
+    }
+}
+
+/// A login's failure must not pass for the outcome of the call that needed it, which was never sent.
+fn refusal(error: Error) -> Error {
+    let cause = match error.cause {
+        Cause::Throttled(_) => error.cause,
+        _ if error.is_passing() => Cause::Unreachable,
+        _ => Cause::Unauthorized,
+    };
+    Error { cause, message: format!("Keystone login failed: {}", error.message), ..error }
+}

@@ -1,0 +1,42 @@
+//! CAPO's three request metrics, under its names.
+
+use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry};
+use tokio::time::Instant;
+
+use crate::error::{Cause, Result};
+
+#[derive(Clone)]
+pub(crate) struct Metrics {
+    total: IntCounterVec,
+    errors: IntCounterVec,
+    duration: HistogramVec,
+}
+
+impl Metrics {
+    pub fn register(registry: &Registry) -> prometheus::Result<Self> {
+        let counter = |name, help| IntCounterVec::new(Opts::new(name, help), &["request"]);
+        let duration = HistogramOpts::new("capo_openstack_api_request_duration_seconds", "Time taken by requests.");
+        let metrics = Self {
+            total: counter("capo_openstack_api_requests_total", "Requests sent to OpenStack.")?,
+            errors: counter("capo_openstack_api_request_errors_total", "Requests to OpenStack that failed.")?,
+            duration: HistogramVec::new(duration, &["request"])?,
+        };
+        registry.register(Box::new(metrics.total.clone()))?;
+        registry.register(Box::new(metrics.errors.clone()))?;
+        registry.register(Box::new(metrics.duration.clone()))?;
+        Ok(metrics)
+    }
+
+    pub async fn measure<T>(&self, (resource, verb): (&str, &str), call: impl Future<Output = Result<T>>) -> Result<T> {
+        let began = Instant::now();
+        let result = call.await;
+        let label = [format!("{resource}_{verb}")];
+        // Finding that something is gone is an answer, not a fault.
+        let gone = |cause| cause == Cause::NotFound && matches!(verb, "get" | "delete");
+        let failed = result.as_ref().is_err_and(|error| !gone(error.cause));
+        self.total.with_label_values(&label).inc();
+        self.errors.with_label_values(&label).inc_by(failed.into());
+        self.duration.with_label_values(&label).observe(began.elapsed().as_secs_f64());
+        result
+    }
+}

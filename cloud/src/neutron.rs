@@ -1,0 +1,149 @@
+//! Networks and what is attached to them.
+
+use serde::Deserialize;
+
+use crate::catalog::Service;
+use crate::request::Collection;
+use crate::resource::{or_default, resource};
+
+const fn collection(path: &'static str, singular: &'static str, plural: &'static str) -> Collection {
+    Collection::new(Service::Network, path, singular, plural)
+}
+
+pub const NETWORKS: Collection = collection("networks", "network", "networks");
+pub const SUBNETS: Collection = collection("subnets", "subnet", "subnets");
+pub const ROUTERS: Collection = collection("routers", "router", "routers");
+pub const PORTS: Collection = collection("ports", "port", "ports");
+pub const FLOATING_IPS: Collection = collection("floatingips", "floatingip", "floatingips");
+pub const SECURITY_GROUPS: Collection = collection("security-groups", "security_group", "security_groups");
+pub const RULES: Collection = collection("security-group-rules", "security_group_rule", "security_group_rules");
+pub const EXTENSIONS: Collection = collection("extensions", "extension", "extensions");
+
+/// What Neutron's and Octavia's resources have in common.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+pub struct Common {
+    pub id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub description: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub tags: Vec<String>,
+}
+
+/// Lets `network.id` stand for `network.common.id`.
+macro_rules! has_common {
+    ($($name:ty),*) => {$(
+        impl std::ops::Deref for $name {
+            type Target = $crate::neutron::Common;
+
+            fn deref(&self) -> &Self::Target {
+                &self.common
+            }
+        }
+    )*};
+}
+pub(crate) use has_common;
+
+has_common!(Network, Subnet, Router, Port, FloatingIp, SecurityGroup);
+resource!(Network, NETWORKS);
+resource!(Subnet, SUBNETS);
+resource!(Router, ROUTERS);
+resource!(Port, PORTS);
+resource!(FloatingIp, FLOATING_IPS);
+resource!(SecurityGroup, SECURITY_GROUPS);
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Network {
+    #[serde(flatten)]
+    pub common: Common,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Subnet {
+    #[serde(flatten)]
+    pub common: Common,
+    pub network_id: String,
+    pub cidr: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub dns_nameservers: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Router {
+    #[serde(flatten)]
+    pub common: Common,
+    pub external_gateway_info: Option<Gateway>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Gateway {
+    pub network_id: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub external_fixed_ips: Vec<FixedIp>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct FixedIp {
+    pub subnet_id: String,
+    pub ip_address: String,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Port {
+    #[serde(flatten)]
+    pub common: Common,
+    pub network_id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub device_id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub device_owner: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub fixed_ips: Vec<FixedIp>,
+}
+
+impl Port {
+    /// Plain, distributed and highly available routers each have their own word for it.
+    pub fn is_router_interface(&self) -> bool {
+        let owners = ["router_interface", "router_interface_distributed", "ha_router_replicated_interface"];
+        self.device_owner.strip_prefix("network:").is_some_and(|owner| owners.contains(&owner))
+    }
+
+    pub fn is_on(&self, subnet_id: &str) -> bool {
+        self.fixed_ips.iter().any(|fixed| fixed.subnet_id == subnet_id)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct FloatingIp {
+    #[serde(flatten)]
+    pub common: Common,
+    pub floating_ip_address: String,
+    pub port_id: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct SecurityGroup {
+    #[serde(flatten)]
+    pub common: Common,
+    #[serde(default, deserialize_with = "or_default")]
+    pub security_group_rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+pub struct Rule {
+    pub id: String,
+    pub direction: String,
+    pub ethertype: String,
+    pub protocol: Option<String>,
+    pub port_range_min: Option<i32>,
+    pub port_range_max: Option<i32>,
+    pub remote_group_id: Option<String>,
+    pub remote_address_group_id: Option<String>,
+    pub remote_ip_prefix: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Extension {
+    pub alias: String,
+}

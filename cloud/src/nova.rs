@@ -1,0 +1,124 @@
+//! Servers, flavors, key pairs and zones.
+
+use std::collections::BTreeMap;
+
+use reqwest::Method;
+use serde::Deserialize;
+
+use crate::catalog::Service::Compute;
+use crate::client::Client;
+use crate::error::Result;
+use crate::request::{Collection, Query};
+use crate::resource::{Resource, or_default};
+
+/// Sent unless a request needs more. It is the oldest that CAPO accepts.
+pub const BASE_MICROVERSION: u16 = 38;
+/// From here on a create can carry tags.
+pub const TAGS_MICROVERSION: u16 = 52;
+
+pub const SERVERS: Collection = Collection::new(Compute, "servers", "server", "servers");
+pub const FLAVORS: Collection = Collection::new(Compute, "flavors/detail", "flavor", "flavors");
+pub const KEY_PAIRS: Collection = Collection::new(Compute, "os-keypairs", "keypair", "keypairs");
+pub const ZONES: Collection =
+    Collection::new(Compute, "os-availability-zone", "availability_zone", "availabilityZoneInfo");
+const VERSION: Collection = Collection::new(Compute, "", "version", "versions");
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct Server {
+    pub id: String,
+    #[serde(deserialize_with = "or_default")]
+    pub name: String,
+    #[serde(deserialize_with = "or_default")]
+    pub status: String,
+    #[serde(rename = "OS-EXT-STS:task_state")]
+    pub task_state: Option<String>,
+    #[serde(rename = "OS-SRV-USG:launched_at")]
+    pub launched_at: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub metadata: BTreeMap<String, String>,
+    #[serde(deserialize_with = "or_default")]
+    pub tags: Vec<String>,
+    /// By network name.
+    #[serde(deserialize_with = "or_default")]
+    pub addresses: BTreeMap<String, Vec<Address>>,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Address {
+    pub addr: String,
+    /// `fixed` or `floating`.
+    #[serde(rename = "OS-EXT-IPS:type")]
+    pub kind: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Fault {
+    pub message: Option<String>,
+}
+
+impl Server {
+    pub fn is_deleting(&self) -> bool {
+        matches!(self.task_state.as_deref(), Some("deleting" | "soft-deleting"))
+    }
+}
+
+impl Resource for Server {
+    const COLLECTION: Collection = SERVERS;
+    const OBSERVED: bool = true;
+    const INCREMENTAL: bool = true;
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn in_project(_: &str) -> Query {
+        SERVERS.list_below(&["detail"])
+    }
+
+    fn is_busy(&self) -> bool {
+        self.status == "BUILD" || self.task_state.is_some()
+    }
+
+    fn is_gone(&self) -> bool {
+        self.status == "DELETED"
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Flavor {
+    pub id: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct KeyPairEntry {
+    pub keypair: KeyPair,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct KeyPair {
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+pub struct Zone {
+    pub zone_name: String,
+    pub zone_state: ZoneState,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct ZoneState {
+    pub available: bool,
+}
+
+pub(crate) async fn newest_microversion(client: &Client) -> Result<u16> {
+    #[derive(Deserialize)]
+    struct Document {
+        version: Option<String>,
+    }
+    let document: Document = client.send(&VERSION.call(Method::GET, &[], "get")).await?.field("version")?;
+    Ok(document.version.and_then(|text| text.strip_prefix("2.")?.parse().ok()).unwrap_or(0))
+}

@@ -1,0 +1,77 @@
+//! Load balancers and their parts.
+
+use serde::Deserialize;
+
+use crate::catalog::Service;
+use crate::neutron::{Common, has_common};
+use crate::request::Collection;
+use crate::resource::{Resource, or_default};
+
+const fn collection(path: &'static str, singular: &'static str, plural: &'static str) -> Collection {
+    Collection::new(Service::LoadBalancer, path, singular, plural)
+}
+
+pub const LOAD_BALANCERS: Collection = collection("lbaas/loadbalancers", "loadbalancer", "loadbalancers");
+pub const LISTENERS: Collection = collection("lbaas/listeners", "listener", "listeners");
+pub const POOLS: Collection = collection("lbaas/pools", "pool", "pools");
+pub const MONITORS: Collection = collection("lbaas/healthmonitors", "healthmonitor", "healthmonitors");
+/// Members live below a pool: add its id and `members` to the path.
+pub const MEMBERS: Collection = collection("lbaas/pools", "member", "members");
+
+has_common!(LoadBalancer, Listener, Pool, Member);
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+pub struct LoadBalancer {
+    #[serde(flatten)]
+    pub common: Common,
+    pub provisioning_status: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub provider: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub vip_address: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub vip_port_id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub vip_network_id: String,
+}
+
+impl Resource for LoadBalancer {
+    const COLLECTION: Collection = LOAD_BALANCERS;
+    const OBSERVED: bool = true;
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn is_busy(&self) -> bool {
+        self.provisioning_status.starts_with("PENDING")
+    }
+
+    fn is_gone(&self) -> bool {
+        self.provisioning_status == "DELETED"
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+pub struct Listener {
+    #[serde(flatten)]
+    pub common: Common,
+    pub protocol_port: i32,
+    pub default_pool_id: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+pub struct Pool {
+    #[serde(flatten)]
+    pub common: Common,
+    pub healthmonitor_id: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+pub struct Member {
+    #[serde(flatten)]
+    pub common: Common,
+    pub address: String,
+    pub protocol_port: i32,
+    pub provisioning_status: String,
+}

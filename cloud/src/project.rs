@@ -1,0 +1,161 @@
+//! Shares logins by credentials, and everything else by project.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use prometheus::Registry;
+use serde::de::DeserializeOwned;
+use tokio::sync::OnceCell;
+use tokio::time::Instant;
+
+use crate::budget::Budget;
+use crate::client::Client;
+use crate::credentials::{Credentials, Trust};
+use crate::error::Result;
+use crate::login::Login;
+use crate::lookup::Lookups;
+use crate::metrics::Metrics;
+use crate::request::Query;
+use crate::resource::Resource;
+use crate::table::Table;
+use crate::{nova, transport};
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// For each project.
+    pub requests_per_second: u32,
+    pub request_timeout: Duration,
+    /// How long a full list or a lookup is used.
+    pub max_age: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { requests_per_second: 20, request_timeout: Duration::from_secs(60), max_age: Duration::from_secs(600) }
+    }
+}
+
+/// Every cloud that this process talks to.
+pub struct Clouds {
+    settings: Settings,
+    metrics: Metrics,
+    http: Pool<Trust, reqwest::Client>,
+    logins: Pool<Vec<u8>, Login>,
+    projects: Pool<(String, String, Option<String>), Shared>,
+}
+
+/// One project in one region, reached with one set of credentials.
+#[derive(Clone)]
+pub struct Project {
+    pub client: Client,
+    user_id: String,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    budget: Arc<Budget>,
+    lookups: Lookups,
+    tables: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    max_age: Duration,
+    microversion: OnceCell<u16>,
+}
+
+impl Clouds {
+    pub fn new(settings: Settings, registry: &Registry) -> prometheus::Result<Self> {
+        let metrics = Metrics::register(registry)?;
+        Ok(Self { settings, metrics, http: Pool::new(), logins: Pool::new(), projects: Pool::new() })
+    }
+
+    /// Logs in unless a token is at hand. Only a working login leads to a project's caches.
+    pub async fn connect(&self, credentials: &Credentials) -> Result<Project> {
+        let Settings { requests_per_second, request_timeout, max_age } = self.settings;
+        let login = self.logins.get(credentials.fingerprint(), || {
+            let trust = &credentials.trust;
+            let http = self.http.get(trust.clone(), || transport::http_client(trust, request_timeout))?;
+            Ok(Login::new(credentials.clone(), (*http).clone(), self.metrics.clone()))
+        })?;
+        let token = login.token().await?;
+        let key = (credentials.auth_url.to_string(), token.project_id.clone(), credentials.region.clone());
+        let shared = self.projects.get(key, || {
+            Ok(Shared {
+                budget: Arc::new(Budget::new(requests_per_second)),
+                lookups: Lookups::new(max_age),
+                tables: Mutex::default(),
+                max_age,
+                microversion: OnceCell::new(),
+            })
+        })?;
+        let project_id = token.project_id.as_str().into();
+        let client = Client { login, budget: shared.budget.clone(), metrics: self.metrics.clone(), project_id };
+        Ok(Project { client, user_id: token.user_id.clone(), shared })
+    }
+}
+
+impl Project {
+    pub fn id(&self) -> &str {
+        &self.client.project_id
+    }
+
+    pub fn region(&self) -> Option<&str> {
+        self.client.login.credentials.region.as_deref()
+    }
+
+    pub fn table<T: Resource>(&self) -> Arc<Table<T>> {
+        let mut tables = self.shared.tables.lock();
+        let stored = tables.get(&TypeId::of::<T>()).and_then(|table| table.clone().downcast().ok());
+        stored.unwrap_or_else(|| {
+            let table = Arc::new(Table::new(self.shared.max_age));
+            tables.insert(TypeId::of::<T>(), table.clone());
+            table
+        })
+    }
+
+    /// The answer to `query`. A cached one is used if it is from `since` or later and is `enough`.
+    pub async fn lookup<T: DeserializeOwned>(
+        &self,
+        query: &Query,
+        since: Instant,
+        enough: impl Fn(&[T]) -> bool,
+    ) -> Result<Vec<T>> {
+        let viewer = if query.collection == nova::KEY_PAIRS { self.user_id.as_str() } else { "" };
+        self.shared.lookups.get(&self.client, (query, viewer), since, enough).await
+    }
+
+    /// Drops a cached answer that a write has outdated.
+    pub fn forget(&self, query: &Query) {
+        self.shared.lookups.forget(query);
+    }
+
+    /// Nova's newest microversion, as the number after `2.`.
+    pub async fn compute_microversion(&self) -> Result<u16> {
+        self.shared.microversion.get_or_try_init(|| nova::newest_microversion(&self.client)).await.copied()
+    }
+}
+
+/// Values made on demand, and dropped once they have gone unused for a while.
+struct Pool<K, V>(Mutex<HashMap<K, (Arc<V>, Instant)>>);
+
+impl<K: Eq + Hash, V> Pool<K, V> {
+    const IDLE: Duration = Duration::from_secs(3600);
+
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn get(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let mut values = self.0.lock();
+        let value = match values.get(&key) {
+            Some((value, _)) => value.clone(),
+            None => {
+                values.retain(|_, (value, used)| used.elapsed() < Self::IDLE || Arc::strong_count(value) > 1);
+                Arc::new(make()?)
+            }
+        };
+        values.insert(key, (value.clone(), Instant::now()));
+        Ok(value)
+    }
+}

@@ -1,0 +1,50 @@
+//! What a [`crate::Table`] needs to know about a kind of resource.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+
+use crate::request::{Collection, Query};
+
+/// A resource of the project. Each type names only the fields we read, and takes any value in them.
+pub trait Resource: Clone + DeserializeOwned + PartialEq + Send + Sync + 'static {
+    const COLLECTION: Collection;
+    /// Whether the cloud changes it in its own time, so that the observer must follow it.
+    const OBSERVED: bool = false;
+    /// Whether its list takes `changes-since`.
+    const INCREMENTAL: bool = false;
+
+    fn id(&self) -> &str;
+
+    /// All of them in one project. An administrator's lists would otherwise span the cloud.
+    fn in_project(project_id: &str) -> Query {
+        Self::COLLECTION.list().filter("project_id", project_id)
+    }
+
+    /// Whether it is in transition.
+    fn is_busy(&self) -> bool {
+        false
+    }
+
+    /// Whether this only says that it was deleted.
+    fn is_gone(&self) -> bool {
+        false
+    }
+}
+
+/// For fields that the services send as null when they are empty.
+pub(crate) fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(input: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(input)?.unwrap_or_default())
+}
+
+macro_rules! resource {
+    ($name:ty, $collection:expr) => {
+        impl $crate::resource::Resource for $name {
+            const COLLECTION: $crate::request::Collection = $collection;
+
+            fn id(&self) -> &str {
+                &self.id
+            }
+        }
+    };
+}
+pub(crate) use resource;

@@ -1,0 +1,184 @@
+//! One project's resources of one kind, as last listed and as our own writes left them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::client::Client;
+use crate::error::{Error, Result};
+use crate::observer::{Observer, QUIET_INTERVAL};
+use crate::resource::Resource;
+
+/// `changes-since` reaches this much further back, for slow commits and for hosts whose clocks differ.
+const OVERLAP: Duration = Duration::from_secs(10);
+
+pub struct Table<T> {
+    state: Mutex<State<T>>,
+    /// Held while listing, so that readers share one list. It keeps the last failure and its time.
+    listing: tokio::sync::Mutex<Option<(Error, Instant)>>,
+    max_age: Duration,
+    pub(crate) observer: Observer,
+}
+
+struct State<T> {
+    entries: HashMap<String, Entry<T>>,
+    /// When the last full list began.
+    listed: Option<Instant>,
+    /// When the last list of either sort began.
+    polled: Option<Instant>,
+
+    changes_since: Option<Timestamp>,
+}
+
+struct Entry<T> {
+    /// `None` once it is known to be gone.
+    value: Option<Arc<T>>,
+    /// Lists that began earlier know less than this entry does.
+    known_at: Instant,
+    changed_at: Instant,
+    /// A list left it out, or we wrote to it: ask by id before relying on it.
+    doubted: bool,
+}
+
+impl<T: Resource> Table<T> {
+    pub(crate) fn new(max_age: Duration) -> Self {
+        let state = State { entries: HashMap::new(), listed: None, polled: None, changes_since: None };
+        Self { state: Mutex::new(state), listing: Default::default(), max_age, observer: Observer::default() }
+    }
+
+    /// The resources that `wanted` accepts, by id, from a list that began at `since` or later.
+    pub async fn select(&self, client: &Client, since: Instant, wanted: impl Fn(&T) -> bool) -> Result<Vec<Arc<T>>> {
+        self.refresh(client, since).await?;
+        let mut ids: Vec<String> = {
+            let state = self.state.lock();
+            let values = state.entries.values().filter_map(|entry| entry.value.as_deref());
+            values.filter(|value| wanted(value)).map(|value| value.id().into()).collect()
+        };
+        ids.sort();
+        let mut found = Vec::new();
+        for id in ids {
+            found.extend(self.confirmed(client, &id).await?.filter(|value| wanted(value)));
+        }
+        Ok(found)
+    }
+
+    /// One resource. `None` means that the cloud said so for this id; a list's silence is not enough.
+    pub async fn get(&self, client: &Client, since: Instant, id: &str) -> Result<Option<Arc<T>>> {
+        self.refresh(client, since).await?;
+        self.confirmed(client, id).await
+    }
+
+    async fn confirmed(&self, client: &Client, id: &str) -> Result<Option<Arc<T>>> {
+        if let Some(entry) = self.state.lock().entries.get(id).filter(|entry| !entry.doubted) {
+            return Ok(entry.value.clone());
+        }
+        let began = Instant::now();
+        let value = client.get::<T>(T::COLLECTION, id).await?;
+        Ok(self.learn(id, value, began))
+    }
+
+    /// Records what a write left behind.
+    pub fn store(&self, value: T) -> Arc<T> {
+        let stored = Arc::new(value.clone());
+        self.learn(stored.id(), Some(value), Instant::now());
+        stored
+    }
+
+    /// Records a deletion that has finished.
+    pub fn remove(&self, id: &str) {
+        self.learn(id, None, Instant::now());
+    }
+
+    /// Makes the next reader of `id` ask the cloud.
+    pub fn doubt(&self, id: &str) {
+        if let Some(entry) = self.state.lock().entries.get_mut(id) {
+            (entry.doubted, entry.known_at) = (true, Instant::now());
+        }
+    }
+
+    fn learn(&self, id: &str, value: Option<T>, known_at: Instant) -> Option<Arc<T>> {
+        let value = value.filter(|value| !value.is_gone()).map(Arc::new);
+        let mut state = self.state.lock();
+        let blank = || Entry { value: None, known_at, changed_at: known_at, doubted: false };
+        let entry = state.entries.entry(id.into()).or_insert_with(blank);
+        if entry.known_at <= known_at {
+            (entry.known_at, entry.doubted) = (known_at, false);
+            if entry.value != value {
+                (entry.value, entry.changed_at) = (value, Instant::now());
+                self.observer.changed(id);
+            }
+        }
+        entry.value.clone()
+    }
+
+    pub(crate) async fn refresh(&self, client: &Client, since: Instant) -> Result<()> {
+        let asked = Instant::now();
+        if self.is_fresh(since) {
+            return Ok(());
+        }
+        let mut failure = self.listing.lock().await;
+        if self.is_fresh(since) {
+            return Ok(());
+        }
+        if let Some((error, _)) = failure.as_ref().filter(|(_, at)| *at > asked) {
+            return Err(error.clone());
+        }
+        self.list(client).await.inspect_err(|error| *failure = Some((error.clone(), Instant::now())))
+    }
+
+    fn is_fresh(&self, since: Instant) -> bool {
+        let state = self.state.lock();
+        let followed = |polled: Instant| !T::OBSERVED || polled.elapsed() < QUIET_INTERVAL * 2;
+        state.polled.is_some_and(|polled| polled >= since && followed(polled))
+            && state.listed.is_some_and(|listed| listed.elapsed() < self.max_age)
+    }
+
+    async fn list(&self, client: &Client) -> Result<()> {
+        let began = Instant::now();
+        let changes_since = {
+            let state = self.state.lock();
+            let recent = state.listed.is_some_and(|listed| listed.elapsed() < self.max_age);
+            state.changes_since.filter(|_| T::INCREMENTAL && recent)
+        };
+        let query =
+            T::in_project(&client.project_id).filter_if("changes-since", changes_since.map(|at| format!("{at:.0}")));
+        let (values, date) = client.dated_list::<T>(&query).await?;
+        for value in values {
+            self.learn(&value.id().to_owned(), Some(value), began);
+        }
+
+        let mut state = self.state.lock();
+        state.polled = Some(began);
+        state.changes_since = date.unwrap_or_else(Timestamp::now).checked_sub(began.elapsed() + OVERLAP).ok();
+        if changes_since.is_none() {
+            state.listed = Some(began);
+            state.entries.retain(|id, entry| entry.known_at >= began || self.left_out(id, entry));
+        }
+        Ok(())
+    }
+
+    /// Whether to keep an entry that a full list did not mention.
+    fn left_out(&self, id: &str, entry: &mut Entry<T>) -> bool {
+        if entry.value.is_some() && !entry.doubted {
+            entry.doubted = true;
+            self.observer.changed(id);
+        }
+        entry.known_at.elapsed() < self.max_age * 2
+    }
+
+    pub(crate) fn is_current(&self, seen: &T) -> bool {
+        self.state.lock().entries.get(seen.id()).is_some_and(|entry| entry.value.as_deref() == Some(seen))
+    }
+
+    /// When the last list began, and when one of `ids` last changed into a transition that is still going on.
+    pub(crate) fn activity(&self, ids: &[String]) -> (Option<Instant>, Option<Instant>) {
+        let state = self.state.lock();
+        let entries = ids.iter().filter_map(|id| state.entries.get(id));
+        let busy = entries.filter(|entry| entry.value.as_deref().is_some_and(T::is_busy));
+        (state.polled, busy.map(|entry| entry.changed_at).max())
+    }
+}

@@ -1,0 +1,9 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../crd
+  - ../rbac
+  - ../manager
+labels:
+  - pairs:
+      cluster.x-k8s.io/provider: infrastructure-openstack

@@ -1,0 +1,147 @@
+//! Deletes a cluster's resources in dependency order, from marks and recorded ids alone.
+
+use capo_api::cluster_status::ClusterStatus;
+use capo_api::condition::Reason;
+use capo_api::{OpenStackCluster, given};
+use capo_cloud::neutron::{FloatingIp, Network, PORTS, Port, Router, SUBNETS, SecurityGroup, Subnet};
+use capo_cloud::octavia::LoadBalancer;
+use capo_cloud::{Instant, Resource};
+use kube::ResourceExt;
+
+use super::{Names, floating};
+use crate::context::members;
+use crate::reconcile::{Halt, Kind, Pass, Step, all, each};
+use crate::resources::{Scope, router};
+
+/// The ids in status that name resources the spec has us manage. The others were only looked up.
+#[derive(Default, PartialEq)]
+pub struct Evidence<'a> {
+    network: Option<&'a str>,
+    subnets: Vec<&'a str>,
+    router: Option<&'a str>,
+    groups: Vec<&'a str>,
+    balancer: Option<&'a str>,
+    /// An address, not an id.
+    floating_ip: Option<&'a str>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn of(object: &'a OpenStackCluster) -> Option<Self> {
+        let (spec, status) = (&object.spec, object.status.as_ref()?);
+        let network = status.network.as_ref().filter(|_| !spec.managed_subnets.is_empty());
+        let groups = [&status.control_plane_security_group, &status.worker_security_group];
+        let balancer = status.api_server_managed_load_balancer.as_ref().filter(|_| spec.load_balancer().is_some());
+        let allocated = spec.wants_floating_ip() && spec.floating_ip().is_none() && status.network.is_some();
+        let evidence = Self {
+            network: network.map(|network| &*network.named.id),
+            subnets: network.iter().flat_map(|network| &network.subnets).map(|subnet| &*subnet.named.id).collect(),
+            router: router_id(status).filter(|_| network.is_some() && spec.router.is_none()),
+            groups: groups
+                .into_iter()
+                .flatten()
+                .filter(|_| spec.managed_security_groups.is_some())
+                .map(|group| &*group.id)
+                .collect(),
+            balancer: balancer.map(|balancer| &*balancer.named.id),
+            floating_ip: balancer
+                .and_then(|balancer| given(&balancer.ip))
+                .or(spec.endpoint_host())
+                .filter(|_| allocated),
+        };
+        (evidence != Self::default()).then_some(evidence)
+    }
+}
+
+fn router_id(status: &ClusterStatus) -> Option<&str> {
+    status.router.as_ref().map(|router| &*router.named.id)
+}
+
+pub async fn delete(object: &OpenStackCluster, pass: &Pass) -> Step {
+    wait_for_machines(object, pass)?;
+    let evidence = Evidence::of(object);
+    if !pass.has_resources() && evidence.is_none() {
+        return Ok(());
+    }
+    let (scope, evidence) = (&Scope::connect(pass, &object.spec.identity_ref).await?, evidence.unwrap_or_default());
+    let network = async {
+        delete_endpoint(scope, object, &evidence).await?;
+        delete_network(scope, object, &evidence).await
+    };
+    all(network, scope.remove::<SecurityGroup>(evidence.groups.clone())).await.map(drop)
+}
+
+/// Machines need the cluster's credentials, and hold its network.
+fn wait_for_machines(object: &OpenStackCluster, pass: &Pass) -> Step {
+    let Some(cluster) = object.cluster_name() else { return Ok(()) };
+    let stores = &pass.context.stores;
+    let left = members(&stores.openstack_machines, object, cluster)
+        .len()
+        .max(members(&stores.machines, object, cluster).len());
+    if left == 0 {
+        return Ok(());
+    }
+    Err(Halt::waiting(Reason::WaitingForMachines, format!("waiting for the cluster's machines to go; {left} left")))
+}
+
+async fn delete_endpoint(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
+    let mut floating = None;
+    if let (Some(address), Some(cluster)) = (evidence.floating_ip, object.cluster_name()) {
+        let names = Names::new(&object.namespace().unwrap_or_default(), cluster);
+        floating = floating::allocated_by_capo(scope, &names, address).await?;
+    }
+    scope.remove::<FloatingIp>(floating.as_deref()).await?;
+    if object.spec.load_balancer().is_some() {
+        scope.remove::<LoadBalancer>(evidence.balancer).await?;
+    }
+    scope.remove::<Port>(None).await
+}
+
+async fn delete_network(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
+    let (networks, (subnets, routers)) = all(
+        scope.owned::<Network>(evidence.network),
+        all(scope.owned::<Subnet>(evidence.subnets.clone()), scope.owned::<Router>(evidence.router)),
+    )
+    .await?;
+    let reported = object.status.as_ref().and_then(router_id);
+    let router_ids: Vec<&str> = routers.iter().map(|router| router.id()).chain(reported).collect();
+    let steps = async {
+        each(subnets.iter().map(|subnet| router::detach(scope, &subnet.id, &router_ids))).await?;
+        let networks = async {
+            each(subnets.iter().map(|subnet| scope.delete(&**subnet))).await?;
+            each(networks.iter().map(|network| delete_if_bare(scope, network))).await
+        };
+        all(networks, each(routers.iter().map(|router| scope.delete(&**router)))).await
+    };
+    match (steps.await, networks.first()) {
+        (Err(halt), Some(network)) if halt.reason == Reason::DeletionBlocked => {
+            Err(name_blockers(scope, network, halt).await)
+        }
+        (result, _) => result.map(drop),
+    }
+}
+
+/// Neutron would delete other people's subnets along with the network.
+async fn delete_if_bare(scope: &Scope<'_>, network: &Network) -> Step {
+    let query = SUBNETS.list().filter("network_id", &network.id);
+    if let Some(subnet) = scope.lookup_since::<Subnet>(Instant::now(), &query, |_| false).await?.first() {
+        let message = format!("Network {} has a subnet that is not this cluster's: {}", network.name, subnet.id);
+        return Err(Halt::needs_user(Reason::DeletionBlocked, message));
+    }
+    scope.delete(network).await
+}
+
+async fn name_blockers(scope: &Scope<'_>, network: &Network, halt: Halt) -> Halt {
+    let query = PORTS.list().filter("network_id", &network.id);
+    let ports: Vec<Port> = scope.lookup_since(Instant::now(), &query, |_| false).await.unwrap_or_default();
+    let blocks = |port: &&Port| !matches!(port.device_owner.as_str(), "network:dhcp" | "network:distributed");
+    let describe =
+        |port: &Port| format!("{} (name {:?}, device {:?} {})", port.id, port.name, port.device_owner, port.device_id);
+    let blockers: Vec<String> = ports.iter().filter(blocks).take(10).map(describe).collect();
+    if blockers.is_empty() {
+        return halt;
+    }
+    Halt {
+        message: format!("ports are still on Network {}: {}; {}", network.name, blockers.join(", "), halt.message),
+        ..halt
+    }
+}

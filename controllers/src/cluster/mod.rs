@@ -1,0 +1,121 @@
+//! The OpenStackCluster controller.
+
+mod balancer;
+mod delete;
+mod endpoint;
+mod floating;
+mod names;
+mod network;
+mod references;
+mod rules;
+mod security;
+mod zones;
+
+use std::time::Duration;
+
+use capo_api::capi::{self, Cluster};
+use capo_api::cluster::ClusterSpec;
+use capo_api::cluster_status::{ClusterStatus, Named};
+use capo_api::condition::{
+    API_ENDPOINT_READY, Condition, Initialization, NETWORK_READY, ROUTER_READY, SECURITY_GROUPS_READY,
+};
+use capo_api::{OpenStackCluster, validate};
+use capo_cloud::neutron::Common;
+use parking_lot::Mutex;
+
+pub use self::names::Names;
+use self::references::References;
+use crate::reconcile::{Kind, Pass, Status, Step, all};
+use crate::resources::{Scope, Slot};
+
+impl Status for ClusterStatus {
+    fn conditions(&mut self) -> &mut Vec<Condition> {
+        &mut self.conditions
+    }
+
+    fn is_provisioned(&self) -> bool {
+        self.initialization == Initialization::DONE
+    }
+}
+
+/// What the parts of a cluster's pass share. Each part fills in its own fields of `status` as it learns them.
+struct Build<'a> {
+    scope: &'a Scope<'a>,
+    cluster: &'a Cluster,
+    spec: &'a ClusterSpec,
+    names: Names,
+    /// The status that the pass began with. Its ids are evidence of ownership.
+    before: &'a ClusterStatus,
+    status: Mutex<&'a mut ClusterStatus>,
+}
+
+impl Kind for OpenStackCluster {
+    const FINALIZER: &str = "openstackcluster.infrastructure.cluster.x-k8s.io";
+    const LOOKBACK: Duration = Duration::ZERO;
+    type Status = ClusterStatus;
+
+    fn current_status(&self) -> Option<&ClusterStatus> {
+        self.status.as_ref()
+    }
+
+    fn cluster_name(&self) -> Option<&str> {
+        capi::owner(&self.metadata, "Cluster").or(capi::label(&self.metadata, capi::CLUSTER_NAME_LABEL))
+    }
+
+    fn is_owned(&self) -> bool {
+        capi::owner(&self.metadata, "Cluster").is_some()
+    }
+
+    fn has_evidence(&self) -> bool {
+        delete::Evidence::of(self).is_some()
+    }
+
+    fn is_externally_managed(&self) -> bool {
+        capi::annotation(&self.metadata, capi::MANAGED_BY_ANNOTATION).is_some()
+    }
+
+    async fn apply(&self, pass: &Pass, cluster: &Cluster, status: &mut ClusterStatus) -> Step {
+        validate::cluster(&self.spec)?;
+        let scope = &Scope::connect(pass, &self.spec.identity_ref).await?;
+        let before = &status.clone();
+        let build =
+            Build { scope, cluster, spec: &self.spec, names: Names::of(cluster), before, status: Mutex::new(status) };
+        build.run().await
+    }
+
+    async fn delete(&self, pass: &Pass, _: Option<&Cluster>) -> Step {
+        delete::delete(self, pass).await
+    }
+}
+
+impl Build<'_> {
+    async fn run(&self) -> Step {
+        let pass = self.scope.pass;
+        // Everything is resolved first, so that a mistake in the spec creates nothing.
+        let references = async {
+            let references = References::resolve(self).await;
+            if references.is_err() { pass.part(NETWORK_READY, async { references }).await } else { references }
+        };
+        let (references, ()) = all(references, zones::report(self)).await?;
+
+        let reachable = async {
+            let network = pass.part(NETWORK_READY, network::ensure(self, &references)).await?;
+            let router = pass.part(ROUTER_READY, network::ensure_router(self, &references, &network));
+            pass.part(API_ENDPOINT_READY, endpoint::ensure(self, &references, &network, router)).await
+        };
+        all(reachable, pass.part(SECURITY_GROUPS_READY, security::ensure(self, &references))).await?;
+        self.status.lock().initialization = Initialization::DONE;
+        Ok(())
+    }
+
+    fn slot(&self, name: String, evidence: Option<&String>) -> Slot {
+        Slot::new(name, &self.spec.tags, evidence.map(String::as_str))
+    }
+}
+
+fn named(resource: &Common) -> Named {
+    let mut tags = resource.tags.clone();
+    tags.sort();
+    tags.dedup();
+    Named { id: resource.id.clone(), name: resource.name.clone(), tags }
+}

@@ -1,0 +1,45 @@
+//! The names of a cluster's resources. They are CAPO's, so that either provider finds what the other made.
+
+use capo_api::capi::Cluster;
+use capo_api::security::ManagedGroup;
+use kube::ResourceExt;
+
+/// Holds `<namespace>-<cluster>`.
+pub struct Names(String);
+
+impl Names {
+    pub fn of(cluster: &Cluster) -> Self {
+        Self::new(&cluster.namespace().unwrap_or_default(), &cluster.name_any())
+    }
+
+    pub fn new(namespace: &str, cluster: &str) -> Self {
+        Self(format!("{namespace}-{cluster}"))
+    }
+
+    /// Of the network, the subnet and the router alike.
+    pub fn network(&self) -> String {
+        format!("k8s-clusterapi-cluster-{}", self.0)
+    }
+
+    pub fn load_balancer(&self) -> String {
+        format!("k8s-clusterapi-cluster-{}-kubeapi", self.0)
+    }
+
+    /// CAPO has no such port, but clears away ports with this prefix when it deletes a cluster.
+    pub fn vip_port(&self) -> String {
+        format!("{}-kubeapi-vip", self.0)
+    }
+
+    pub fn security_group(&self, group: ManagedGroup) -> String {
+        let role = match group {
+            ManagedGroup::ControlPlane => "controlplane",
+            ManagedGroup::Worker => "worker",
+        };
+        format!("k8s-cluster-{}-secgroup-{role}", self.0)
+    }
+
+    /// What CAPO writes on a floating IP that it allocated for this cluster.
+    pub fn capo_description(&self) -> String {
+        format!("Created by cluster-api-provider-openstack cluster {}", self.0)
+    }
+}

@@ -1,0 +1,101 @@
+//! The existing resources that a cluster's spec points at.
+
+use capo_api::condition::Reason;
+use capo_api::reference::{NeutronFilter, Reference};
+use capo_cloud::neutron::{NETWORKS, Network, ROUTERS, Router, SUBNETS, Subnet};
+use capo_cloud::{Collection, Query};
+
+use super::Build;
+use crate::reconcile::{Halt, Step, all};
+use crate::resolve;
+
+pub struct References {
+    pub external_network: Option<Network>,
+    /// Set unless the network is managed.
+    pub network: Option<Subnetted>,
+    pub router: Option<Router>,
+}
+
+/// A network, and the subnets of it that the cluster uses. There is at least one.
+#[derive(Clone)]
+pub struct Subnetted {
+    pub network: Network,
+    pub subnets: Vec<Subnet>,
+}
+
+impl References {
+    pub async fn resolve(build: &Build<'_>) -> Step<Self> {
+        let (external_network, (network, router)) =
+            all(external_network(build), all(network(build), router(build))).await?;
+        let spec = build.spec;
+        let must_allocate =
+            spec.floating_ip().is_none() && (spec.load_balancer().is_some() || spec.endpoint_host().is_none());
+        if external_network.is_none() && spec.wants_floating_ip() && must_allocate {
+            let message = "spec.externalNetwork: the cloud has none; set apiServer.enableFloatingIP to false";
+            return Err(Halt::needs_user(Reason::ReferenceNotFound, message));
+        }
+        Ok(Self { external_network, network, router })
+    }
+}
+
+/// Once a filter has matched, its result stays: a second match that appears later breaks nothing.
+fn pinned(
+    collection: Collection,
+    field: &str,
+    reference: &Reference<NeutronFilter>,
+    id: Option<&String>,
+) -> Step<Query> {
+    id.map_or_else(|| resolve::query(collection, field, reference), |id| Ok(collection.list().filter("id", id)))
+}
+
+async fn external_network(build: &Build<'_>) -> Step<Option<Network>> {
+    let (field, known) = ("spec.externalNetwork", build.before.external_network.as_ref().map(|network| &network.id));
+    if build.spec.enable_external_network == Some(false) {
+        return Ok(None);
+    }
+    let external = |query: Query| query.filter("router:external", true);
+    match &build.spec.external_network {
+        Some(reference) => {
+            resolve::one(build.scope, field, &external(pinned(NETWORKS, field, reference, known)?)).await.map(Some)
+        }
+        None => resolve::at_most_one(build.scope, field, &external(NETWORKS.list().filter_if("id", known))).await,
+    }
+}
+
+async fn router(build: &Build<'_>) -> Step<Option<Router>> {
+    let Some(reference) = &build.spec.router else { return Ok(None) };
+    let known = build.before.router.as_ref().map(|router| &router.named.id);
+    resolve::one(build.scope, "spec.router", &pinned(ROUTERS, "spec.router", reference, known)?).await.map(Some)
+}
+
+async fn network(build: &Build<'_>) -> Step<Option<Subnetted>> {
+    let (scope, spec, before) = (build.scope, build.spec, build.before.network.as_ref());
+    let mut network: Option<Network> = None;
+    if let Some(reference) = &spec.network {
+        let query = pinned(NETWORKS, "spec.network", reference, before.map(|network| &network.named.id))?;
+        network = Some(resolve::one(scope, "spec.network", &query).await?);
+    }
+    let mut subnets: Vec<Subnet> = Vec::new();
+    for (index, reference) in spec.subnets.iter().enumerate() {
+        let field = format!("spec.subnets[{index}]");
+        let query = match before.and_then(|network| network.subnets.get(index)) {
+            Some(known) => SUBNETS.list().filter("id", &known.named.id),
+            None => resolve::query(SUBNETS, &field, reference)?,
+        };
+        let network_id =
+            network.as_ref().map(|network| &network.id).or(subnets.first().map(|subnet| &subnet.network_id));
+        subnets.push(resolve::one(scope, &field, &query.filter_if("network_id", network_id)).await?);
+    }
+    let network = match (network, subnets.first()) {
+        (None, None) => return Ok(None),
+        (Some(network), _) => network,
+        (None, Some(subnet)) => {
+            resolve::one(scope, "spec.subnets[0]", &NETWORKS.list().filter("id", &subnet.network_id)).await?
+        }
+    };
+    if subnets.is_empty() {
+        subnets = resolve::some(scope, "spec.network", &SUBNETS.list().filter("network_id", &network.id)).await?;
+        subnets.sort_by_key(|subnet| (subnet.cidr.contains(':'), subnet.id.clone()));
+    }
+    Ok(Some(Subnetted { network, subnets }))
+}

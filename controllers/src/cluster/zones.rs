@@ -1,0 +1,34 @@
+//! A cluster's failure domains: Nova's available zones.
+
+use capo_api::cluster_status::FailureDomain;
+use capo_api::condition::Reason;
+use capo_cloud::nova::{ZONES, Zone};
+
+use super::Build;
+use crate::reconcile::{Halt, Step};
+
+pub async fn report(build: &Build<'_>) -> Step {
+    let (spec, chosen) = (build.spec, &build.spec.control_plane_availability_zones);
+    let unknown = |zones: &[Zone]| chosen.iter().find(|name| zones.iter().all(|zone| zone.zone_name != **name));
+    let zones = build.scope.lookup(&ZONES.list(), |zones| unknown(zones).is_none()).await?;
+    // A zone that is retired later must not stop a running cluster.
+    if let Some(name) =
+        unknown(&zones).filter(|_| !build.cluster.infrastructure_provisioned() && !build.scope.pass.has_resources())
+    {
+        let known: Vec<&String> = zones.iter().map(|zone| &zone.zone_name).collect();
+        let message = format!("spec.controlPlaneAvailabilityZones: Nova has no zone {name:?}; it has {known:?}");
+        return Err(Halt::needs_user(Reason::ReferenceNotFound, message));
+    }
+    let for_control_plane = |name: &String| match chosen.is_empty() {
+        true => spec.control_plane_omit_availability_zone != Some(true),
+        false => chosen.contains(name),
+    };
+    let domain =
+        |zone: Zone| FailureDomain { control_plane: Some(for_control_plane(&zone.zone_name)), name: zone.zone_name };
+    let mut domains: Vec<FailureDomain> =
+        zones.into_iter().filter(|zone| zone.zone_state.available).map(domain).collect();
+    domains.sort_by(|a, b| a.name.cmp(&b.name));
+    domains.dedup();
+    build.status.lock().failure_domains = domains;
+    Ok(())
+}

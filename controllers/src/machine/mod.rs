@@ -1,0 +1,157 @@
+//! The OpenStackMachine controller.
+
+mod bootstrap;
+mod ingress;
+
+use std::time::Duration;
+
+use capo_api::capi::{self, Cluster, Machine};
+use capo_api::condition::{API_SERVER_INGRESS_READY, Condition, INSTANCE_READY, Initialization, Reason};
+use capo_api::machine::{self, MachineStatus};
+use capo_api::{OpenStackCluster, OpenStackMachine, given, validate};
+use kube::ResourceExt;
+use serde_json::json;
+
+use crate::reconcile::{Halt, Kind, Pass, Status, Step};
+use crate::resources::Scope;
+use crate::server::{self, Inherited, Instance, Running};
+
+impl Status for MachineStatus {
+    fn conditions(&mut self) -> &mut Vec<Condition> {
+        &mut self.conditions
+    }
+
+    fn is_provisioned(&self) -> bool {
+        self.initialization == Initialization::DONE
+    }
+}
+
+impl Kind for OpenStackMachine {
+    const FINALIZER: &str = "openstackmachine.infrastructure.cluster.x-k8s.io";
+    const LOOKBACK: Duration = Duration::from_secs(30);
+    type Status = MachineStatus;
+
+    fn current_status(&self) -> Option<&MachineStatus> {
+        self.status.as_ref()
+    }
+
+    fn cluster_name(&self) -> Option<&str> {
+        capi::label(&self.metadata, capi::CLUSTER_NAME_LABEL)
+    }
+
+    fn is_owned(&self) -> bool {
+        capi::owner(&self.metadata, "Machine").is_some()
+    }
+
+    fn has_evidence(&self) -> bool {
+        published_id(self).is_some()
+    }
+
+    async fn apply(&self, pass: &Pass, cluster: &Cluster, status: &mut MachineStatus) -> Step {
+        let stores = &pass.context.stores;
+        let machine = stores
+            .owner_machine(self)
+            .ok_or_else(|| Halt::waiting(Reason::WaitingForOwner, "waiting for the Machine"))?;
+        let infrastructure = stores.openstack_cluster(cluster).filter(|_| cluster.infrastructure_provisioned());
+        let instance = async {
+            let infrastructure = infrastructure.as_deref().ok_or_else(waiting_for_cluster)?;
+            let (scope, running) = run_server(pass, self, &machine, infrastructure, status).await?;
+            Ok((scope, running, infrastructure))
+        };
+        let (scope, running, infrastructure) = pass.part(INSTANCE_READY, instance).await?;
+        if machine.is_control_plane() {
+            let name = self.name_any();
+            let join = ingress::join(&scope, &name, infrastructure, cluster, &running, &mut status.addresses);
+            pass.part(API_SERVER_INGRESS_READY, join).await?;
+        }
+        status.initialization = Initialization::DONE;
+        Ok(())
+    }
+
+    async fn delete(&self, pass: &Pass, cluster: Option<&Cluster>) -> Step {
+        if !pass.has_resources() && !self.has_evidence() {
+            return Ok(());
+        }
+        let stores = &pass.context.stores;
+        let infrastructure = cluster.and_then(|cluster| stores.openstack_cluster(cluster));
+        let identity = infrastructure.as_ref().map(|cluster| cluster.spec.identity_ref.clone());
+        let identity = identity.or_else(|| pass.record.lock().identity.clone()).ok_or_else(|| {
+            Halt::needs_user(Reason::DeletionBlocked, "the OpenStackCluster is gone, and no credentials are on record")
+        })?;
+        let (scope, name) = (Scope::connect(pass, &identity).await?, self.name_any());
+
+        let control_plane = capi::label(&self.metadata, capi::CONTROL_PLANE_LABEL).is_some()
+            || stores.owner_machine(self).is_some_and(|machine| machine.is_control_plane());
+        // A cluster that is going takes its balancer along, members and all.
+        let staying = cluster.is_some_and(|cluster| cluster.metadata.deletion_timestamp.is_none());
+        if let Some(infrastructure) = infrastructure.filter(|_| control_plane && staying) {
+            ingress::leave(&scope, &name, &infrastructure).await?;
+        }
+        pass.part(INSTANCE_READY, server::delete(&scope, &name, &self.spec, published_id(self))).await
+    }
+}
+
+fn published_id(object: &OpenStackMachine) -> Option<&str> {
+    machine::server_id(given(&object.spec.provider_id)?)
+}
+
+fn waiting_for_cluster() -> Halt {
+    Halt::waiting(Reason::WaitingForClusterInfrastructure, "waiting for the OpenStackCluster")
+}
+
+/// Done when the server is ACTIVE and published.
+async fn run_server<'a>(
+    pass: &'a Pass,
+    object: &OpenStackMachine,
+    machine: &Machine,
+    infrastructure: &OpenStackCluster,
+    status: &mut MachineStatus,
+) -> Step<(Scope<'a>, Running)> {
+    validate::machine(&object.spec, &infrastructure.spec.tags)?;
+    let name = object.name_any();
+    let instance = Instance {
+        name: &name,
+        spec: &object.spec,
+        published_id: published_id(object),
+        zone: given(&machine.spec.failure_domain),
+        inherited: inherited(infrastructure, machine, object.has_evidence())?,
+    };
+    if !pass.has_resources() && !object.has_evidence() {
+        bootstrap::secret_name(machine)?;
+    }
+    let scope = Scope::connect(pass, &infrastructure.spec.identity_ref).await?;
+    let running = instance.ensure(&scope, bootstrap::user_data(pass, machine)).await.inspect_err(|halt| {
+        if halt.reason == Reason::InstanceDeleted {
+            (status.instance_state, status.addresses) = (Some("DELETED".into()), Vec::new());
+        }
+    })?;
+
+    status.instance_id = Some(running.server.id.clone());
+    status.instance_state = Some(running.server.status.clone());
+    status.addresses = server::addresses(&running.server);
+    instance.require_active(&scope, &running.server).await?;
+    if instance.published_id.is_none() {
+        pass.patch_spec(json!({"providerID": machine::provider_id(&running.server.id)})).await?;
+    }
+    Ok((scope, running))
+}
+
+fn inherited<'a>(infrastructure: &'a OpenStackCluster, machine: &Machine, exists: bool) -> Step<Inherited<'a>> {
+    let (spec, status) = (&infrastructure.spec, infrastructure.status.as_ref());
+    let group = status.and_then(|status| match machine.is_control_plane() {
+        true => status.control_plane_security_group.as_ref(),
+        false => status.worker_security_group.as_ref(),
+    });
+    let network = status.and_then(|status| status.network.as_ref());
+    // While the cluster's status is being rebuilt, a new port would miss its group.
+    let incomplete = network.is_none() || (spec.managed_security_groups.is_some() && group.is_none());
+    if incomplete && !exists && !infrastructure.is_externally_managed() {
+        return Err(waiting_for_cluster());
+    }
+    Ok(Inherited {
+        tags: &spec.tags,
+        network,
+        subnets_are_chosen: !spec.subnets.is_empty(),
+        security_group_id: group.map(|group| group.id.as_str()),
+    })
+}

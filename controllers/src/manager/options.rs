@@ -1,0 +1,109 @@
+//! The manager's flags. Those that CAPO has too keep its names.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::{ArgAction, Args};
+
+#[derive(Args, Clone, Debug)]
+pub struct Options {
+    /// Kubernetes credentials. The default is $KUBECONFIG, ~/.kube/config or the pod's service account
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// Watch only this namespace
+    #[arg(long)]
+    pub namespace: Option<String>,
+    /// Work only on objects whose label cluster.x-k8s.io/watch-filter has this value
+    #[arg(long, value_name = "VALUE")]
+    pub watch_filter: Option<String>,
+    /// How often every object is checked against fresh lists from the cloud
+    #[arg(long, default_value = "10m", value_parser = duration, value_name = "DURATION")]
+    pub sync_period: Duration,
+
+    /// Work only while holding the Lease
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", action = ArgAction::Set, value_name = "BOOL")]
+    pub leader_elect: bool,
+    /// The Lease's name. Managers that split a fleet each need their own
+    #[arg(long, default_value = "controller-leader-election-capo", value_name = "NAME")]
+    pub leader_election_id: String,
+    /// How long a Lease must go unrenewed before another manager takes it
+    #[arg(long, default_value = "15s", value_parser = duration, value_name = "DURATION")]
+    pub leader_elect_lease_duration: Duration,
+    /// How long the leader may fail to renew before it stops
+    #[arg(long, default_value = "10s", value_parser = duration, value_name = "DURATION")]
+    pub leader_elect_renew_deadline: Duration,
+    /// The time between attempts to take or renew the Lease
+    #[arg(long, default_value = "2s", value_parser = duration, value_name = "DURATION")]
+    pub leader_elect_retry_period: Duration,
+
+    /// Where /healthz and /readyz are served; 0 turns them off
+    #[arg(long, default_value = ":9440", value_parser = listen, value_name = "ADDRESS")]
+    pub health_addr: Listen,
+    /// Where /metrics is served; 0 turns it off
+    #[arg(long, default_value = "127.0.0.1:8080", value_parser = listen, value_name = "ADDRESS")]
+    pub diagnostics_address: Listen,
+    /// Serve /metrics over plain HTTP to anyone, which is the only way it is served
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true", action = ArgAction::Set, value_name = "BOOL")]
+    pub insecure_diagnostics: bool,
+
+    /// The most requests a second to one OpenStack project
+    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..), value_name = "RATE")]
+    pub openstack_qps: u32,
+    /// How long one request to OpenStack may take
+    #[arg(long, default_value = "60s", value_parser = duration, value_name = "DURATION")]
+    pub openstack_timeout: Duration,
+}
+
+/// An address to listen on, or none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Listen(pub Option<SocketAddr>);
+
+impl Options {
+    pub(super) fn check(&self) -> Result<()> {
+        ensure!(
+            self.leader_elect_retry_period < self.leader_elect_renew_deadline
+                && self.leader_elect_renew_deadline < self.leader_elect_lease_duration,
+            "--leader-elect-retry-period, --leader-elect-renew-deadline and --leader-elect-lease-duration must each be \
+             shorter than the next"
+        );
+        ensure!(
+            self.insecure_diagnostics || self.diagnostics_address.0.is_none(),
+            "--insecure-diagnostics=false: metrics are served only over plain HTTP; set --diagnostics-address=0 to turn them off"
+        );
+        Ok(())
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = text.parse::<kube::core::Duration>().ok().filter(|parsed| !parsed.is_negative()).map(Duration::from);
+    let in_range = |parsed: &Duration| (Duration::from_millis(1)..=Duration::from_secs(366 * 86_400)).contains(parsed);
+    parsed
+        .filter(in_range)
+        .ok_or_else(|| "expected a duration such as 30s or 1h30m, above zero and at most a year".into())
+}
+
+fn listen(text: &str) -> Result<Listen, String> {
+    let text = match text {
+        "" | "0" => return Ok(Listen(None)),
+        port if port.starts_with(':') => format!("[::]{port}"),
+        address => address.into(),
+    };
+    let address = text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
+    address.map(|address| Listen(Some(address))).ok_or_else(|| "expected HOST:PORT, :PORT or 0".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_are_read_as_go_programs_take_them() {
+        assert_eq!(duration("1m30s"), Ok(Duration::from_secs(90)));
+        assert!(["0s", "-1s", "10", "soon"].iter().all(|text| duration(text).is_err()));
+        assert_eq!(listen(":9440").unwrap().0.unwrap().to_string(), "[::]:9440");
+        assert_eq!(listen("0"), Ok(Listen(None)));
+        assert!(listen("9440").is_err());
+    }
+}

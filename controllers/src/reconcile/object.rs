@@ -1,0 +1,80 @@
+//! Writes to the object that a pass is about.
+
+use capo_api::annotation::{OWNER_ID, RECORD};
+use capo_api::capi;
+use kube::api::{ApiResource, DynamicObject, ObjectMeta, Patch, PatchParams};
+use kube::{Api, Client};
+use serde_json::{Value, json};
+
+use super::Kind;
+use super::step::{Halt, Step};
+
+const ATTEMPTS: usize = 5;
+
+pub struct Object {
+    api: Api<DynamicObject>,
+    name: String,
+    /// As of our last read or write.
+    pub meta: ObjectMeta,
+}
+
+impl Object {
+    pub fn new<K: Kind>(object: &K, client: Client) -> Self {
+        let meta = object.meta().clone();
+        let namespace = meta.namespace.as_deref().unwrap_or_default();
+        let api = Api::namespaced_with(client, namespace, &ApiResource::erase::<K>(&()));
+        Self { api, name: meta.name.clone().unwrap_or_default(), meta }
+    }
+
+    /// Merges `patch`, but only into the object that the pass has seen. So an intent is also a lock: a second manager
+    /// or an outdated cache cannot record the same create.
+    pub async fn patch(&mut self, patch: impl Fn(&ObjectMeta) -> Value) -> Step {
+        for _ in 0..ATTEMPTS {
+            let mut body = patch(&self.meta);
+            body["metadata"]["resourceVersion"] = json!(self.meta.resource_version);
+            match self.api.patch_metadata(&self.name, &params(), &Patch::Merge(body)).await {
+                Ok(patched) => {
+                    self.meta = patched.metadata;
+                    return Ok(());
+                }
+                Err(kube::Error::Api(status)) if status.is_conflict() => self.catch_up().await?,
+                Err(error) => return Err(failed("update the object", &error)),
+            }
+        }
+        Err(Halt::outdated())
+    }
+
+    /// Cluster API often touches labels and owners. Only a change that bears on this pass ends it.
+    async fn catch_up(&mut self) -> Step {
+        let now = self.api.get_metadata(&self.name).await.map_err(|error| failed("read the object", &error))?.metadata;
+        let same = |key| capi::annotation(&now, key) == capi::annotation(&self.meta, key);
+        let unchanged = (&now.uid, now.generation) == (&self.meta.uid, self.meta.generation);
+        if !unchanged || !same(OWNER_ID) || !same(RECORD) || capi::is_paused(&now) {
+            return Err(Halt::outdated());
+        }
+        self.meta = now;
+        Ok(())
+    }
+
+    /// Replaces the whole status, of which we are the only writer.
+    pub async fn set_status(&mut self, status: Value) -> Step<Option<String>> {
+        let operations = json!([
+            {"op": "test", "path": "/metadata/uid", "value": self.meta.uid},
+            {"op": "add", "path": "/status", "value": status},
+        ]);
+        let patch = Patch::<()>::Json(serde_json::from_value(operations).unwrap_or_default());
+        let patched = self.api.patch_status(&self.name, &params(), &patch).await;
+        Ok(patched.map_err(|error| failed("write the status", &error))?.metadata.resource_version)
+    }
+}
+
+fn params() -> PatchParams {
+    PatchParams { field_manager: Some("capo-rs".into()), ..PatchParams::default() }
+}
+
+fn failed(attempt: &str, error: &kube::Error) -> Halt {
+    match error {
+        kube::Error::Api(status) if status.is_not_found() => Halt::outdated(),
+        _ => Halt::kubernetes(attempt, error),
+    }
+}

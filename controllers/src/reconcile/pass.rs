@@ -1,0 +1,191 @@
+//! One pass over one object: its Kubernetes side. Steps that run side by side share it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use capo_api::annotation::{ADOPT, OWNER_ID, RECORD};
+use capo_api::capi;
+use capo_cloud::{Instant, Watcher};
+use k8s_openapi::api::core::v1::ObjectReference;
+use kube::ResourceExt;
+use kube::api::ObjectMeta;
+use kube::runtime::events::{Event, EventType};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::Kind;
+use super::mark::{self, Mark};
+use super::memory::Memory;
+use super::object::Object;
+use super::record::Record;
+use super::step::{Halt, Step};
+use crate::context::{Context, Wake};
+
+const FIRST_REPLACEMENT: Duration = Duration::from_secs(30);
+const LAST_REPLACEMENT: Duration = Duration::from_secs(900);
+/// The API server's limit for an event's note.
+const NOTE_LIMIT: usize = 1024;
+
+pub struct Pass {
+    pub context: Arc<Context>,
+    pub namespace: String,
+    pub mark: Mark,
+    /// Whether the user lets us take over same-named resources.
+    pub may_adopt: bool,
+    pub record: Mutex<Record>,
+    /// The object has an owner id but no record, so only the marks can tell what it owns.
+    pub record_is_lost: bool,
+    /// Every tag that this pass wanted somewhere.
+    pub tags: Mutex<BTreeSet<String>>,
+    pub(super) record_error: Option<Halt>,
+    pub(super) memory: Arc<Mutex<Memory>>,
+    pub(super) object: tokio::sync::Mutex<Object>,
+    /// How each part that has its own condition ended.
+    pub(super) parts: Mutex<Vec<(&'static str, Step)>>,
+    pub(super) watcher: Mutex<Option<Arc<Watcher>>>,
+    reference: ObjectReference,
+    version: Option<u64>,
+}
+
+impl Pass {
+    pub(super) fn new<K: Kind>(object: &K, context: Arc<Context>, wake: Wake) -> Self {
+        let annotation = |key| capi::annotation(object.meta(), key);
+        let namespace = object.namespace().unwrap_or_default();
+        let owner_id = annotation(OWNER_ID).filter(|id| mark::is_owner_id(id));
+        let record = annotation(RECORD).map(Record::parse).transpose();
+        let id = owner_id.map_or_else(mark::new_owner_id, String::from);
+        Self {
+            mark: Mark::new(&id, &K::kind(&()), &namespace, &object.name_any()),
+            may_adopt: annotation(ADOPT).is_some_and(|value| value != "false"),
+            record_is_lost: owner_id.is_some() && annotation(RECORD).is_none(),
+            record_error: record.as_ref().err().cloned(),
+            record: Mutex::new(record.ok().flatten().unwrap_or_default()),
+            tags: Mutex::default(),
+            memory: context.memories.of(object, wake),
+            object: Object::new(object, context.client.clone()).into(),
+            parts: Mutex::default(),
+            watcher: Mutex::default(),
+            reference: ObjectReference { resource_version: None, ..object.object_ref(&()) },
+            version: object.resource_version().and_then(|version| version.parse().ok()),
+            namespace,
+            context,
+        }
+    }
+
+    /// Whether the cached object lacks our own last write.
+    pub(super) fn is_behind(&self) -> bool {
+        self.version.is_some_and(|version| version < self.memory.lock().written)
+    }
+
+    /// Whether anything may have been created or adopted. If not, deletion needs no cloud.
+    pub fn has_resources(&self) -> bool {
+        self.record_is_lost || self.record_error.is_some() || !self.record.lock().is_empty()
+    }
+
+    pub fn check_record(&self) -> Step {
+        self.record_error.clone().map_or(Ok(()), Err)
+    }
+
+    pub fn wake(&self) -> Wake {
+        self.memory.lock().wake.clone()
+    }
+
+    /// How recent a list must be for this object.
+    pub fn since(&self) -> Instant {
+        self.memory.lock().since()
+    }
+
+    /// Keeps `watcher` alive until the next pass has ended.
+    pub fn keep(&self, watcher: Arc<Watcher>) {
+        *self.watcher.lock() = Some(watcher);
+    }
+
+    /// Runs `step` and shows its end in the condition `kind`.
+    pub async fn part<T>(&self, kind: &'static str, step: impl Future<Output = Step<T>>) -> Step<T> {
+        let step = Box::pin(step).await;
+        self.parts.lock().push((kind, step.as_ref().map(drop).map_err(Halt::clone)));
+        step
+    }
+
+    /// How long ago this was first called with `key`.
+    pub fn timer(&self, key: &str) -> Duration {
+        self.memory.lock().timers.entry(key.into()).or_insert_with(Instant::now).elapsed()
+    }
+
+    pub fn reset_timer(&self, key: &str) {
+        self.memory.lock().timers.remove(key);
+    }
+
+    /// Whether a resource that failed to build has been on show for long enough to be deleted and made again.
+    pub fn may_replace(&self, id: &str) -> bool {
+        let shown = self.timer(id);
+        let mut memory = self.memory.lock();
+        let due = shown >= (FIRST_REPLACEMENT * 2u32.pow(memory.replacements.min(10))).min(LAST_REPLACEMENT);
+        if due {
+            memory.replacements += 1;
+            memory.timers.remove(id);
+        }
+        due
+    }
+
+    /// Stores the owner id and the record, if they have changed. Every write to the cloud comes after this.
+    pub async fn save_record(&self) -> Step {
+        let mut object = self.object.lock().await;
+        let (text, empty) = {
+            let record = self.record.lock();
+            (record.to_text(), record.is_empty())
+        };
+        let stored = |key| capi::annotation(&object.meta, key);
+        let saved = stored(RECORD) == Some(&text) && stored(OWNER_ID) == Some(self.mark.owner_id());
+        if saved || (empty && stored(RECORD).is_none()) || self.record_error.is_some() {
+            return Ok(());
+        }
+        let annotations = json!({OWNER_ID: self.mark.owner_id(), RECORD: text});
+        self.patch(&mut object, |_| json!({"metadata": {"annotations": annotations}})).await
+    }
+
+    pub async fn patch_spec(&self, fields: Value) -> Step {
+        self.patch(&mut *self.object.lock().await, |_| json!({"spec": fields})).await
+    }
+
+    pub(super) async fn set_finalizer(&self, name: &str, present: bool) -> Step {
+        let mut object = self.object.lock().await;
+        if object.meta.finalizers.iter().flatten().any(|finalizer| finalizer == name) == present {
+            return Ok(());
+        }
+        let finalizers = |meta: &ObjectMeta| {
+            let others = meta.finalizers.iter().flatten().map(String::as_str).filter(|other| *other != name);
+            json!({"metadata": {"finalizers": others.chain(present.then_some(name)).collect::<Vec<_>>()}})
+        };
+        self.patch(&mut object, finalizers).await
+    }
+
+    async fn patch(&self, object: &mut Object, patch: impl Fn(&ObjectMeta) -> Value) -> Step {
+        object.patch(patch).await?;
+        self.wrote(object.meta.resource_version.as_deref());
+        Ok(())
+    }
+
+    pub(super) fn wrote(&self, version: Option<&str>) {
+        self.memory.lock().written = version.and_then(|version| version.parse().ok()).unwrap_or(0);
+    }
+
+    /// Logs and publishes an event. An event that cannot be sent fails nothing.
+    pub fn event(&self, kind: EventType, reason: String, mut note: String) {
+        match kind {
+            EventType::Normal => tracing::info!(reason, "{note}"),
+            EventType::Warning => tracing::warn!(reason, "{note}"),
+        }
+        note.truncate(note.floor_char_boundary(NOTE_LIMIT));
+        // The recorder folds events that differ only in their notes, so the action tells them apart.
+        let action = note.chars().filter(char::is_ascii).take(128).collect();
+        let event = Event { type_: kind, reason, note: Some(note), action, secondary: None };
+        let (recorder, reference) = (self.context.recorder.clone(), self.reference.clone());
+        tokio::spawn(async move {
+            if let Err(error) = recorder.publish(&event, &reference).await {
+                tracing::debug!(%error, "cannot publish an event");
+            }
+        });
+    }
+}

@@ -1,0 +1,109 @@
+//! What an object has created, or is about to. It lives in an annotation, so it outlasts status and moves.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use capo_api::annotation::RECORD;
+use capo_api::condition::Reason;
+use capo_api::identity::IdentityRef;
+use serde::{Deserialize, Serialize};
+
+use super::step::{Halt, Step};
+
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Record {
+    format: u32,
+    /// The credentials last used, so that a machine can be deleted without its cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub identity: Option<IdentityRef>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub region: Option<String>,
+    /// Ids by `<kind>/<name>`. Null is a create that was about to be sent, and whose outcome is not known.
+    resources: BTreeMap<String, Option<String>>,
+    /// The tags that we set, so that dropping one from the spec removes it and no other.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub tags: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    Absent,
+    Pending,
+    Id(String),
+}
+
+impl Record {
+    pub fn parse(text: &str) -> Step<Self> {
+        let fail = |cause| Halt::needs_user(Reason::InvalidSpec, format!("annotation {RECORD} {cause}"));
+        let record: Self = serde_json::from_str(text)
+            .map_err(|error| fail(format!("cannot be read ({error}); remove it, and it is rebuilt from the cloud")))?;
+        match record.format {
+            0..=FORMAT => Ok(record),
+            newer => Err(fail(format!("has format {newer}, which needs a newer capo-rs"))),
+        }
+    }
+
+    pub fn to_text(&self) -> String {
+        serde_json::json!(Self { format: FORMAT, ..self.clone() }).to_string()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.resources.is_empty()
+    }
+
+    pub fn get(&self, kind: &str, name: &str) -> Entry {
+        self.resources.get(&format!("{kind}/{name}")).map_or(Entry::Absent, entry)
+    }
+
+    pub fn set(&mut self, kind: &str, name: &str, entry: Entry) {
+        let key = format!("{kind}/{name}");
+        match entry {
+            Entry::Absent => self.resources.remove(&key),
+            Entry::Pending => self.resources.insert(key, None),
+            Entry::Id(id) => self.resources.insert(key, Some(id)),
+        };
+    }
+
+    /// The names and entries of one kind.
+    pub fn all(&self, kind: &str) -> Vec<(String, Entry)> {
+        let named = |(key, id): (&String, _)| Some((key.strip_prefix(kind)?.strip_prefix('/')?.into(), entry(id)));
+        self.resources.iter().filter_map(named).collect()
+    }
+}
+
+fn entry(id: &Option<String>) -> Entry {
+    id.clone().map_or(Entry::Pending, Entry::Id)
+}
+
+impl Entry {
+    pub fn id(&self) -> Option<&str> {
+        if let Self::Id(id) = self { Some(id) } else { None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    // Stored objects carry this text, so every release must read it.
+    #[test]
+    fn format_1_is_read_and_written_back_whole() {
+        let text = r#"{"format":1,"identity":{"type":"Secret","name":"s","cloudName":"c"},"project":"p","region":"R",
+            "resources":{"port/m-0":"id","server/m":null},"tags":["a"]}"#;
+        let record = Record::parse(text).unwrap();
+        assert_eq!(record.all("port"), [("m-0".into(), Entry::Id("id".into()))]);
+        assert_eq!((record.get("server", "m"), record.get("server", "n")), (Entry::Pending, Entry::Absent));
+        let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+        assert_eq!(json(&record.to_text()), json(text));
+    }
+
+    #[test]
+    fn other_text_is_refused() {
+        assert!(Record::parse(r#"{"format":2}"#).unwrap_err().message.contains("needs a newer capo-rs"));
+        assert!(Record::parse("{").unwrap_err().message.contains("cannot be read"));
+    }
+}

@@ -1,0 +1,154 @@
+//! Turns a spec's references into resources. A failure names the field, and the candidates if there are several.
+
+use std::time::Duration;
+
+use capo_api::condition::Reason;
+use capo_api::given;
+use capo_api::reference::{FlavorReference, ImageReference, NeutronFilter, Reference, SubnetFilter, Tag};
+use capo_cloud::glance::{self, IMAGES, Image};
+use capo_cloud::neutron::{SECURITY_GROUPS, SecurityGroup};
+use capo_cloud::nova::{FLAVORS, Flavor, KEY_PAIRS, KeyPairEntry};
+use capo_cloud::{Cause, Collection, Instant, Query, Resource};
+use serde::de::DeserializeOwned;
+
+use crate::reconcile::{Halt, Step};
+use crate::resources::Scope;
+
+/// How old an answer may be when a server is about to be made from it.
+const RECENT: Duration = Duration::from_secs(60);
+
+pub trait Filter {
+    fn narrow(&self, query: Query) -> Query;
+}
+
+impl Filter for NeutronFilter {
+    fn narrow(&self, query: Query) -> Query {
+        let list =
+            |tags: &[Tag]| (!tags.is_empty()).then(|| tags.iter().map(|tag| &*tag.0).collect::<Vec<_>>().join(","));
+        query
+            .filter_if("name", given(&self.name))
+            .filter_if("description", given(&self.description))
+            .filter_if("project_id", given(&self.project_id))
+            .filter_if("tags", list(&self.tags))
+            .filter_if("tags-any", list(&self.tags_any))
+            .filter_if("not-tags", list(&self.not_tags))
+            .filter_if("not-tags-any", list(&self.not_tags_any))
+    }
+}
+
+impl Filter for SubnetFilter {
+    fn narrow(&self, query: Query) -> Query {
+        (self.common.narrow(query))
+            .filter_if("cidr", given(&self.cidr))
+            .filter_if("gateway_ip", given(&self.gateway_ip))
+            .filter_if("ip_version", self.ip_version.filter(|version| *version != 0))
+            .filter_if("ipv6_address_mode", given(&self.ipv6_address_mode))
+            .filter_if("ipv6_ra_mode", given(&self.ipv6_ra_mode))
+    }
+}
+
+/// A filter of empty strings would match everything, so it is refused.
+pub fn query(collection: Collection, field: &str, reference: &Reference<impl Filter>) -> Step<Query> {
+    let query = collection.list().filter_if("id", given(&reference.id));
+    narrowed(field, reference.filter.iter().fold(query, |query, filter| filter.narrow(query)))
+}
+
+fn narrowed(field: &str, query: Query) -> Step<Query> {
+    if query.filters().is_empty() { Err(empty(field)) } else { Ok(query) }
+}
+
+fn empty(field: &str) -> Halt {
+    Halt::needs_user(Reason::InvalidSpec, format!("{field}: the id or filter is empty"))
+}
+
+fn describe(query: &Query) -> String {
+    query.filters().iter().map(|(key, value)| format!("{key}={value:?}")).collect::<Vec<_>>().join(", ")
+}
+
+fn not_found(field: &str, noun: &str, criteria: &str) -> Halt {
+    Halt::needs_user(Reason::ReferenceNotFound, format!("{field}: no {} matches {criteria}", noun.replace('_', " ")))
+}
+
+fn only<T>(field: &str, noun: &str, criteria: &str, mut found: Vec<T>, id: impl Fn(&T) -> &str) -> Step<T> {
+    if found.len() > 1 {
+        let (count, ids) = (found.len(), found.iter().take(5).map(id).collect::<Vec<_>>().join(", "));
+        let message = format!("{field}: {count} {noun}s match {criteria} ({ids}); narrow the filter or give an id");
+        return Err(Halt::needs_user(Reason::ReferenceAmbiguous, message));
+    }
+    found.pop().ok_or_else(|| not_found(field, noun, criteria))
+}
+
+/// The one Neutron resource that `query` matches.
+pub async fn one<T: Resource>(scope: &Scope<'_>, field: &str, query: &Query) -> Step<T> {
+    let found = scope.lookup(query, |found| found.len() == 1).await?;
+    only(field, T::COLLECTION.singular, &describe(query), found, T::id)
+}
+
+/// As [`one`], but none is fine.
+pub async fn at_most_one<T: Resource>(scope: &Scope<'_>, field: &str, query: &Query) -> Step<Option<T>> {
+    let found = scope.lookup(query, |found| found.len() == 1).await?;
+    (!found.is_empty()).then(|| only(field, T::COLLECTION.singular, &describe(query), found, T::id)).transpose()
+}
+
+/// Everything that `query` matches, which must be something.
+pub async fn some<T: Resource>(scope: &Scope<'_>, field: &str, query: &Query) -> Step<Vec<T>> {
+    let found: Vec<T> = scope.lookup(query, |found| !found.is_empty()).await?;
+    if found.is_empty() { Err(not_found(field, T::COLLECTION.singular, &describe(query))) } else { Ok(found) }
+}
+
+/// A filter keeps to our own project unless it names another.
+pub async fn security_groups(
+    scope: &Scope<'_>,
+    field: &str,
+    references: &[Reference<NeutronFilter>],
+) -> Step<Vec<String>> {
+    let mut ids = Vec::new();
+    for (index, reference) in references.iter().enumerate() {
+        let field = format!("{field}[{index}]");
+        let unconfined = reference.filter.as_ref().is_some_and(|filter| given(&filter.project_id).is_none());
+        let query =
+            query(SECURITY_GROUPS, &field, reference)?.filter_if("project_id", unconfined.then(|| scope.project.id()));
+        ids.extend(some::<SecurityGroup>(scope, &field, &query).await?.into_iter().map(|group| group.common.id));
+    }
+    Ok(ids)
+}
+
+/// The items of a recent list that `keep` accepts.
+async fn recent<T: DeserializeOwned>(scope: &Scope<'_>, query: &Query, keep: impl Fn(&T) -> bool) -> Step<Vec<T>> {
+    let since = Instant::now().checked_sub(RECENT).unwrap_or_else(Instant::now);
+    let found = scope.lookup_since(since, query, |found| found.iter().filter(|item| keep(item)).count() == 1).await?;
+    Ok(found.into_iter().filter(keep).collect())
+}
+
+pub async fn flavor(scope: &Scope<'_>, field: &str, reference: &FlavorReference) -> Step<Flavor> {
+    let name = reference.filter.as_ref().and_then(|filter| given(&filter.name));
+    let (key, wanted) =
+        given(&reference.id).map(|id| ("id", id)).or(name.map(|name| ("name", name))).ok_or_else(|| empty(field))?;
+    let matches = |flavor: &Flavor| wanted == if key == "id" { &flavor.id } else { &flavor.name };
+    let found = recent(scope, &FLAVORS.list(), matches).await?;
+    only(field, "flavor", &format!("{key}={wanted:?}"), found, |flavor| &flavor.id)
+}
+
+pub async fn image(scope: &Scope<'_>, field: &str, reference: &ImageReference) -> Step<Image> {
+    let filter = reference.filter.clone().unwrap_or_default();
+    let query =
+        IMAGES.list().filter_if("id", given(&reference.id)).filter_if("name", given(&filter.name).map(glance::literal));
+    let query = narrowed(field, filter.tags.iter().fold(query, |query, tag| query.filter("tag", tag)))?;
+    let is_active = |image: &Image| image.status == "active";
+    let mut found = recent(scope, &query, is_active).await?;
+    // Community and hidden images can be booted, but are in no list.
+    if let (Some(id), true) = (given(&reference.id), found.is_empty()) {
+        match scope.project.client.send(&IMAGES.get(id)).await {
+            Ok(reply) => found.extend(serde_json::from_value(reply.body).ok().filter(is_active)),
+            Err(error) if error.cause == Cause::NotFound => {}
+            Err(error) => return Err(Halt::cloud(format_args!("read image {id}"), &error)),
+        }
+    }
+    only(field, "active image", &describe(&query), found, |image| &image.id)
+}
+
+pub async fn key_pair(scope: &Scope<'_>, field: &str, name: Option<&str>) -> Step {
+    let Some(name) = name else { return Ok(()) };
+    let found = recent(scope, &KEY_PAIRS.list(), |entry: &KeyPairEntry| entry.keypair.name == name).await?;
+    only(field, "key pair", &format!("name={name:?}"), found, |entry| &entry.keypair.name).map(drop)
+}

@@ -1,0 +1,87 @@
+//! A machine's place in a balancer's pool. Octavia allows an address and port once per pool, so none is ever doubled.
+
+use std::time::Duration;
+
+use capo_api::condition::Reason;
+use capo_cloud::octavia::{LoadBalancer, MEMBERS, Member, Pool};
+use capo_cloud::{Method, Query, Resource};
+use serde_json::json;
+
+use super::{Action, Scope, Verb, listener, load_balancer};
+use crate::reconcile::{Halt, Step};
+
+pub struct WantedMember<'a> {
+    pub machine: &'a str,
+    pub address: &'a str,
+    pub port: i32,
+    pub tags: &'a [String],
+}
+
+fn members_of(pool: &Pool) -> Query {
+    MEMBERS.list_below(&[&pool.id, "members"])
+}
+
+fn name(pool: &Pool, machine: &str) -> String {
+    format!("{}-{machine}", pool.name)
+}
+
+fn deletion(pool: &Pool, member: &Member) -> Action {
+    let request = MEMBERS.call(Method::DELETE, &[&pool.id, "members", &member.id], "delete");
+    Action::new(Verb::Delete, "Member", &member.name, request)
+}
+
+impl WantedMember<'_> {
+    /// Done when the member is ACTIVE.
+    pub async fn ensure(&self, scope: &Scope<'_>, balancer: &LoadBalancer, balancer_name: &str) -> Step {
+        let pool_name = listener::name(balancer_name, self.port);
+        let ours = |pools: &[Pool]| pools.iter().find(|pool| pool.name == pool_name).cloned();
+        let pools = scope.lookup(&listener::pools_of(balancer), |pools| ours(pools).is_some()).await?;
+        let no_pool = || Halt::waiting(Reason::WaitingForLoadBalancer, format!("waiting for Pool {pool_name}"));
+        let pool = ours(&pools).ok_or_else(no_pool)?;
+
+        let name = name(&pool, self.machine);
+        let reaches_us = |member: &Member| member.address == self.address && member.protocol_port == self.port;
+        let serves =
+            |member: &Member| member.name == name && reaches_us(member) && member.provisioning_status == "ACTIVE";
+        let members =
+            scope.lookup(&members_of(&pool), |members| balancer.is_busy() || members.iter().any(serves)).await?;
+        if members.iter().any(serves) {
+            return Ok(());
+        }
+        let action = match members.iter().find(|member| member.name == name || reaches_us(member)) {
+            None => self.creation(&pool, &name),
+            // Left from an earlier address, or from a machine that had this one.
+            Some(member) if member.name != name || !reaches_us(member) => deletion(&pool, member),
+            Some(member) if member.provisioning_status == "ERROR" && scope.pass.may_replace(&member.id) => {
+                deletion(&pool, member)
+            }
+            Some(member) => {
+                let message = format!("Member {name} is {}", member.provisioning_status);
+                return Err(match member.provisioning_status.as_str() {
+                    "ERROR" => Halt::needs_user(Reason::LoadBalancerError, message),
+                    _ => Halt::waiting_for(Duration::from_secs(10), Reason::WaitingForLoadBalancer, message),
+                });
+            }
+        };
+        load_balancer::change(scope, balancer, action, &members_of(&pool)).await
+    }
+
+    fn creation(&self, pool: &Pool, name: &str) -> Action {
+        let fields = json!({"name": name, "address": self.address, "protocol_port": self.port, "tags": load_balancer::tags(self.tags)});
+        let request = MEMBERS.call(Method::POST, &[&pool.id, "members"], "create").with_body(json!({"member": fields}));
+        Action::new(Verb::Create, "Member", name, request)
+    }
+}
+
+/// Done when no pool of the balancer has the machine.
+pub async fn remove(scope: &Scope<'_>, balancer: &LoadBalancer, machine: &str) -> Step {
+    for pool in scope.lookup::<Pool>(&listener::pools_of(balancer), |_| true).await? {
+        let name = name(&pool, machine);
+        let ours = |members: &[Member]| members.iter().find(|member| member.name == name).cloned();
+        let members = scope.lookup(&members_of(&pool), |members| balancer.is_busy() && ours(members).is_some()).await?;
+        if let Some(member) = ours(&members) {
+            return load_balancer::change(scope, balancer, deletion(&pool, &member), &members_of(&pool)).await;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! OpenStack resources. The life cycle is written once; each module adds its request bodies and its diff.
+
+mod action;
+pub mod floating_ip;
+mod identify;
+mod lifecycle;
+pub mod listener;
+pub mod load_balancer;
+pub mod member;
+pub mod network;
+pub mod port;
+pub mod router;
+pub mod rules;
+mod scope;
+pub mod security_group;
+pub mod server;
+pub mod subnet;
+
+use capo_cloud::{Method, Request, Resource};
+use serde_json::{Value, json};
+
+pub use self::action::{Action, Verb};
+pub use self::scope::Scope;
+use crate::reconcile::Mark;
+
+/// A kind of resource that carries an owner mark. The defaults suit Neutron.
+pub trait Owned: Resource {
+    /// As in events: `SuccessfulCreate<KIND>`.
+    const KIND: &str;
+    const HAS_NAME: bool = true;
+
+    fn name(&self) -> &str;
+    /// The text in which the mark is, if it has one.
+    fn mark_field(&self) -> &str;
+    fn tags(&self) -> &[String];
+
+    /// Puts the mark into the fields of a create.
+    fn mark_new(fields: &mut Value, mark: &Mark) {
+        fields["description"] = mark.added_to(fields["description"].as_str().unwrap_or_default()).into();
+    }
+
+    fn marking(&self, mark: &Mark) -> Request {
+        Self::COLLECTION.update(self.id(), json!({"description": mark.added_to(self.mark_field())}))
+    }
+
+    fn tagging(&self, tags: Vec<String>) -> Request {
+        Self::COLLECTION.call(Method::PUT, &[self.id(), "tags"], "update").with_body(json!({"tags": tags}))
+    }
+
+    fn deletion(&self) -> Request {
+        Self::COLLECTION.delete(self.id())
+    }
+
+    /// Whether the cloud takes edits now.
+    fn is_editable(&self) -> bool {
+        true
+    }
+
+    /// Whether a deletion has to wait: one is under way, or the cloud would refuse it.
+    fn resists_deletion(&self) -> bool {
+        false
+    }
+
+    /// What the resource looks like while the cloud works on `verb`. `None` if the reply means that it is done.
+    fn during(&self, _verb: Verb) -> Option<Self> {
+        None
+    }
+}
+
+/// The three accessors of [`Owned`], for a resource that has a description.
+macro_rules! described {
+    () => {
+        fn name(&self) -> &str {
+            &self.name
+        }
+
+        fn mark_field(&self) -> &str {
+            &self.description
+        }
+
+        fn tags(&self) -> &[String] {
+            &self.tags
+        }
+    };
+}
+use described;
+
+/// The place of one resource among an object's.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub tags: Vec<String>,
+    /// An id from status or spec. It is evidence enough to adopt a resource that has no mark.
+    pub evidence: Option<String>,
+}
+
+impl Slot {
+    pub fn new(name: impl Into<String>, tags: &[String], evidence: Option<&str>) -> Self {
+        Self { name: name.into(), tags: tags.to_vec(), evidence: evidence.map(String::from) }
+    }
+}
+
+/// One resource as the spec wants it. Planning does no I/O.
+pub trait Wanted: Sync {
+    type Seen: Owned;
+
+    fn slot(&self) -> &Slot;
+    /// The create request, less the mark.
+    fn creation(&self) -> Request;
+
+    /// What would bring `seen` in line.
+    fn changes(&self, _seen: &Self::Seen) -> Vec<Action> {
+        Vec::new()
+    }
+}

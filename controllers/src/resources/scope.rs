@@ -1,0 +1,125 @@
+//! A pass's way into its cloud project: reading, watching and acting.
+
+use std::sync::Arc;
+
+use capo_api::condition::{AUTHENTICATED, Reason};
+use capo_api::identity::IdentityRef;
+use capo_cloud::{Cause, Instant, Project, Query, Reply, Resource, Watcher, neutron};
+use kube::runtime::events::EventType;
+use serde::de::DeserializeOwned;
+
+use super::{Action, Verb};
+use crate::reconcile::{Halt, Pass, Step};
+
+pub struct Scope<'a> {
+    pub pass: &'a Pass,
+    pub project: Project,
+    watcher: Arc<Watcher>,
+}
+
+impl<'a> Scope<'a> {
+    pub async fn connect(pass: &'a Pass, identity: &IdentityRef) -> Step<Self> {
+        pass.check_record()?;
+        let wake = pass.wake();
+        let log_in = async {
+            let credentials = pass.context.secrets.credentials(&pass.namespace, identity, &wake).await?;
+            let project = pass.context.clouds.connect(&credentials).await;
+            let project = project.map_err(|error| Halt::cloud(format_args!("use Secret {}", identity.name), &error))?;
+            note_project(pass, identity, &project)?;
+            Ok(project)
+        };
+        let project = pass.part(AUTHENTICATED, log_in).await?;
+        let watcher = Watcher::new(&project.client, move || wake());
+        pass.keep(watcher.clone());
+        Ok(Self { pass, project, watcher })
+    }
+
+    /// The project's resources that `wanted` accepts.
+    pub async fn select<T: Resource>(&self, wanted: impl Fn(&T) -> bool) -> Step<Vec<Arc<T>>> {
+        self.select_since(self.pass.since(), wanted).await
+    }
+
+    pub async fn select_since<T: Resource>(&self, since: Instant, wanted: impl Fn(&T) -> bool) -> Step<Vec<Arc<T>>> {
+        let found = self.project.table::<T>().select(&self.project.client, since, wanted).await;
+        found.map_err(|error| Halt::cloud(format_args!("list {}", T::COLLECTION.plural), &error))
+    }
+
+    /// `None` if the cloud says that there is no such resource.
+    pub async fn get<T: Resource>(&self, id: &str) -> Step<Option<Arc<T>>> {
+        let found = self.project.table::<T>().get(&self.project.client, self.pass.since(), id).await;
+        found.map_err(|error| Halt::cloud(format_args!("read {} {id}", T::COLLECTION.singular), &error))
+    }
+
+    /// A filtered list. A cached answer is used only if it is `enough`, so whatever calls for action is seen afresh.
+    pub async fn lookup<T: DeserializeOwned>(&self, query: &Query, enough: impl Fn(&[T]) -> bool) -> Step<Vec<T>> {
+        self.lookup_since(self.pass.since(), query, enough).await
+    }
+
+    pub async fn lookup_since<T: DeserializeOwned>(
+        &self,
+        since: Instant,
+        query: &Query,
+        enough: impl Fn(&[T]) -> bool,
+    ) -> Step<Vec<T>> {
+        let found = self.project.lookup(query, since, enough).await;
+        found.map_err(|error| Halt::cloud(format_args!("list {}", query.collection.plural), &error))
+    }
+
+    pub async fn has_extension(&self, alias: &str) -> Step<bool> {
+        let all: Vec<neutron::Extension> = self.lookup(&neutron::EXTENSIONS.list(), |_| true).await?;
+        Ok(all.iter().any(|extension| extension.alias == alias))
+    }
+
+    /// Starts another pass when `seen` changes.
+    pub fn watch<T: Resource>(&self, seen: &T) {
+        self.project.table::<T>().watch(seen, &self.watcher);
+    }
+
+    /// The only way in which a controller writes to the cloud. The inner result is the cloud's.
+    pub async fn attempt(&self, action: &Action) -> Step<capo_cloud::Result<Option<Reply>>> {
+        self.pass.save_record().await?;
+        Ok(match self.project.client.send(&action.request).await {
+            Ok(reply) => {
+                let request = reply.request_id.as_ref().map(|id| format!(" (request id {id})")).unwrap_or_default();
+                let reason = format!("Successful{:?}{}", action.verb, action.kind);
+                self.pass.event(EventType::Normal, reason, format!("{action}{request}"));
+                Ok(Some(reply))
+            }
+            Err(error) if error.cause == Cause::NotFound && action.verb == Verb::Delete => Ok(None),
+            Err(error) => Err(error),
+        })
+    }
+
+    pub async fn act(&self, action: &Action) -> Step {
+        self.attempt(action).await?.map(drop).map_err(|error| action.failure(&error))
+    }
+}
+
+impl Action {
+    pub fn failure(&self, error: &capo_cloud::Error) -> Halt {
+        let halt = Halt::cloud(self, error);
+        match (self.verb, error.cause) {
+            (Verb::Delete, Cause::Conflict) => Halt { reason: Reason::DeletionBlocked, ..halt },
+            _ => halt,
+        }
+    }
+}
+
+/// In another project every resource would look deleted, and be made again or left behind.
+fn note_project(pass: &Pass, identity: &IdentityRef, project: &Project) -> Step {
+    let mut record = pass.record.lock();
+    for (what, then, now) in
+        [("project", &record.project, Some(project.id())), ("region", &record.region, project.region())]
+    {
+        if let (Some(then), Some(now), false) = (then, now, record.is_empty())
+            && then != now
+        {
+            let message = format!("identityRef: the credentials are for {what} {now}, but the resources are in {then}");
+            return Err(Halt::needs_user(Reason::OpenStackAuthenticationFailed, message));
+        }
+    }
+    record.identity = Some(identity.clone());
+    record.project = Some(project.id().into());
+    record.region = project.region().map(String::from).or(record.region.take());
+    Ok(())
+}

@@ -1,0 +1,162 @@
+//! One server with its ports, for any kind of object that has one.
+
+mod addresses;
+mod ports;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use capo_api::cluster_status::NetworkStatus;
+use capo_api::condition::Reason;
+use capo_api::given;
+use capo_api::machine::MachineSpec;
+use capo_cloud::neutron::Port;
+use capo_cloud::nova::{Server, TAGS_MICROVERSION};
+
+pub use self::addresses::addresses;
+use crate::reconcile::{Halt, Step, all, each};
+use crate::resolve;
+use crate::resources::server::WantedServer;
+use crate::resources::{Scope, Slot, Wanted};
+
+/// A server as its owner wants it.
+pub struct Instance<'a> {
+    pub name: &'a str,
+    pub spec: &'a MachineSpec,
+    /// The server that the owner has published as its own. That one is never replaced.
+    pub published_id: Option<&'a str>,
+    pub zone: Option<&'a str>,
+    pub inherited: Inherited<'a>,
+}
+
+/// What a server takes from its cluster.
+#[derive(Default)]
+pub struct Inherited<'a> {
+    pub tags: &'a [String],
+    pub network: Option<&'a NetworkStatus>,
+    /// Whether ports must keep to the subnets listed in `network`.
+    pub subnets_are_chosen: bool,
+    pub security_group_id: Option<&'a str>,
+}
+
+pub struct Running {
+    pub server: Arc<Server>,
+    pub ports: Vec<Arc<Port>>,
+}
+
+impl Instance<'_> {
+    fn tags(&self) -> Vec<String> {
+        self.spec.tags.iter().chain(self.inherited.tags).cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Finds or creates the server, in whatever state. `user_data` is awaited only for a creation.
+    pub async fn ensure(
+        &self,
+        scope: &Scope<'_>,
+        user_data: impl Future<Output = Step<Option<String>>>,
+    ) -> Step<Running> {
+        let slot = Slot::new(self.name, &self.tags(), self.published_id);
+        let found = match (scope.find::<Server>(&slot).await?, self.published_id) {
+            (Some(server), Some(id)) if server.id != id => {
+                let message = format!("spec.providerID: names server {id}, but this object's server is {}", server.id);
+                return Err(Halt::needs_user(Reason::InvalidSpec, message));
+            }
+            (None, Some(id)) => return Err(lost(scope, id).await),
+            (found, _) => found,
+        };
+        let running = match found {
+            Some(server) => Running { ports: ports::find(scope, self, &server).await?, server },
+            None => self.create(scope, slot, user_data).await?,
+        };
+        scope.watch(&*running.server);
+        Ok(running)
+    }
+
+    /// Everything is resolved first, so that a mistake in the spec creates nothing.
+    async fn create(
+        &self,
+        scope: &Scope<'_>,
+        slot: Slot,
+        user_data: impl Future<Output = Step<Option<String>>>,
+    ) -> Step<Running> {
+        let (spec, key_name) = (self.spec, given(&self.spec.ssh_key_name));
+        let hardware =
+            all(resolve::flavor(scope, "spec.flavor", &spec.flavor), resolve::image(scope, "spec.image", &spec.image));
+        let access = all(resolve::key_pair(scope, "spec.sshKeyName", key_name), ports::resolve(scope, self));
+        let (((flavor, image), ((), wanted_ports)), user_data) = all(all(hardware, access), user_data).await?;
+        let tags_in_create = !slot.tags.is_empty() && {
+            let newest = scope.project.compute_microversion().await;
+            newest.map_err(|error| Halt::cloud("read Nova's version", &error))? >= TAGS_MICROVERSION
+        };
+
+        let ports = each(wanted_ports.iter().map(|port| scope.ensure(port))).await?;
+        let wanted = WantedServer {
+            slot,
+            flavor_id: flavor.id,
+            image_id: image.id,
+            key_name,
+            zone: self.zone,
+            port_ids: ports.iter().map(|port| port.id.clone()).collect(),
+            metadata: &spec.server_metadata,
+            config_drive: spec.config_drive,
+            user_data,
+            tags_in_create,
+        };
+        let created = scope.create(wanted.slot(), wanted.creation()).await;
+        // Nova may have refused because one of them is gone.
+        let doubt_ports = |_: &Halt| ports.iter().for_each(|port| scope.project.table::<Port>().doubt(&port.id));
+        Ok(Running { server: created.inspect_err(doubt_ports)?, ports })
+    }
+
+    /// Done if the server is ACTIVE. One that failed to build shows its fault for a while, and is then built again.
+    pub async fn require_active(&self, scope: &Scope<'_>, server: &Server) -> Step {
+        let described = format!("Server {} ({})", server.name, server.id);
+        let never_ran = self.published_id.is_none() && server.launched_at.is_none();
+        match server.status.as_str() {
+            "ACTIVE" if !server.is_deleting() => Ok(()),
+            "BUILD" => Err(Halt::waiting(Reason::InstanceNotReady, format!("{described} is building"))),
+            "ERROR" => {
+                if never_ran && !server.is_deleting() && scope.pass.may_replace(&server.id) {
+                    scope.delete(server).await.or_else(|halt| if halt.is_waiting() { Ok(()) } else { Err(halt) })?;
+                }
+                let fault =
+                    server.fault.as_ref().and_then(|fault| fault.message.as_deref()).unwrap_or("no fault given");
+                let reason = if fault.to_lowercase().contains("quota") {
+                    Reason::QuotaExceeded
+                } else {
+                    Reason::InstanceStateError
+                };
+                let next = if never_ran { "; it will be built again" } else { "" };
+                Err(Halt::needs_user(
+                    reason,
+                    format!("{described} is in ERROR: {}{next}", fault.trim().trim_end_matches('.')),
+                ))
+            }
+            _ if server.is_deleting() => {
+                Err(Halt::waiting(Reason::InstanceNotReady, format!("{described} is being deleted")))
+            }
+            "SOFT_DELETED" => Err(Halt::needs_user(Reason::InstanceDeleted, format!("{described} was deleted"))),
+            // A server that is on the move still runs.
+            "MIGRATING" | "PASSWORD" if !never_ran => Ok(()),
+            other => Err(Halt::waiting(Reason::InstanceNotReady, format!("{described} is {other}"))),
+        }
+    }
+}
+
+async fn lost(scope: &Scope<'_>, id: &str) -> Halt {
+    match scope.get::<Server>(id).await {
+        Ok(None) => Halt::needs_user(Reason::InstanceDeleted, format!("Server {id} was deleted outside Cluster API")),
+        Ok(Some(_)) => Halt::needs_user(Reason::NotOwned, format!("spec.providerID: server {id} is another object's")),
+        Err(halt) => halt,
+    }
+}
+
+/// Deletes the server, then the ports, which Neutron keeps while a server holds them.
+pub async fn delete(scope: &Scope<'_>, name: &str, spec: &MachineSpec, published_id: Option<&str>) -> Step {
+    let servers = scope.owned::<Server>(published_id).await?;
+    for server in &servers {
+        ports::note_attached(scope, name, spec, server).await?;
+    }
+    each(servers.iter().map(|server| scope.delete(&**server))).await?;
+    scope.remove::<Port>(None).await
+}

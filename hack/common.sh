@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: moves to the checkout's root and defines what they share.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/capo-rs/target}"
+BINARY="$CARGO_TARGET_DIR/debug/capo-rs"
+
+say() {
+  printf '\n==> [%dm%02ds] %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$*" >&2
+}
+
+# Puts the lab's tools on PATH and its clusters and clouds in the environment.
+enter_lab() {
+  local exports
+  exports=$(hack/lab env)
+  eval "$exports"
+}
+
+# Builds the provider, makes a release of it, and has clusterctl install that in the running lab.
+deploy() {
+  cargo build --locked
+  hack/release
+  hack/lab deploy out/clusterctl.yaml "$BINARY"
+}
