@@ -18,9 +18,14 @@ enter_lab() {
   eval "$exports"
 }
 
+# With the tests, so that each dependency is compiled with one set of features, and so only once.
+build() {
+  cargo build --locked --workspace --all-targets
+}
+
 # Builds the provider, makes a release of it, and has clusterctl install that in the running lab.
 deploy() {
-  cargo build --locked
+  build
   hack/release
   hack/lab deploy out/clusterctl.yaml "$BINARY"
 }

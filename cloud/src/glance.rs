@@ -14,10 +14,7 @@ pub struct Image {
     pub status: String,
 }
 
-/// A value for the `name` or `id` filter. Glance reads `in:` as an operator, so such text is wrapped in one.
+/// A value for the `name` filter. Glance reads whatever comes before the first colon as an operator.
 pub fn literal(text: &str) -> String {
-    match text.contains(':') {
-        true => format!("in:\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
-        false => text.into(),
-    }
+    if text.contains(':') { format!("eq:{text}") } else { text.into() }
 }

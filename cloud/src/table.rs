@@ -148,7 +148,8 @@ impl<T: Resource> Table<T> {
             T::in_project(&client.project_id).filter_if("changes-since", changes_since.map(|at| format!("{at:.0}")));
         let (values, date) = client.dated_list::<T>(&query).await?;
         for value in values {
-            self.learn(&value.id().to_owned(), Some(value), began);
+            let id = String::from(value.id());
+            self.learn(&id, Some(value), began);
         }
 
         let mut state = self.state.lock();

@@ -16,6 +16,17 @@ pub struct Object {
     name: String,
     /// As of our last read or write.
     pub meta: ObjectMeta,
+    /// Of the spec that the pass works from.
+    pub generation: Option<i64>,
+}
+
+/// What a write needs to be still true of the object.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Guard {
+    /// It acts on the spec, so the spec must be unchanged and the object not paused.
+    Spec,
+    /// It only notes what has happened, so it is enough that nobody else has.
+    Record,
 }
 
 impl Object {
@@ -23,21 +34,24 @@ impl Object {
         let meta = object.meta().clone();
         let namespace = meta.namespace.as_deref().unwrap_or_default();
         let api = Api::namespaced_with(client, namespace, &ApiResource::erase::<K>(&()));
-        Self { api, name: meta.name.clone().unwrap_or_default(), meta }
+        Self { api, name: meta.name.clone().unwrap_or_default(), generation: meta.generation, meta }
     }
 
     /// Merges `patch`, but only into the object that the pass has seen. So an intent is also a lock: a second manager
     /// or an outdated cache cannot record the same create.
-    pub async fn patch(&mut self, patch: impl Fn(&ObjectMeta) -> Value) -> Step {
+    pub async fn patch(&mut self, guard: Guard, patch: impl Fn(&ObjectMeta) -> Value) -> Step {
         for _ in 0..ATTEMPTS {
             let mut body = patch(&self.meta);
             body["metadata"]["resourceVersion"] = json!(self.meta.resource_version);
             match self.api.patch_metadata(&self.name, &params(), &Patch::Merge(body)).await {
                 Ok(patched) => {
+                    if guard == Guard::Spec {
+                        self.generation = patched.metadata.generation;
+                    }
                     self.meta = patched.metadata;
                     return Ok(());
                 }
-                Err(kube::Error::Api(status)) if status.is_conflict() => self.catch_up().await?,
+                Err(kube::Error::Api(status)) if status.is_conflict() => self.catch_up(guard).await?,
                 Err(error) => return Err(failed("update the object", &error)),
             }
         }
@@ -45,11 +59,11 @@ impl Object {
     }
 
     /// Cluster API often touches labels and owners. Only a change that bears on this pass ends it.
-    async fn catch_up(&mut self) -> Step {
+    async fn catch_up(&mut self, guard: Guard) -> Step {
         let now = self.api.get_metadata(&self.name).await.map_err(|error| failed("read the object", &error))?.metadata;
         let same = |key| capi::annotation(&now, key) == capi::annotation(&self.meta, key);
-        let unchanged = (&now.uid, now.generation) == (&self.meta.uid, self.meta.generation);
-        if !unchanged || !same(OWNER_ID) || !same(RECORD) || capi::is_paused(&now) {
+        let overtaken = guard == Guard::Spec && (now.generation != self.generation || capi::is_paused(&now));
+        if overtaken || now.uid != self.meta.uid || !same(OWNER_ID) || !same(RECORD) {
             return Err(Halt::outdated());
         }
         self.meta = now;

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::Kind;
 use super::mark::{self, Mark};
 use super::memory::Memory;
-use super::object::Object;
+use super::object::{Guard, Object};
 use super::record::Record;
 use super::step::{Halt, Step};
 use crate::context::{Context, Wake};
@@ -131,6 +131,10 @@ impl Pass {
 
     /// Stores the owner id and the record, if they have changed. Every write to the cloud comes after this.
     pub async fn save_record(&self) -> Step {
+        self.store_record(Guard::Spec).await
+    }
+
+    pub(super) async fn store_record(&self, guard: Guard) -> Step {
         let mut object = self.object.lock().await;
         let (text, empty) = {
             let record = self.record.lock();
@@ -142,11 +146,11 @@ impl Pass {
             return Ok(());
         }
         let annotations = json!({OWNER_ID: self.mark.owner_id(), RECORD: text});
-        self.patch(&mut object, |_| json!({"metadata": {"annotations": annotations}})).await
+        self.patch(&mut object, guard, |_| json!({"metadata": {"annotations": annotations}})).await
     }
 
     pub async fn patch_spec(&self, fields: Value) -> Step {
-        self.patch(&mut *self.object.lock().await, |_| json!({"spec": fields})).await
+        self.patch(&mut *self.object.lock().await, Guard::Spec, |_| json!({"spec": fields})).await
     }
 
     pub(super) async fn set_finalizer(&self, name: &str, present: bool) -> Step {
@@ -158,11 +162,11 @@ impl Pass {
             let others = meta.finalizers.iter().flatten().map(String::as_str).filter(|other| *other != name);
             json!({"metadata": {"finalizers": others.chain(present.then_some(name)).collect::<Vec<_>>()}})
         };
-        self.patch(&mut object, finalizers).await
+        self.patch(&mut object, Guard::Spec, finalizers).await
     }
 
-    async fn patch(&self, object: &mut Object, patch: impl Fn(&ObjectMeta) -> Value) -> Step {
-        object.patch(patch).await?;
+    async fn patch(&self, object: &mut Object, guard: Guard, patch: impl Fn(&ObjectMeta) -> Value) -> Step {
+        object.patch(guard, patch).await?;
         self.wrote(object.meta.resource_version.as_deref());
         Ok(())
     }

@@ -6,6 +6,7 @@ use capo_api::condition::{self, Condition, PAUSED, READY, Reason, Truth};
 use jiff::Timestamp;
 use kube::runtime::events::EventType;
 
+use super::object::Guard;
 use super::pass::Pass;
 use super::step::{Halt, Retry, Step};
 use super::{Kind, Status};
@@ -28,12 +29,12 @@ pub async fn report<K: Kind>(
     status: K::Status,
     mut outcome: Step<Outcome>,
 ) -> (&'static str, Option<Duration>) {
-    let outdated = outcome.as_ref().is_err_and(|halt| halt.retry == Retry::Outdated);
-    if !outdated
-        && outcome != Ok(Outcome::Deleted)
+    if outcome != Ok(Outcome::Deleted)
         && let Err(halt) = write(object, pass, status, &outcome).await
     {
-        tracing::warn!("{}", halt.message);
+        if halt.retry != Retry::Outdated {
+            tracing::warn!("{}", halt.message);
+        }
         outcome = Err(halt);
     }
 
@@ -66,14 +67,17 @@ async fn write<K: Kind>(object: &K, pass: &Pass, mut status: K::Status, outcome:
         pass.record.lock().tags = pass.tags.lock().clone();
     }
     if *outcome != Ok(Outcome::Paused) {
-        pass.save_record().await?;
+        pass.store_record(Guard::Record).await?;
+    }
+    if outcome.as_ref().is_err_and(|halt| halt.retry == Retry::Outdated) {
+        return Ok(());
     }
     let mut stored = pass.object.lock().await;
     let before = condition::get(status.conditions(), READY).and_then(|ready| ready.reason.clone());
     let deleting = stored.meta.deletion_timestamp.is_some();
     let in_service = status.is_provisioned() && !deleting;
     for condition in conditions(outcome, &pass.parts.lock(), in_service) {
-        condition::set(status.conditions(), condition, stored.meta.generation, Timestamp::now());
+        condition::set(status.conditions(), condition, stored.generation, Timestamp::now());
     }
     if object.current_status() == Some(&status) {
         return Ok(());

@@ -1,0 +1,5 @@
+//! The client against a scripted cloud on loopback, for what a real one does not do on demand.
+
+mod mock;
+mod observing;
+mod sending;

@@ -1,0 +1,97 @@
+//! A write with no answer may have happened, and a short list proves nothing.
+
+use std::collections::HashSet;
+
+use crate::support::*;
+
+const CREATES: [&str; 8] =
+    ["/networks", "/subnets", "/routers", "/security-groups", "/ports", "/loadbalancers", "/floatingips", "/servers"];
+
+async fn assert_one_of_each(t: &Tenant) {
+    for kind in ["networks", "subnets", "routers", "loadbalancers", "floatingips", "servers"] {
+        t.cloud.only(kind).await;
+    }
+    for (kind, name) in
+        [("security_groups", "-worker"), ("security_groups", "-controlplane"), ("ports", "-vip"), ("ports", "m-0")]
+    {
+        t.cloud.named(kind, name).await;
+    }
+    assert_eq!(t.cloud.members(&t.cloud.only("pools").await).await.len(), 1);
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn losing_the_reply_to_every_write_duplicates_and_leaks_nothing() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("replies").await);
+    let mut seen = HashSet::new();
+    t.proxy.set_rule(move |call| (call.is_write() && seen.insert(format!("{call:?}"))).then_some(Fault::LoseReply));
+    t.cluster("c", tenant::full()).await;
+    t.control_plane_machine("m").await;
+    t.ready(OSM, "m").await;
+    assert_one_of_each(&t).await;
+    assert_eq!(CREATES.map(|ending| t.proxy.count("POST", ending)), [1, 1, 1, 2, 2, 1, 1, 1]);
+    for call in t.proxy.calls().iter().filter(|call| CREATES.iter().any(|ending| call.is("POST", ending))) {
+        assert!(call.body.to_string().contains("capo-rs:"), "{} has no owner mark", call.path);
+    }
+    t.finish(&[]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_create_that_never_arrived_is_sent_again() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("unsent").await);
+    t.proxy.set_rule(|call| call.is("POST", "/subnets").then_some(Fault::Refuse(503, Value::Null)));
+    t.cluster("c", json!({})).await;
+    t.reason(OSC, "c", "WaitingForUnansweredRequest", &["create Subnet"]).await;
+    t.proxy.heal();
+    t.ready(OSC, "c").await;
+    assert_eq!(t.proxy.count("POST", "/subnets"), 2);
+    t.finish(&[]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_crash_in_mid_create_and_short_lists_after_it_duplicate_nothing() {
+    let (_manager, t) = (lab::own_manager().await, Tenant::new("crash").await);
+    t.proxy.set_rule(|call| call.is("POST", "/servers").then_some(Fault::Hang));
+    t.cluster("c", tenant::full()).await;
+    t.control_plane_machine("m").await;
+    until("the server's create", async || check(t.proxy.count("POST", "/servers"), |count| *count > 0)).await;
+    lab::crash_manager().await;
+    let machine = t.ready(OSM, "m").await;
+    let cluster = t.ready(OSC, "c").await;
+    assert_one_of_each(&t).await;
+
+    // A new process, no status, and lists that show nothing: all is found by recorded id, with no write.
+    lab::run(&["hack/lab", "stop", "capo"], "").await;
+    t.patch_status(OSC, "c", Value::Null).await;
+    t.patch_status(OSM, "m", Value::Null).await;
+    t.proxy.forget_calls();
+    t.proxy.set_rule(|call| {
+        let empty = |body: &mut Value| body.as_object_mut().unwrap().values_mut().for_each(|list| *list = json!([]));
+        (call.path.contains("?project_id=") || call.is("GET", "/servers/detail")).then_some(Fault::Edit(empty))
+    });
+    lab::run(&["hack/lab", "start", "capo"], "").await;
+    let facts = |object: &Value| with(object["status"].clone(), json!({"conditions": null}));
+    assert_eq!(facts(&t.ready(OSM, "m").await), facts(&machine));
+    assert_eq!(facts(&t.ready(OSC, "c").await), facts(&cluster));
+    assert_eq!(t.proxy.writes(), [""; 0]);
+    t.proxy.heal();
+    t.finish(&[]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_hanging_cloud_holds_up_no_other_tenant() {
+    let (_manager, slow, t) = (lab::share_manager().await, Tenant::new("hang").await, Tenant::new("brisk").await);
+    slow.proxy.set_rule(|_| Some(Fault::Hang));
+    for index in 0..12 {
+        slow.cluster(&format!("c{index}"), json!({})).await;
+    }
+    until("the login", async || check(slow.proxy.calls().len(), |count| *count > 0)).await;
+    t.cluster("c", json!({})).await;
+    t.ready(OSC, "c").await;
+    t.finish(&[]).await;
+    slow.delete(SECRET, "cloud").await;
+    slow.finish(&[]).await;
+}

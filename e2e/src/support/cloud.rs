@@ -1,0 +1,142 @@
+//! The tests' own view of OpenStack. It shares no code with the provider's client.
+
+use std::collections::HashMap;
+
+use reqwest::Method;
+
+use super::{Value, items, json, lab, text};
+
+pub const PASSWORD: &str = "lab-password";
+
+/// Each kind's service, path, and the key around its list.
+const KINDS: [(&str, &str, &str); 7] = [
+    ("compute", "/servers/detail", "servers"),
+    ("network", "/v2.0/networks", "networks"),
+    ("network", "/v2.0/subnets", "subnets"),
+    ("network", "/v2.0/routers", "routers"),
+    ("network", "/v2.0/ports", "ports"),
+    ("network", "/v2.0/floatingips", "floatingips"),
+    ("network", "/v2.0/security-groups", "security_groups"),
+];
+const BALANCER_KINDS: [&str; 4] = ["loadbalancers", "listeners", "pools", "healthmonitors"];
+
+pub struct Cloud {
+    http: reqwest::Client,
+    token: String,
+    pub project_id: String,
+    pub endpoints: HashMap<String, String>,
+}
+
+pub fn auth_url() -> String {
+    let file: Value =
+        serde_saphyr::from_str(&std::fs::read_to_string(lab::env("OS_CLIENT_CONFIG_FILE")).unwrap()).unwrap();
+    text(&file["clouds"]["lab"]["auth"]["auth_url"]).into()
+}
+
+impl Cloud {
+    /// Logs in as the user `name`, in the project `name`.
+    pub async fn log_in(name: &str, password: &str) -> Self {
+        let (http, domain) = (reqwest::Client::builder().no_proxy().build().unwrap(), json!({"id": "default"}));
+        let identity = json!({"methods": ["password"], "password": {"user": {"name": name, "domain": domain, "password": password}}});
+        let body = json!({"auth": {"identity": identity, "scope": {"project": {"name": name, "domain": domain}}}});
+        let reply = http.post(format!("{}/auth/tokens", auth_url())).json(&body).send().await.unwrap();
+        let token = reply.headers()["x-subject-token"].to_str().unwrap().into();
+        let issued = reply.json::<Value>().await.unwrap()["token"].take();
+        let endpoint = |service: &Value| (text(&service["type"]).into(), text(&service["endpoints"][0]["url"]).into());
+        let endpoints = items(&issued["catalog"]).iter().map(endpoint).collect();
+        Self { http, token, project_id: text(&issued["project"]["id"]).into(), endpoints }
+    }
+
+    pub async fn admin() -> Self {
+        Self::log_in("admin", PASSWORD).await
+    }
+
+    pub fn request(&self, method: Method, service: &str, path: &str) -> reqwest::RequestBuilder {
+        let request = self.http.request(method, format!("{}{path}", self.endpoints[service]));
+        request.header("x-auth-token", &self.token).header("x-openstack-nova-api-version", "2.60")
+    }
+
+    pub async fn call(&self, method: Method, service: &str, path: &str, body: Value) -> Value {
+        let request = self.request(method.clone(), service, path);
+        let reply = if body.is_null() { request } else { request.json(&body) }.send().await.unwrap();
+        let (status, body) = (reply.status(), reply.text().await.unwrap());
+        assert!(status.is_success(), "{method} {service} {path}: {status} {body}");
+        serde_json::from_str(&body).unwrap_or_default()
+    }
+
+    pub async fn get(&self, service: &str, path: &str) -> Value {
+        self.call(Method::GET, service, path, Value::Null).await
+    }
+
+    pub async fn post(&self, service: &str, path: &str, body: Value) -> Value {
+        self.call(Method::POST, service, path, body).await
+    }
+
+    pub async fn put(&self, service: &str, path: &str, body: Value) -> Value {
+        self.call(Method::PUT, service, path, body).await
+    }
+
+    pub async fn delete(&self, service: &str, path: &str) {
+        self.call(Method::DELETE, service, path, Value::Null).await;
+    }
+
+    /// Creates a Neutron resource and returns it.
+    pub async fn make(&self, kind: &str, fields: Value) -> Value {
+        self.post("network", &format!("/v2.0/{}s", kind.replace('_', "-")), json!({kind: fields})).await[kind].take()
+    }
+
+    /// A network with one subnet. Both have `name`. Without DHCP, the range may be a loopback one.
+    pub async fn make_network(&self, name: &str, cidr: &str) -> (Value, Value) {
+        let network = self.make("network", json!({"name": name})).await;
+        let version = if cidr.contains(':') { 6 } else { 4 };
+        let fields = json!({"name": name, "network_id": network["id"], "cidr": cidr, "ip_version": version, "enable_dhcp": false});
+        (network, self.make("subnet", fields).await)
+    }
+
+    pub async fn public_network(&self) -> Value {
+        self.get("network", "/v2.0/networks?name=public").await["networks"][0]["id"].take()
+    }
+
+    /// The project's own resources of one kind, less the automatic security group.
+    pub async fn list(&self, kind: &str) -> Vec<Value> {
+        let balancer_path = format!("/v2/lbaas/{kind}");
+        let (service, path, _) =
+            KINDS.into_iter().find(|it| it.2 == kind).unwrap_or(("load-balancer", &balancer_path, kind));
+        let filter = if service == "compute" { String::new() } else { format!("?project_id={}", self.project_id) };
+        let found = self.get(service, &format!("{path}{filter}")).await;
+        items(&found[kind])
+            .iter()
+            .filter(|item| kind != "security_groups" || item["name"] != "default")
+            .cloned()
+            .collect()
+    }
+
+    /// The project's only resource of one kind.
+    pub async fn only(&self, kind: &str) -> Value {
+        let mut found = self.list(kind).await;
+        assert_eq!(found.len(), 1, "{kind}: {found:#?}");
+        found.remove(0)
+    }
+
+    pub async fn named(&self, kind: &str, suffix: &str) -> Value {
+        let mut found = self.list(kind).await;
+        found.retain(|item| text(&item["name"]).ends_with(suffix));
+        assert_eq!(found.len(), 1, "{kind} called *{suffix}: {found:#?}");
+        found.remove(0)
+    }
+
+    pub async fn members(&self, pool: &Value) -> Vec<Value> {
+        items(&self.get("load-balancer", &format!("/v2/lbaas/pools/{}/members", text(&pool["id"]))).await["members"])
+            .to_vec()
+    }
+
+    /// A sorted line for everything in the project.
+    pub async fn listing(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for kind in KINDS.map(|kind| kind.2).into_iter().chain(BALANCER_KINDS) {
+            lines.extend(self.list(kind).await.iter().map(|item| format!("{kind} {} {}", item["name"], item["id"])));
+        }
+        lines.sort();
+        lines
+    }
+}

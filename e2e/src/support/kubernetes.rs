@@ -1,0 +1,130 @@
+//! One namespace of the management cluster, with objects as JSON.
+
+use kube::api::{
+    ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams, PostParams,
+};
+use kube::{Api, Client};
+
+use super::{Value, check, items, json, until, with};
+
+/// A group, version and kind.
+pub type Kind = (&'static str, &'static str, &'static str);
+
+pub const OSC: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackCluster");
+pub const OSM: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachine");
+pub const OSMT: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachineTemplate");
+pub const CLUSTER: Kind = ("cluster.x-k8s.io", "v1beta2", "Cluster");
+pub const MACHINE: Kind = ("cluster.x-k8s.io", "v1beta2", "Machine");
+pub const DEPLOYMENT: Kind = ("cluster.x-k8s.io", "v1beta2", "MachineDeployment");
+pub const CONTROL_PLANE: Kind = ("controlplane.cluster.x-k8s.io", "v1beta2", "KubeadmControlPlane");
+pub const SECRET: Kind = ("", "v1", "Secret");
+pub const EVENT: Kind = ("events.k8s.io", "v1", "Event");
+pub const LEASE: Kind = ("coordination.k8s.io", "v1", "Lease");
+const NAMESPACE: Kind = ("", "v1", "Namespace");
+
+pub struct Namespace {
+    client: Client,
+    pub name: String,
+}
+
+pub fn condition<'a>(object: &'a Value, kind: &str) -> &'a Value {
+    items(&object["status"]["conditions"]).iter().find(|condition| condition["type"] == kind).unwrap_or(&Value::Null)
+}
+
+fn resource((group, version, kind): Kind) -> ApiResource {
+    ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
+}
+
+impl Namespace {
+    pub async fn existing(name: &str) -> Self {
+        // Never fall back to the user's own kubeconfig.
+        assert_eq!(super::lab::env("KUBECONFIG"), super::lab::state("kubeconfig").to_str().unwrap());
+        Self { client: Client::try_default().await.unwrap(), name: name.into() }
+    }
+
+    pub async fn new(prefix: &str) -> Self {
+        let namespace = Self::existing(&format!("{prefix}-{:04x}", fastrand::u16(..))).await;
+        let api = Api::<DynamicObject>::all_with(namespace.client.clone(), &resource(NAMESPACE));
+        api.create(&PostParams::default(), &DynamicObject::new(&namespace.name, &resource(NAMESPACE))).await.unwrap();
+        namespace
+    }
+
+    fn api(&self, kind: Kind) -> Api<DynamicObject> {
+        Api::namespaced_with(self.client.clone(), &self.name, &resource(kind))
+    }
+
+    pub async fn try_create(&self, kind: Kind, name: &str, fields: Value) -> Result<Value, String> {
+        let mut object = with(json!({"apiVersion": resource(kind).api_version, "kind": kind.2}), fields);
+        object["metadata"]["name"] = name.into();
+        let created = self.api(kind).create(&PostParams::default(), &serde_json::from_value(object).unwrap()).await;
+        created.map(|object| json!(object)).map_err(|error| error.to_string())
+    }
+
+    pub async fn create(&self, kind: Kind, name: &str, fields: Value) -> Value {
+        self.try_create(kind, name, fields).await.unwrap()
+    }
+
+    /// Null if there is none.
+    pub async fn get(&self, kind: Kind, name: &str) -> Value {
+        json!(self.api(kind).get_opt(name).await.unwrap())
+    }
+
+    pub async fn list(&self, kind: Kind) -> Vec<Value> {
+        self.api(kind).list(&ListParams::default()).await.unwrap().iter().map(|object| json!(object)).collect()
+    }
+
+    pub async fn try_patch(&self, kind: Kind, name: &str, patch: Value) -> Result<Value, String> {
+        let patched = self.api(kind).patch(name, &PatchParams::default(), &Patch::Merge(patch)).await;
+        patched.map(|object| json!(object)).map_err(|error| error.to_string())
+    }
+
+    pub async fn patch(&self, kind: Kind, name: &str, patch: Value) -> Value {
+        self.try_patch(kind, name, patch).await.unwrap()
+    }
+
+    /// Null removes the annotation.
+    pub async fn annotate(&self, kind: Kind, name: &str, key: &str, value: Value) {
+        self.patch(kind, name, json!({"metadata": {"annotations": {key: value}}})).await;
+    }
+
+    pub async fn patch_status(&self, kind: Kind, name: &str, status: Value) {
+        self.api(kind)
+            .patch_status(name, &PatchParams::default(), &Patch::Merge(json!({"status": status})))
+            .await
+            .unwrap();
+    }
+
+    pub async fn start_deleting(&self, kind: Kind, name: &str) {
+        self.api(kind).delete(name, &DeleteParams::default()).await.unwrap();
+    }
+
+    pub async fn delete(&self, kind: Kind, name: &str) {
+        self.start_deleting(kind, name).await;
+        self.wait(kind, name, "to go", Value::is_null).await;
+    }
+
+    pub async fn wait(&self, kind: Kind, name: &str, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
+        until(&format!("{} {}/{name} {what}", kind.2, self.name), async || check(self.get(kind, name).await, &holds))
+            .await
+    }
+
+    /// Waits until `Ready` gives `reason` for the current spec, with all of `words` in its message.
+    pub async fn reason(&self, kind: Kind, name: &str, reason: &str, words: &[&str]) -> Value {
+        let holds = |object: &Value| {
+            let ready = condition(object, "Ready");
+            let says = |word: &&str| ready["message"].as_str().unwrap_or_default().contains(word);
+            ready["reason"] == reason
+                && ready["observedGeneration"] == object["metadata"]["generation"]
+                && words.iter().all(says)
+        };
+        self.wait(kind, name, &format!("to say {reason} {words:?}"), holds).await
+    }
+
+    pub async fn ready(&self, kind: Kind, name: &str) -> Value {
+        self.reason(kind, name, "Ready", &[]).await
+    }
+
+    pub async fn paused(&self, kind: Kind, name: &str) {
+        self.wait(kind, name, "to pause", |object| condition(object, "Paused")["status"] == "True").await;
+    }
+}

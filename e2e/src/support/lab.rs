@@ -1,0 +1,68 @@
+//! The lab's processes and files.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use super::Value;
+
+/// Tests share the manager, except those that stop it or count what it does.
+static MANAGER: RwLock<()> = RwLock::const_new(());
+
+pub async fn share_manager() -> RwLockReadGuard<'static, ()> {
+    MANAGER.read().await
+}
+
+pub async fn own_manager() -> RwLockWriteGuard<'static, ()> {
+    MANAGER.write().await
+}
+
+pub fn env(key: &str) -> String {
+    std::env::var(key).unwrap_or_else(|_| panic!("{key} is not set; run these tests through hack/test"))
+}
+
+pub fn state(path: &str) -> PathBuf {
+    Path::new(&env("OPENSTACK_LAB_STATE")).join(path)
+}
+
+pub fn log(name: &str) -> String {
+    String::from_utf8_lossy(&std::fs::read(state(&format!("log/{name}.log"))).unwrap()).into()
+}
+
+/// The provider's Kubernetes writes in one namespace.
+pub fn audit(namespace: &str) -> Vec<Value> {
+    let events = log("audit");
+    let events = events.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    events.filter(|event| event["objectRef"]["namespace"] == namespace).collect()
+}
+
+/// Runs a command in the checkout's root and returns what it printed.
+pub async fn run(argv: &[&str], input: &str) -> String {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let program = if argv[0].starts_with("hack/") { root.join(argv[0]) } else { argv[0].into() };
+    let mut command = Command::new(program);
+    command.args(&argv[1..]).current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).await.unwrap();
+    let output = child.wait_with_output().await.unwrap();
+    assert!(output.status.success(), "{argv:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// SIGKILL, and a new process.
+pub async fn crash_manager() {
+    run(&["hack/lab", "restart", "capo"], "").await;
+}
+
+pub async fn fetch(address: &str, path: &str) -> Option<String> {
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    client.get(format!("http://{address}{path}")).send().await.ok()?.error_for_status().ok()?.text().await.ok()
+}
+
+/// A loopback address on which nothing listens.
+pub fn free_address() -> String {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+}

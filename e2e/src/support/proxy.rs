@@ -1,0 +1,151 @@
+//! Stands between the provider and the lab's services: records every call, and causes the faults that a test asks for.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use axum::body::{Body, Bytes};
+use axum::extract::State;
+use axum::http::{HeaderMap, Method, Response, StatusCode, Uri, header};
+use parking_lot::Mutex;
+
+use super::{Value, json};
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub method: Method,
+    /// With the query.
+    pub path: String,
+    pub body: Value,
+}
+
+pub enum Fault {
+    /// Answer this, and pass nothing on.
+    Refuse(u16, Value),
+    /// Pass the call on, and answer 504.
+    LoseReply,
+    /// Pass the call on, and never answer.
+    Hang,
+    /// Pass the call on, and change the answer.
+    Edit(fn(&mut Value)),
+}
+
+type Rule = Box<dyn FnMut(&Call) -> Option<Fault> + Send>;
+
+pub struct Proxy {
+    origin: String,
+    /// The only places that it forwards to.
+    ports: HashSet<String>,
+    http: reqwest::Client,
+    calls: Mutex<Vec<Call>>,
+    rule: Mutex<Rule>,
+}
+
+impl Call {
+    pub fn is(&self, method: &str, ending: &str) -> bool {
+        self.method == method && self.path.split('?').next().unwrap().ends_with(ending)
+    }
+
+    pub fn is_write(&self) -> bool {
+        self.method != Method::GET && !self.is("POST", "/auth/tokens")
+    }
+}
+
+impl Proxy {
+    pub async fn start(endpoints: impl Iterator<Item = &String>) -> Arc<Self> {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let proxy = Arc::new(Self {
+            origin: format!("http://{}", listener.local_addr().unwrap()),
+            ports: endpoints.map(|url| reqwest::Url::parse(url).unwrap().port().unwrap().to_string()).collect(),
+            http: reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap(),
+            calls: Mutex::default(),
+            rule: Mutex::new(Box::new(|_| None)),
+        });
+        tokio::spawn(
+            axum::serve(listener, axum::Router::new().fallback(handle).with_state(proxy.clone())).into_future(),
+        );
+        proxy
+    }
+
+    /// `text` with the lab's URLs leading through the proxy, where the port becomes a path prefix.
+    pub fn reroute(&self, text: &str) -> String {
+        text.replace("http://127.0.0.1:", &format!("{}/", self.origin))
+    }
+
+    pub fn set_rule(&self, rule: impl FnMut(&Call) -> Option<Fault> + Send + 'static) {
+        *self.rule.lock() = Box::new(rule);
+    }
+
+    pub fn heal(&self) {
+        self.set_rule(|_| None);
+    }
+
+    pub fn calls(&self) -> Vec<Call> {
+        self.calls.lock().clone()
+    }
+
+    pub fn forget_calls(&self) {
+        self.calls.lock().clear();
+    }
+
+    pub fn count(&self, method: &str, ending: &str) -> usize {
+        self.calls.lock().iter().filter(|call| call.is(method, ending)).count()
+    }
+
+    pub fn writes(&self) -> Vec<String> {
+        self.calls()
+            .iter()
+            .filter(|call| call.is_write())
+            .map(|call| format!("{} {}", call.method, call.path))
+            .collect()
+    }
+}
+
+async fn handle(
+    State(proxy): State<Arc<Proxy>>,
+    method: Method,
+    uri: Uri,
+    mut headers: HeaderMap,
+    body: Bytes,
+) -> Response<Body> {
+    let answer = |status, body: String| Response::builder().status(status).body(body.into()).unwrap();
+    let target = uri.to_string();
+    let Some((port, path)) = target[1..].split_once('/').filter(|(port, _)| proxy.ports.contains(*port)) else {
+        return answer(StatusCode::BAD_GATEWAY, String::new());
+    };
+    let call = Call {
+        method: method.clone(),
+        path: format!("/{path}"),
+        body: serde_json::from_slice(&body).unwrap_or_default(),
+    };
+    proxy.calls.lock().push(call.clone());
+    let fault = (proxy.rule.lock())(&call);
+    if let Some(Fault::Refuse(status, body)) = &fault {
+        return answer(StatusCode::from_u16(*status).unwrap(), body.to_string());
+    }
+
+    headers.remove(header::HOST);
+    let request = proxy.http.request(method, format!("http://127.0.0.1:{port}/{path}")).headers(headers).body(body);
+    // In its own task, so that the service finishes the call even if the caller is killed.
+    let forwarded = tokio::spawn(async {
+        let reply = request.send().await?;
+        Ok::<_, reqwest::Error>((reply.status(), reply.headers().clone(), reply.text().await?))
+    });
+    let Ok((status, mut headers, mut text)) = forwarded.await.unwrap() else {
+        return answer(StatusCode::BAD_GATEWAY, String::new());
+    };
+    match fault {
+        Some(Fault::LoseReply) => return answer(StatusCode::GATEWAY_TIMEOUT, String::new()),
+        Some(Fault::Hang) => std::future::pending().await,
+        Some(Fault::Edit(edit)) => {
+            let mut body = serde_json::from_str(&text).unwrap_or(json!({}));
+            edit(&mut body);
+            text = body.to_string();
+        }
+        _ => {}
+    }
+    headers.remove(header::CONTENT_LENGTH);
+    headers.remove(header::TRANSFER_ENCODING);
+    let mut response = answer(status, if call.is("POST", "/auth/tokens") { proxy.reroute(&text) } else { text });
+    *response.headers_mut() = headers;
+    response
+}

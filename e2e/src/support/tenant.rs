@@ -1,0 +1,134 @@
+//! One test's own namespace and OpenStack project, with a proxy between the provider and that project.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::cloud::{self, Cloud};
+use super::kubernetes::{EVENT, Namespace};
+use super::proxy::Proxy;
+use super::{CLUSTER, MACHINE, OSC, OSM, SECRET, Value, items, json, lab, text, with};
+
+pub const PASSWORD: &str = "tenant-secret-7391";
+pub const USER_DATA: &str = "#!/bin/sh\n# bootstrap-secret-5518\n";
+
+pub struct Tenant {
+    pub namespace: Namespace,
+    /// The project's and the user's name.
+    pub user: String,
+    pub cloud: Cloud,
+    pub proxy: Arc<Proxy>,
+}
+
+impl Deref for Tenant {
+    type Target = Namespace;
+
+    fn deref(&self) -> &Namespace {
+        &self.namespace
+    }
+}
+
+impl Tenant {
+    pub async fn new(prefix: &str) -> Self {
+        let (namespace, admin) = (Namespace::new(prefix).await, Cloud::admin().await);
+        let fields = json!({"name": namespace.name, "domain_id": "default"});
+        let project = admin.post("identity", "/projects", json!({"project": fields})).await;
+        let user = admin.post("identity", "/users", json!({"user": with(fields, json!({"password": PASSWORD}))})).await;
+        let role = admin.get("identity", "/roles?name=member").await;
+        let [project, user, role] =
+            [&project["project"], &user["user"], &items(&role["roles"])[0]].map(|it| text(&it["id"]));
+        admin.put("identity", &format!("/projects/{project}/users/{user}/roles/{role}"), Value::Null).await;
+        let user = namespace.name.clone();
+        Self::in_project(namespace, user).await
+    }
+
+    /// Another namespace with the same project.
+    pub async fn neighbour(&self, prefix: &str) -> Self {
+        Self::in_project(Namespace::new(prefix).await, self.user.clone()).await
+    }
+
+    async fn in_project(namespace: Namespace, user: String) -> Self {
+        let cloud = Cloud::log_in(&user, PASSWORD).await;
+        let proxy = Proxy::start(cloud.endpoints.values()).await;
+        let tenant = Self { namespace, user, cloud, proxy };
+        tenant.create(SECRET, "cloud", tenant.credentials(json!({}))).await;
+        tenant.create(SECRET, "bootstrap", json!({"stringData": {"value": USER_DATA}})).await;
+        tenant
+    }
+
+    /// A Secret's contents, with `changes` made to the `auth` section.
+    pub fn credentials(&self, changes: Value) -> Value {
+        let auth = json!({
+            "auth_url": self.proxy.reroute(&cloud::auth_url()),
+            "username": self.user,
+            "password": PASSWORD,
+            "project_name": self.user,
+            "user_domain_name": "Default",
+        });
+        let file = json!({"clouds": {"test": {"auth": with(auth, changes), "region_name": "RegionOne"}}});
+        json!({"stringData": {"clouds.yaml": file.to_string()}})
+    }
+
+    /// A Cluster with no control plane. By default it has a managed network, and an endpoint that nobody serves.
+    pub async fn cluster(&self, name: &str, spec: Value) {
+        self.cluster_with(name, json!({}), spec).await;
+    }
+
+    pub async fn cluster_with(&self, name: &str, metadata: Value, spec: Value) {
+        let base = json!({
+            "identityRef": {"name": "cloud", "cloudName": "test"},
+            "managedSubnets": [{"cidr": "10.6.0.0/24"}],
+            "enableExternalNetwork": false,
+            "apiServer": {"enableFloatingIP": false, "fixedIP": "127.0.0.9"},
+        });
+        self.create(OSC, name, json!({"metadata": metadata, "spec": with(base, spec)})).await;
+        let reference = json!({"apiGroup": OSC.0, "kind": OSC.2, "name": name});
+        self.create(CLUSTER, name, json!({"spec": {"infrastructureRef": reference}})).await;
+    }
+
+    /// A worker of the cluster `c`.
+    pub async fn machine(&self, name: &str, spec: Value) {
+        self.machine_with(name, json!({}), json!({}), spec).await;
+    }
+
+    pub async fn control_plane_machine(&self, name: &str) {
+        self.machine_with(name, json!({"cluster.x-k8s.io/control-plane": ""}), json!({}), json!({})).await;
+    }
+
+    pub async fn machine_with(&self, name: &str, labels: Value, machine: Value, spec: Value) {
+        let base = json!({"flavor": {"filter": {"name": "tiny"}}, "image": {"filter": {"name": "tiny"}}});
+        self.create(OSM, name, json!({"metadata": {"labels": labels}, "spec": with(base, spec)})).await;
+        let reference = json!({"apiGroup": OSM.0, "kind": OSM.2, "name": name});
+        let base =
+            json!({"clusterName": "c", "bootstrap": {"dataSecretName": "bootstrap"}, "infrastructureRef": reference});
+        self.create(MACHINE, name, json!({"metadata": {"labels": labels}, "spec": with(base, machine)})).await;
+    }
+
+    /// Makes the provider run a pass, and waits until it has: a status that is taken away comes back.
+    pub async fn rebuild_status(&self, kind: super::kubernetes::Kind, name: &str) -> Value {
+        self.patch_status(kind, name, Value::Null).await;
+        self.ready(kind, name).await
+    }
+
+    /// Deletes every cluster. The project must then hold exactly `left`, and nothing may have shown a secret.
+    pub async fn finish(&self, left: &[String]) {
+        let shown =
+            json!([self.list(OSC).await, self.list(OSM).await, self.list(EVENT).await]).to_string() + &lab::log("capo");
+        for secret in [PASSWORD, cloud::PASSWORD, "bootstrap-secret", "IyEvYmluL3No", "gAAAAA"] {
+            assert!(!shown.contains(secret), "{secret} is in a status, an event or the log");
+        }
+        let clusters = self.list(CLUSTER).await;
+        futures::future::join_all(
+            clusters.iter().map(|cluster| self.delete(CLUSTER, text(&cluster["metadata"]["name"]))),
+        )
+        .await;
+        assert_eq!(self.cloud.listing().await, left);
+        let refused: Vec<_> =
+            lab::audit(&self.name).into_iter().filter(|event| event["responseStatus"]["code"] == 403).collect();
+        assert_eq!(refused, [] as [Value; 0]);
+    }
+}
+
+/// The spec of a cluster with everything that we can manage.
+pub fn full() -> Value {
+    json!({"enableExternalNetwork": true, "apiServer": {"managedLoadBalancer": {}}, "managedSecurityGroups": {}})
+}
