@@ -121,6 +121,33 @@ def identity(admin):
             )
 
 
+def balancer_options(admin):
+    """An Octavia flavor and an Octavia availability zone, each with the profile that it needs."""
+
+    def profile(path, kind, name, **data):
+        fields = {key: json.dumps(value) for key, value in data.items()}
+        return admin.create("octavia", path, kind, name=name, provider_name="amphora", **fields)
+
+    topology = {"loadbalancer_topology": "SINGLE"}
+    small = profile("/v2/lbaas/flavorprofiles", "flavorprofile", "small", flavor_data=topology)
+    admin.create(
+        "octavia", "/v2/lbaas/flavors", "flavor", name="small", flavor_profile_id=small["id"]
+    )
+    zone = profile(
+        "/v2/lbaas/availabilityzoneprofiles",
+        "availability_zone_profile",
+        ZONES[0],
+        availability_zone_data={"compute_zone": ZONES[0]},
+    )
+    admin.create(
+        "octavia",
+        "/v2/lbaas/availabilityzones",
+        "availability_zone",
+        name=ZONES[0],
+        availability_zone_profile_id=zone["id"],
+    )
+
+
 def cloud(admin):
     network = admin.create(
         "neutron",
@@ -189,6 +216,9 @@ def cloud(admin):
             f"/os-aggregates/{aggregates[zone]}/action",
             json={"add_host": {"host": host}},
         )
+
+    if have("octavia"):
+        balancer_options(admin)
 
     users = {}
     for name in ("lab", "other"):
