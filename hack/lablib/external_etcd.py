@@ -1,4 +1,4 @@
-"""`hack/lab external-etcd`: tells each KubeadmControlPlane that its etcd is external.
+"""`hack/lab external-etcd`: tells each kubeadm control plane that its etcd is external.
 
 It reaches a local etcd by a port-forward, and the lab has no kubelet to serve one.
 """
@@ -15,6 +15,7 @@ from lablib.documents import Document
 
 CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
 ETCD_PATH = ("spec", "kubeadmConfigSpec", "clusterConfiguration", "etcd")
+TEMPLATE_ETCD_PATH = ("spec", "template", *ETCD_PATH)
 EXTERNAL = """\
 endpoints:
 - https://127.0.0.1:0
@@ -44,10 +45,10 @@ def _mapping(parent: yaml.Node, key: str) -> yaml.MappingNode:
     return created
 
 
-def with_external_etcd(text: str) -> str:
+def with_external_etcd(text: str, path: tuple[str, ...]) -> str:
     """Edits YAML nodes, not values, so that each scalar keeps its quoting and so its type."""
     root = etcd = _compose(text)
-    for key in ETCD_PATH:
+    for key in path:
         etcd = _mapping(etcd, key)
     _put(etcd, "external", _compose(EXTERNAL), replacing=("external", "local"))
     return str(yaml.serialize(root, allow_unicode=True, width=sys.maxsize))
@@ -69,7 +70,15 @@ def cluster_name(control_plane: Document, documents: list[Document]) -> str:
 
 def secrets(cluster: str, namespace: str | None) -> list[Document]:
     authority = pki.Identity.new_authority("CN=etcd-ca")
-    identities = {"etcd": authority, "apiserver-etcd-client": authority.issue("CN=etcd-client")}
+    client = authority.issue("CN=etcd-client")
+    contents = {
+        # Given the authority's key, the bootstrap provider would write it to a file with no path.
+        "etcd": {"tls.crt": authority.certificate_pem},
+        "apiserver-etcd-client": {
+            "tls.crt": client.certificate_pem,
+            "tls.key": pki.key_pem(client.key),
+        },
+    }
     return [
         {
             "apiVersion": "v1",
@@ -80,12 +89,9 @@ def secrets(cluster: str, namespace: str | None) -> list[Document]:
                 "labels": {CLUSTER_LABEL: cluster},
             },
             "type": "cluster.x-k8s.io/secret",
-            "data": {
-                "tls.crt": base64.b64encode(identity.certificate_pem).decode(),
-                "tls.key": base64.b64encode(pki.key_pem(identity.key)).decode(),
-            },
+            "data": {key: base64.b64encode(pem).decode() for key, pem in data.items()},
         }
-        for purpose, identity in identities.items()
+        for purpose, data in contents.items()
     ]
 
 
@@ -95,10 +101,16 @@ def rewrite(manifest: str) -> str:
     documents = [document if isinstance(document, dict) else {} for document in loaded]
     output: list[str] = []
     for text, document in zip(texts, documents, strict=True):
-        if document.get("kind") == "KubeadmControlPlane":
-            namespace = document["metadata"].get("namespace")
+        kind, metadata = document.get("kind"), document.get("metadata", {})
+        namespace = metadata.get("namespace")
+        if kind == "KubeadmControlPlane":
             output += map(yaml.safe_dump, secrets(cluster_name(document, documents), namespace))
-            output.append(with_external_etcd(text))
+            output.append(with_external_etcd(text, ETCD_PATH))
+        elif kind == "KubeadmControlPlaneTemplate":
+            output.append(with_external_etcd(text, TEMPLATE_ETCD_PATH))
+        elif kind == "Cluster" and document.get("spec", {}).get("topology"):
+            output += map(yaml.safe_dump, secrets(metadata["name"], namespace))
+            output.append(text)
         else:
             output.append(text)
     return "---\n".join(output)
