@@ -26,13 +26,17 @@ OpenStack and a Cluster API management cluster on loopback. See docs/lab.md.
   start NAME            start it again
   restart NAME          both
   deploy CONFIG BINARY  install the provider that a clusterctl config names, and run it
+  second up             add a second management cluster, for `clusterctl move`
+  second deploy CONFIG BINARY
+                        `deploy`, in the second cluster
+  second down           stop the second cluster and drop its state
   external-etcd         filter the output of `clusterctl generate cluster` for the lab
   resources [CLOUD]     list what a cloud's project owns (default: lab)
 
 Settings (environment):
   OPENSTACK_LAB_CACHE    default ${XDG_CACHE_HOME:-$HOME/.cache}/openstack-lab/cache
   OPENSTACK_LAB_STATE    default ${XDG_CACHE_HOME:-$HOME/.cache}/openstack-lab/state
-  OPENSTACK_LAB_PORT     first of 24 consecutive ports, default 18700
+  OPENSTACK_LAB_PORT     first of 36 consecutive ports, default 18700
   OPENSTACK_LAB_ZONES    zone of each compute host, default az1,az2,az3
   OPENSTACK_LAB_WITHOUT  any of cinder,octavia,designate
   OPENSTACK_LAB_MYSQLD   a MySQL 8.4 mysqld to use instead of installing one
@@ -59,6 +63,8 @@ def main(args: list[str]) -> None:
             control(state, action, name)
         case ["deploy", _, _]:
             hand_over("deploy", args[1:])
+        case ["second", "up" | "down"] | ["second", "deploy", _, _]:
+            hand_over("second", args[1:])
         case ["external-etcd"]:
             hand_over("external_etcd", [])
         case ["resources"] | ["resources", _]:

@@ -32,8 +32,7 @@ def provider_entry(config: Path) -> Document:
     return entry
 
 
-def main(args: list[str]) -> None:
-    config, binary = map(Path, args)
+def deploy(layout: Layout, config: Path, binary: Path) -> None:
     entry = provider_entry(config)
     if not binary.is_file() or not os.access(binary, os.X_OK):
         raise LabError(f"{binary} is not an executable file")
@@ -41,13 +40,19 @@ def main(args: list[str]) -> None:
         more_args = shlex.split(os.environ.get("CAPO_LAB_ARGS", ""))
     except ValueError as error:
         raise LabError(f"CAPO_LAB_ARGS: {error}") from None
+    say(f"deploying {entry['url']}")
+    clusterctl.write_config(layout, [entry])
+    Capo(Cluster(layout)).deploy(binary, more_args)
+    log = layout.state.processes.log(layout.name(CAPO.process))
+    say(f"the provider is ready; its log is {log}")
+
+
+def main(args: list[str]) -> None:
+    config, binary = map(Path, args)
     state = State(paths.STATE)
     with locked(state.root):
         state.require_up()
-        say(f"deploying {entry['url']}")
-        clusterctl.write_config(state, [entry])
-        Capo(Cluster(Layout(state))).deploy(binary, more_args)
-    say(f"the provider is ready; its log is {state.processes.log(CAPO.process)}")
+        deploy(Layout(state), config, binary)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ MANAGEMENT_PORTS = (
     "capo-metrics",
 )
 PORTS = OPENSTACK_PORTS + GUEST_PORTS + MANAGEMENT_PORTS
+SECOND_PORT_OFFSET = len(MANAGEMENT_PORTS)  # the second cluster's ports follow the first's
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Settings:
     @classmethod
     def from_environment(cls) -> Self:
         first = os.environ.get("OPENSTACK_LAB_PORT") or "18700"
-        highest = 65536 - len(PORTS)
+        highest = 65536 - len(PORTS) - SECOND_PORT_OFFSET
         if not first.isdecimal() or not 1024 <= int(first) <= highest:
             raise LabError(f"OPENSTACK_LAB_PORT is a number from 1024 to {highest}")
         without = set(filter(None, os.environ.get("OPENSTACK_LAB_WITHOUT", "").split(",")))

@@ -8,6 +8,7 @@ from pathlib import Path
 from lablib.console import LabError
 from lablib.processes import Processes
 from lablib.settings import Settings
+from lablib.tasks import locked
 
 
 class State:
@@ -17,6 +18,8 @@ class State:
         self.clouds = root / "clouds.yaml"
         self.seeded = root / "seeded"  # the first `up` reached its end
         self.ready = root / "run" / "ready"  # so did the latest, and no `down` followed
+        # The second cluster has its own lock, so that its slow commands hold up no others.
+        self.second_lock = root.with_name(f"{root.name}-second")
         self._marker = root / ".openstack-lab"  # guards `wipe` against a mistyped path
         self._settings = root / "settings.json"
 
@@ -51,7 +54,8 @@ class State:
 
     def shut_down(self) -> None:
         self.ready.unlink(missing_ok=True)
-        self.processes.stop_all()
+        with locked(self.second_lock):
+            self.processes.stop_all()
 
     def wipe(self) -> None:
         if self._marker.exists():

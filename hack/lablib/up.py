@@ -1,6 +1,7 @@
 """`hack/lab up`, once the cache is complete."""
 
 import socket
+from collections.abc import Iterable
 from functools import partial
 
 from lablib import controlplane, paths, python
@@ -16,8 +17,8 @@ from lablib.state import State
 from lablib.tasks import locked, together
 
 
-def check_ports(settings: Settings) -> None:
-    for port in settings.ports.values():
+def check_ports(ports: Iterable[int]) -> None:
+    for port in ports:
         with socket.socket() as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             try:
@@ -26,14 +27,14 @@ def check_ports(settings: Settings) -> None:
                 raise LabError(f"port {port}: {error.strerror}; set OPENSTACK_LAB_PORT") from None
 
 
-def start_management(state: State, new: bool) -> None:
-    cluster = Cluster(Layout(state))
+def start_management(layout: Layout, new: bool) -> None:
+    cluster = Cluster(layout)
     if new:
         cluster.create()
     cluster.start()
     say("Kubernetes is up")
     if new:
-        clusterctl.write_config(state)
+        clusterctl.write_config(layout)
         capi.install(cluster)
     capi.run(cluster)
     say("Cluster API is up")
@@ -62,13 +63,13 @@ def start(state: State, fresh: bool) -> None:
     if not new and state.settings != settings:
         raise LabError("the state was seeded with other settings; use 'up --fresh'")
     state.shut_down()
-    check_ports(settings)
+    check_ports(settings.ports.values())
     if new:
         state.wipe()
         state.create(settings)
     state.clear_runtime_files()
     try:
-        together(partial(start_cloud, state, new), partial(start_management, state, new))
+        together(partial(start_cloud, state, new), partial(start_management, Layout(state), new))
         capo = Capo(Cluster(Layout(state)))
         if capo.is_deployed():
             capo.run()
@@ -81,14 +82,20 @@ def start(state: State, fresh: bool) -> None:
     state.ready.touch()
 
 
+def revive(state: State, names: list[str]) -> None:
+    if names:
+        say(f"starting {', '.join(names)}")
+        together(*(partial(state.processes.revive, name) for name in names))
+
+
 def main(args: list[str]) -> None:
     state, fresh = State(paths.STATE), "--fresh" in args
     with locked(state.root):
         if fresh or not state.is_up():
             start(state, fresh)
-        elif dead := state.processes.dead():
-            say(f"starting {', '.join(dead)}")
-            together(*(partial(state.processes.revive, name) for name in dead))
+        else:
+            with locked(state.second_lock):
+                revive(state, state.processes.dead())
     say('up; next:  eval "$(hack/lab env)"')
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from lablib import paths
 from lablib.documents import Document, write_yaml
 from lablib.management.cluster import TIMEOUT_SECONDS, Cluster
+from lablib.management.layout import Layout
 from lablib.providers import UPSTREAM
-from lablib.state import State
 from lablib.tasks import tool
 
 
-def write_config(state: State, more_providers: Sequence[Document] = ()) -> None:
+def write_config(layout: Layout, more_providers: Sequence[Document] = ()) -> None:
     upstream = [
         {"name": provider.name, "type": provider.type, "url": str(provider.components)}
         for provider in UPSTREAM
@@ -19,11 +19,11 @@ def write_config(state: State, more_providers: Sequence[Document] = ()) -> None:
     config = {
         "providers": [*upstream, *more_providers],
         "cert-manager": {"externallyProvisioned": True},  # or clusterctl downloads it
-        "overridesFolder": str(state.root / "overrides"),  # not the user's own
+        "overridesFolder": str(layout.state.root / "overrides"),  # not the user's own
         "CLUSTER_TOPOLOGY": "true",
         "EXP_KUBEADM_BOOTSTRAP_FORMAT_IGNITION": "true",
     }
-    write_yaml(state.root / "clusterctl.yaml", config)
+    write_yaml(layout.clusterctl_config, config)
 
 
 def init(cluster: Cluster, *flags: str) -> None:
@@ -39,4 +39,5 @@ def run(cluster: Cluster, *args: str) -> None:
         "KUBECONFIG": layout.kubeconfig,
         "XDG_CONFIG_HOME": layout.home,
     }
-    tool(f"clusterctl {args[0]}", [paths.CLUSTERCTL, *args], env, seconds=TIMEOUT_SECONDS)
+    argv: list[str | Path] = [paths.CLUSTERCTL, "--config", layout.clusterctl_config, *args]
+    tool(f"clusterctl {args[0]}", argv, env, seconds=TIMEOUT_SECONDS)

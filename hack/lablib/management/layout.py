@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
+from lablib.settings import SECOND_PORT_OFFSET
 from lablib.state import State
 
 
@@ -12,15 +14,20 @@ class Layout:
 
     state: State
     prefix: str = ""
+    port_offset: int = 0
+
+    @classmethod
+    def second(cls, state: State) -> Self:
+        return cls(state, "second-", SECOND_PORT_OFFSET)
 
     def name(self, part: str) -> str:
         return self.prefix + part
 
     def port(self, part: str) -> int:
-        return self.state.settings.ports[self.name(part)]
+        return self.state.settings.ports[part] + self.port_offset
 
     def address(self, part: str) -> str:
-        return self.state.settings.address(self.name(part))
+        return f"127.0.0.1:{self.port(part)}"
 
     @property
     def home(self) -> Path:
@@ -29,6 +36,10 @@ class Layout:
     @property
     def kubeconfig(self) -> Path:
         return self.state.root / self.name("kubeconfig")
+
+    @property
+    def clusterctl_config(self) -> Path:
+        return self.state.root / self.name("clusterctl.yaml")
 
     @property
     def audit_log(self) -> Path:
