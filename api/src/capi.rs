@@ -9,6 +9,8 @@ pub const CLUSTER_NAME_LABEL: &str = "cluster.x-k8s.io/cluster-name";
 pub const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
 pub const WATCH_FILTER_LABEL: &str = "cluster.x-k8s.io/watch-filter";
 pub const PAUSED_ANNOTATION: &str = "cluster.x-k8s.io/paused";
+pub const CLONED_FROM_ANNOTATION: &str = "cluster.x-k8s.io/cloned-from-name";
+pub const TOPOLOGY_DRY_RUN_ANNOTATION: &str = "topology.cluster.x-k8s.io/dry-run";
 pub const MANAGED_BY_ANNOTATION: &str = "cluster.x-k8s.io/managed-by";
 pub const DELETE_FOR_MOVE_ANNOTATION: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
 
@@ -96,8 +98,12 @@ pub fn annotation<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
 
 /// The name of the Cluster API owner of this kind. It need not be the controller.
 pub fn owner<'a>(meta: &'a ObjectMeta, kind: &str) -> Option<&'a str> {
+    owner_in(meta, GROUP, kind)
+}
+
+pub fn owner_in<'a>(meta: &'a ObjectMeta, group: &str, kind: &str) -> Option<&'a str> {
     let mut owners = meta.owner_references.iter().flatten();
-    let owner = owners.find(|owner| owner.kind == kind && owner.api_version.split('/').next() == Some(GROUP))?;
+    let owner = owners.find(|owner| owner.kind == kind && owner.api_version.split('/').next() == Some(group))?;
     Some(&owner.name)
 }
 

@@ -5,10 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use crate::balancer::LoadBalancerSpec;
 use crate::cluster_status::ClusterStatus;
 use crate::identity::IdentityRef;
+use crate::machine::MachineSpec;
 use crate::reference::{NeutronFilter, Reference, SubnetFilter};
-use crate::schema::{not_empty, rule, set};
+use crate::schema::{not_empty, rule, set, yes};
 use crate::security::ManagedSecurityGroups;
 
 pub const DEFAULT_API_PORT: i32 = 6443;
@@ -33,6 +35,10 @@ pub const DEFAULT_API_PORT: i32 = 6443;
      (has(self.apiServer) && has(self.apiServer.enableFloatingIP) && !self.apiServer.enableFloatingIP)",
     "with enableExternalNetwork: false, apiServer.enableFloatingIP must be false too",
 ))]
+#[schemars(transform = rule(
+    "!has(self.enableExternalNetwork) || self.enableExternalNetwork || !has(self.bastion) || !has(self.bastion.floatingIP)",
+    "with enableExternalNetwork: false, the bastion can have no floatingIP",
+))]
 pub struct ClusterSpec {
     /// The credentials for the cluster and its machines.
     pub identity_ref: IdentityRef,
@@ -40,11 +46,17 @@ pub struct ClusterSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 1))]
     pub managed_subnets: Vec<ManagedSubnet>,
+    /// Settings for the network that `managedSubnets` creates.
+    pub managed_network: Option<ManagedNetwork>,
+    /// Settings for the router that `managedSubnets` creates.
+    pub managed_router: Option<ManagedRouter>,
     /// An existing network to use in place of `managedSubnets`.
     pub network: Option<Reference<NeutronFilter>>,
     /// Existing subnets of one network to use. The default is every subnet of `network`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub subnets: Vec<Reference<SubnetFilter>>,
+    /// The one subnet for new machines' default ports and for a new balancer's address.
+    pub primary_subnet: Option<Reference<SubnetFilter>>,
     /// An existing router. A managed subnet is attached to it, and no router is created.
     pub router: Option<Reference<NeutronFilter>>,
     /// The network for the router's gateway and floating IPs. The default is the only external network.
@@ -67,6 +79,64 @@ pub struct ClusterSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = set)]
     pub tags: Vec<String>,
+    /// A server through which to reach the machines by SSH.
+    pub bastion: Option<Bastion>,
+}
+
+/// The managed network's settings.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[schemars(transform = rule("has(self.mtu) || has(self.enablePortSecurity)", "set mtu or enablePortSecurity"))]
+pub struct ManagedNetwork {
+    /// The largest packet, in bytes. By default Neutron chooses.
+    pub mtu: Option<i32>,
+    /// False turns off security groups and anti-spoofing on its ports. The default is true.
+    pub enable_port_security: Option<bool>,
+}
+
+/// The managed router's settings.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[schemars(transform = rule("has(self.externalIPs)", "set externalIPs"))]
+pub struct ManagedRouter {
+    /// Its addresses on the external network. Choosing them is normally left to administrators.
+    #[serde(rename = "externalIPs")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(min = 1))]
+    pub external_ips: Vec<ExternalIp>,
+}
+
+/// One address of a router.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ExternalIp {
+    /// A subnet of the external network.
+    pub subnet: Reference<SubnetFilter>,
+    /// The address. By default Neutron chooses.
+    #[serde(rename = "fixedIP")]
+    pub fixed_ip: Option<String>,
+}
+
+/// The bastion. A change to its server's settings replaces the server and keeps the floating IP.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[schemars(transform = rule("!self.enabled || has(self.spec)", "an enabled bastion needs a spec"))]
+pub struct Bastion {
+    /// False deletes the bastion.
+    #[serde(default = "yes")]
+    pub enabled: bool,
+    /// Its server. It always uses the cluster's credentials.
+    pub spec: Option<MachineSpec>,
+    /// Its zone. By default Nova chooses.
+    pub availability_zone: Option<String>,
+    /// The floating IP to use. By default one is allocated.
+    #[serde(rename = "floatingIP")]
+    #[schemars(extend("format" = "ipv4"))]
+    pub floating_ip: Option<String>,
 }
 
 /// A subnet to create.
@@ -119,20 +189,6 @@ pub struct ApiServer {
     pub port: Option<i32>,
 }
 
-/// The API's load balancer.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct LoadBalancerSpec {
-    /// False is the same as leaving the balancer out.
-    #[serde(default = "yes")]
-    pub enabled: bool,
-}
-
-fn yes() -> bool {
-    true
-}
-
 /// A host and a port.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -150,6 +206,28 @@ pub struct Endpoint {
 impl ClusterSpec {
     pub fn load_balancer(&self) -> Option<&LoadBalancerSpec> {
         self.api_server.as_ref()?.managed_load_balancer.as_ref().filter(|balancer| balancer.enabled)
+    }
+
+    /// The bastion and its server, if there is to be one.
+    pub fn bastion(&self) -> Option<(&Bastion, &MachineSpec)> {
+        let bastion = self.bastion.as_ref().filter(|bastion| bastion.enabled)?;
+        Some((bastion, bastion.spec.as_ref()?))
+    }
+
+    pub fn has_managed_network(&self) -> bool {
+        !self.managed_subnets.is_empty()
+    }
+
+    /// False only for a managed network that has it turned off.
+    pub fn has_port_security(&self) -> bool {
+        let chosen = self.managed_network.as_ref().and_then(|network| network.enable_port_security);
+        !self.has_managed_network() || chosen.unwrap_or(true)
+    }
+
+    /// The API's port, then the additional ones.
+    pub fn balanced_ports(&self) -> Vec<i32> {
+        let additional = self.load_balancer().into_iter().flat_map(|balancer| &balancer.additional_ports);
+        [self.api_port()].into_iter().chain(additional.copied().filter(|port| *port != self.api_port())).collect()
     }
 
     pub fn wants_floating_ip(&self) -> bool {

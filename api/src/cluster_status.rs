@@ -1,5 +1,7 @@
 //! What an OpenStackCluster reports.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -28,6 +30,10 @@ pub struct ClusterStatus {
     pub control_plane_security_group: Option<GroupStatus>,
     /// The workers' managed group.
     pub worker_security_group: Option<GroupStatus>,
+    /// The bastion's managed group.
+    pub bastion_security_group: Option<GroupStatus>,
+    /// The bastion's server.
+    pub bastion: Option<BastionStatus>,
     /// The API's load balancer.
     pub api_server_managed_load_balancer: Option<LoadBalancerStatus>,
     /// Nova's available zones, by name.
@@ -112,6 +118,31 @@ pub struct LoadBalancerStatus {
     /// Its address on its own network.
     #[serde(rename = "internalIP")]
     pub internal_ip: Option<String>,
+    /// Who may connect, with the cluster's own addresses. Empty means anyone.
+    #[serde(rename = "allowedCIDRs")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(transform = set)]
+    pub allowed_cidrs: Vec<String>,
+}
+
+/// A bastion.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BastionStatus {
+    /// Its server's id.
+    pub id: Option<String>,
+    /// Its server's name.
+    pub name: Option<String>,
+    /// Its server's status in Nova.
+    pub state: Option<String>,
+    /// Its key pair.
+    pub ssh_key_name: Option<String>,
+    /// Its fixed address.
+    pub ip: Option<String>,
+    /// Its floating IP.
+    #[serde(rename = "floatingIP")]
+    pub floating_ip: Option<String>,
 }
 
 /// A zone in which machines can run.
@@ -124,4 +155,6 @@ pub struct FailureDomain {
     pub name: String,
     /// Whether control-plane machines may run there.
     pub control_plane: Option<bool>,
+    /// Free-form notes, from whoever manages the cluster externally.
+    pub attributes: Option<BTreeMap<String, String>>,
 }

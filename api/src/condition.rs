@@ -12,6 +12,7 @@ pub const NETWORK_READY: &str = "NetworkReady";
 pub const ROUTER_READY: &str = "RouterReady";
 pub const SECURITY_GROUPS_READY: &str = "SecurityGroupsReady";
 pub const API_ENDPOINT_READY: &str = "APIEndpointReady";
+pub const BASTION_READY: &str = "BastionReady";
 pub const INSTANCE_READY: &str = "InstanceReady";
 pub const API_SERVER_INGRESS_READY: &str = "APIServerIngressReady";
 
@@ -25,6 +26,8 @@ pub enum Reason {
     WaitingForClusterInfrastructure,
     WaitingForBootstrapData,
     WaitingForLoadBalancer,
+    WaitingForImage,
+    WaitingForVolume,
     WaitingForMachines,
     WaitingForUnansweredRequest,
     Deleting,
@@ -41,6 +44,7 @@ pub enum Reason {
     KubernetesError,
     LoadBalancerError,
     FloatingIPError,
+    VolumeError,
     InstanceNotReady,
     InstanceStateError,
     InstanceDeleted,
@@ -78,6 +82,8 @@ pub struct Condition {
     pub last_transition_time: Option<String>,
     /// The generation of the spec that this describes.
     pub observed_generation: Option<i64>,
+    /// Kept for clients of v1beta1. capo-rs sets none.
+    pub severity: Option<String>,
 }
 
 /// Whether the first provisioning has finished.
@@ -102,6 +108,7 @@ impl Condition {
             message: Some(message.into()),
             last_transition_time: None,
             observed_generation: None,
+            severity: None,
         }
     }
 }

@@ -1,5 +1,8 @@
 //! Where an object's OpenStack credentials come from.
 
+use std::collections::BTreeMap;
+
+use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -18,7 +21,7 @@ pub struct IdentityRef {
     /// What `name` refers to.
     #[serde(default, rename = "type")]
     pub kind: IdentityKind,
-    /// A Secret in this namespace, with the key `clouds.yaml` and optionally `cacert`.
+    /// A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
     #[schemars(length(min = 1))]
     pub name: String,
     /// The entry of `clouds.yaml` to use.
@@ -32,4 +35,108 @@ pub struct IdentityRef {
 pub enum IdentityKind {
     #[default]
     Secret,
+    ClusterIdentity,
+}
+
+/// Which Secret is shared, and with whom.
+#[skip_serializing_none]
+#[derive(Clone, CustomResource, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[kube(
+    group = "infrastructure.cluster.x-k8s.io",
+    version = "v1alpha1",
+    kind = "OpenStackClusterIdentity",
+    doc = "OpenStack credentials that several namespaces may use.",
+    shortname = "osci",
+    category = "cluster-api"
+)]
+pub struct ClusterIdentitySpec {
+    /// The Secret, with the key `clouds.yaml` and optionally `cacert`.
+    pub secret_ref: SecretReference,
+    /// The namespaces that may use it, by their labels. The default is every namespace.
+    pub namespace_selector: Option<Selector>,
+}
+
+/// A Secret in any namespace.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SecretReference {
+    /// Its name.
+    pub name: String,
+    /// Its namespace.
+    pub namespace: String,
+}
+
+/// Conditions on labels, all of which must hold.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-map-type" = "atomic"))]
+pub struct Selector {
+    /// Labels that must have these values.
+    pub match_labels: Option<BTreeMap<String, String>>,
+    /// Other tests.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub match_expressions: Vec<Requirement>,
+}
+
+/// A test of one label.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Requirement {
+    /// The label.
+    pub key: String,
+    /// `In`, `NotIn`, `Exists` or `DoesNotExist`.
+    pub operator: String,
+    /// For `In` and `NotIn`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
+}
+
+impl ClusterIdentitySpec {
+    /// Whether a namespace with these labels may use the identity. A test that makes no sense admits nobody.
+    pub fn admits(&self, labels: &BTreeMap<String, String>) -> bool {
+        let Some(selector) = &self.namespace_selector else { return true };
+        let holds = |test: &Requirement| match (test.operator.as_str(), labels.get(&test.key)) {
+            ("In", value) => value.is_some_and(|value| test.values.contains(value)),
+            ("NotIn", value) => !test.values.is_empty() && value.is_none_or(|value| !test.values.contains(value)),
+            ("Exists", value) => value.is_some(),
+            ("DoesNotExist", value) => value.is_none(),
+            _ => false,
+        };
+        selector.match_labels.iter().flatten().all(|(key, value)| labels.get(key) == Some(value))
+            && selector.match_expressions.iter().all(holds)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn selectors_admit_as_kubernetes_does() {
+        let test = |key, operator, values: &[&str]| json!({"matchExpressions": [{"key": key, "operator": operator, "values": values}]});
+        for (selector, admitted) in [
+            (json!(null), true),
+            (json!({}), true),
+            (json!({"matchLabels": {"team": "a"}}), true),
+            (json!({"matchLabels": {"team": "b"}}), false),
+            (test("team", "In", &["a", "b"]), true),
+            (test("team", "NotIn", &["a"]), false),
+            (test("tier", "NotIn", &["a"]), true),
+            (test("tier", "Exists", &[]), false),
+            (test("tier", "DoesNotExist", &[]), true),
+            (test("team", "Equals", &["a"]), false),
+        ] {
+            let spec = ClusterIdentitySpec {
+                namespace_selector: serde_json::from_value(selector).unwrap(),
+                ..Default::default()
+            };
+            assert_eq!(spec.admits(&[("team".into(), "a".into())].into()), admitted, "{spec:?}");
+        }
+    }
 }

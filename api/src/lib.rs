@@ -1,9 +1,12 @@
 //! The Kubernetes objects of capo-rs: types, schemas, validation and conditions. No I/O.
 
+pub mod admission;
+pub mod balancer;
 pub mod capi;
 pub mod cluster;
 pub mod cluster_status;
 pub mod condition;
+pub mod convert;
 pub mod crd;
 pub mod identity;
 pub mod machine;
@@ -11,10 +14,16 @@ pub mod port;
 pub mod reference;
 mod schema;
 pub mod security;
+pub mod server;
+pub mod storage;
+pub mod template;
 pub mod validate;
 
 pub use cluster::OpenStackCluster;
-pub use machine::{OpenStackMachine, OpenStackMachineTemplate};
+pub use identity::OpenStackClusterIdentity;
+pub use machine::OpenStackMachine;
+pub use server::OpenStackServer;
+pub use template::{OpenStackClusterTemplate, OpenStackMachineTemplate};
 
 pub const GROUP: &str = "infrastructure.cluster.x-k8s.io";
 
@@ -26,6 +35,8 @@ pub mod annotation {
     pub const RECORD: &str = "capo-rs.cluster.x-k8s.io/record";
     /// Set by a user: take over resources that have the names this object would use.
     pub const ADOPT: &str = "capo-rs.cluster.x-k8s.io/adopt";
+    /// What the other API version says and this one has no field for.
+    pub const CONVERSION: &str = "capo-rs.cluster.x-k8s.io/conversion";
 }
 
 /// An optional text field's value. Templates leave empty strings behind, which count as unset.

@@ -1,4 +1,4 @@
-//! OpenStackMachine and its template: one Nova server with its ports.
+//! OpenStackMachine: one Nova server with its ports and volumes.
 
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::condition::{Condition, Initialization};
+use crate::identity::IdentityRef;
 use crate::port::PortSpec;
-use crate::reference::{FlavorReference, ImageReference, NeutronFilter, Reference};
-use crate::schema::{keyed_by, rule, set};
+use crate::reference::FlavorReference;
+use crate::schema::keyed_by;
+use crate::server::ServerOptions;
 
 /// The server that a machine runs on.
 #[skip_serializing_none]
@@ -26,44 +28,26 @@ use crate::schema::{keyed_by, rule, set};
     derive = "PartialEq"
 )]
 pub struct MachineSpec {
-    /// `openstack:///<server id>`, filled in once the server runs.
+    /// `openstack:///<server id>`, filled in once the server runs. It holds the region if `identityRef` does.
     #[serde(rename = "providerID")]
     pub provider_id: Option<String>,
     /// The server's size.
     pub flavor: FlavorReference,
-    /// The image that the server boots.
-    pub image: ImageReference,
-    /// A Nova key pair of the credential's user, to install on the server.
-    pub ssh_key_name: Option<String>,
     /// The server's ports. The default is one, on the cluster's network.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ports: Vec<PortSpec>,
-    /// More groups for every port. A filter may match several.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub security_groups: Vec<Reference<NeutronFilter>>,
-    /// Tags for the server and its ports, beside the cluster's.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(transform = set)]
-    pub tags: Vec<String>,
-    /// Nova metadata for the server.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(transform = keyed_by("key"))]
-    pub server_metadata: Vec<ServerMetadata>,
-    /// Also offer the metadata and user data on a drive.
-    pub config_drive: Option<bool>,
+    /// The machine's own credentials. The default is the cluster's.
+    pub identity_ref: Option<IdentityRef>,
+    #[serde(flatten)]
+    pub options: ServerOptions,
 }
 
-/// One entry of a server's metadata.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ServerMetadata {
-    /// The entry's key.
-    #[schemars(length(min = 1, max = 255))]
-    pub key: String,
-    /// The entry's value.
-    #[schemars(length(min = 1, max = 255))]
-    pub value: String,
+impl std::ops::Deref for MachineSpec {
+    type Target = ServerOptions;
+
+    fn deref(&self) -> &ServerOptions {
+        &self.options
+    }
 }
 
 /// The server as last seen in the cloud.
@@ -99,35 +83,8 @@ pub struct Address {
     pub address: String,
 }
 
-/// What machines are cloned from.
-#[derive(Clone, CustomResource, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[kube(
-    group = "infrastructure.cluster.x-k8s.io",
-    version = "v1beta2",
-    kind = "OpenStackMachineTemplate",
-    doc = "The pattern for the OpenStackMachines of a control plane or MachineDeployment.",
-    namespaced,
-    shortname = "osmt",
-    category = "cluster-api",
-    derive = "PartialEq"
-)]
-#[schemars(transform = rule("!has(self.template.spec.providerID)", "a template cannot set providerID"))]
-pub struct MachineTemplateSpec {
-    /// The machine to clone.
-    pub template: MachineTemplate,
-}
-
-/// The contents of each clone.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct MachineTemplate {
-    /// Each machine's spec.
-    pub spec: MachineSpec,
-}
-
-pub fn provider_id(server_id: &str) -> String {
-    format!("openstack:///{server_id}")
+pub fn provider_id(region: Option<&str>, server_id: &str) -> String {
+    format!("openstack://{}/{server_id}", region.unwrap_or_default())
 }
 
 /// The server id in `openstack://<region, or nothing>/<server id>`.
@@ -142,7 +99,7 @@ mod tests {
 
     #[test]
     fn provider_ids_give_their_server() {
-        assert_eq!(server_id(&provider_id("a-1")), Some("a-1"));
+        assert_eq!(server_id(&provider_id(None, "a-1")), Some("a-1"));
         assert_eq!(server_id("openstack://RegionOne/a-1"), Some("a-1"));
         for bad in ["", "a-1", "aws:///a-1", "openstack:///", "openstack://a-1", "openstack:///../a"] {
             assert_eq!(server_id(bad), None, "{bad}");

@@ -98,7 +98,7 @@ pub struct FlavorReference {
     pub filter: Option<NameFilter>,
 }
 
-/// A Glance image, by id or by a filter.
+/// A Glance image: by id, by a filter, or through an object.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -109,6 +109,18 @@ pub struct ImageReference {
     pub id: Option<String>,
     /// Must match one active image.
     pub filter: Option<ImageFilter>,
+    /// An `Image` of the OpenStack Resource Controller, in this namespace.
+    pub image_ref: Option<LocalReference>,
+}
+
+/// An object in this namespace.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LocalReference {
+    /// Its name.
+    #[serde(default)]
+    pub name: String,
 }
 
 /// Selects images.

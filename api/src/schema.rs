@@ -34,3 +34,8 @@ pub fn rule(rule: &'static str, message: &'static str) -> impl FnMut(&mut Schema
         }
     }
 }
+
+/// For `#[serde(default = ..)]`.
+pub fn yes() -> bool {
+    true
+}

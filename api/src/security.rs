@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 
 use crate::schema::{keyed_by, set};
 
-/// One group for the control plane and one for workers. Rules that are not built in or listed here are removed.
+/// A group each for the control plane, the workers and the bastion. Rules that are not built in or listed here are removed.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,7 +14,7 @@ pub struct ManagedSecurityGroups {
     /// Admit all traffic between the cluster's machines.
     #[serde(default)]
     pub allow_all_in_cluster_traffic: bool,
-    /// More rules for both groups.
+    /// More rules for the control plane's and the workers' groups.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = keyed_by("name"))]
     pub cluster_nodes_security_group_rules: Vec<SecurityGroupRule>,
@@ -76,6 +76,7 @@ pub enum EtherType {
 #[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ManagedGroup {
+    Bastion,
     ControlPlane,
     Worker,
 }

@@ -33,13 +33,19 @@ fn each_finding_names_its_field_and_cause() {
     let pool = |start, end| json!({"managedSubnets": [{"cidr": "10.0.0.0/24", "allocationPools": [{"start": start, "end": end}]}]});
     for (findings, expected) in [
         (cluster(json!({"managedSubnets": []})), "spec.managedSubnets: set it"),
-        (cluster(json!({"network": {"id": "n"}})), "spec.managedSubnets: cannot be set together"),
+        (
+            cluster(json!({"apiServer": {"managedLoadBalancer": {"allowedCIDRs": ["all"]}}})),
+            "allowedCIDRs[0]: \"all\" is not",
+        ),
+        (
+            cluster(json!({"bastion": {"spec": {"flavor": {}, "image": {}, "tags": ["a/b"]}}})),
+            "spec.bastion.spec.tags[0]",
+        ),
         (cluster(json!({"managedSubnets": [{"cidr": "10.0.0"}]})), r#"[0].cidr: "10.0.0" is not a CIDR"#),
         (cluster(pool("10.0.0.9", "10.0.0.2")), "allocationPools[0]: ends before it starts"),
         (cluster(pool("10.0.0.9", "10.0.1.2")), "allocationPools[0]: is outside 10.0.0.0/24"),
         (cluster(json!({"apiServer": {"enableFloatingIP": false}})), "spec.apiServer: with no load balancer"),
         (cluster(json!({"apiServer": {"floatingIP": "host"}})), r#"floatingIP: "host" is not an IP address"#),
-        (cluster(json!({"apiServer": {"fixedIP": "10.6.0.9"}})), "fixedIP: needs a load balancer"),
         (cluster(json!({"tags": ["a,b"]})), "spec.tags[0]: a tag has"),
         (rule(json!({"remoteGroupID": "g", "remoteIPPrefix": "::/0"})), "Rules[0]: set only one"),
         (rule(json!({"etherType": "IPv4", "remoteIPPrefix": "::/0"})), "remoteIPPrefix: ::/0 is not IPv4"),

@@ -14,6 +14,7 @@ pub enum Service {
     Network,
     Image,
     LoadBalancer,
+    BlockStorage,
 }
 
 #[derive(Debug, Deserialize)]
@@ -32,7 +33,8 @@ struct Endpoint {
 }
 
 impl Service {
-    pub(crate) const CALLED: [Self; 4] = [Self::Compute, Self::Network, Self::Image, Self::LoadBalancer];
+    pub(crate) const CALLED: [Self; 5] =
+        [Self::Compute, Self::Network, Self::Image, Self::LoadBalancer, Self::BlockStorage];
 
     /// The official type, then its aliases, and the API version that we speak.
     fn facts(self) -> (&'static [&'static str], &'static str) {
@@ -42,6 +44,7 @@ impl Service {
             Self::Network => (&["network"], "v2.0"),
             Self::Image => (&["image"], "v2"),
             Self::LoadBalancer => (&["load-balancer", "load-balancing"], "v2"),
+            Self::BlockStorage => (&["block-storage", "volumev3", "block-store", "volume"], "v3"),
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod budget;
 mod catalog;
+pub mod cinder;
 mod client;
 mod clouds_yaml;
 mod credentials;

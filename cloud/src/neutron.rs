@@ -1,6 +1,6 @@
 //! Networks and what is attached to them.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::catalog::Service;
 use crate::request::Collection;
@@ -14,6 +14,7 @@ pub const NETWORKS: Collection = collection("networks", "network", "networks");
 pub const SUBNETS: Collection = collection("subnets", "subnet", "subnets");
 pub const ROUTERS: Collection = collection("routers", "router", "routers");
 pub const PORTS: Collection = collection("ports", "port", "ports");
+pub const TRUNKS: Collection = collection("trunks", "trunk", "trunks");
 pub const FLOATING_IPS: Collection = collection("floatingips", "floatingip", "floatingips");
 pub const SECURITY_GROUPS: Collection = collection("security-groups", "security_group", "security_groups");
 pub const RULES: Collection = collection("security-group-rules", "security_group_rule", "security_group_rules");
@@ -45,7 +46,8 @@ macro_rules! has_common {
 }
 pub(crate) use has_common;
 
-has_common!(Network, Subnet, Router, Port, FloatingIp, SecurityGroup);
+has_common!(Network, Subnet, Router, Port, Trunk, FloatingIp, SecurityGroup);
+resource!(Trunk, TRUNKS);
 resource!(Network, NETWORKS);
 resource!(Subnet, SUBNETS);
 resource!(Router, ROUTERS);
@@ -100,6 +102,21 @@ pub struct Port {
     pub device_owner: String,
     #[serde(default, deserialize_with = "or_default")]
     pub fixed_ips: Vec<FixedIp>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub allowed_address_pairs: Vec<AddressPair>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct AddressPair {
+    pub ip_address: String,
+    pub mac_address: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Trunk {
+    #[serde(flatten)]
+    pub common: Common,
+    pub port_id: String,
 }
 
 impl Port {

@@ -13,11 +13,18 @@ use crate::resource::{Resource, or_default};
 
 /// Sent unless a request needs more. It is the oldest that CAPO accepts.
 pub const BASE_MICROVERSION: u16 = 38;
+/// From here on a block device can carry a tag.
+pub const DEVICE_TAGS_MICROVERSION: u16 = 42;
+/// From here on a server can boot with a volume that allows several attachments.
+pub const MULTIATTACH_MICROVERSION: u16 = 60;
 /// From here on a create can carry tags.
 pub const TAGS_MICROVERSION: u16 = 52;
 
 pub const SERVERS: Collection = Collection::new(Compute, "servers", "server", "servers");
 pub const FLAVORS: Collection = Collection::new(Compute, "flavors/detail", "flavor", "flavors");
+/// Below it: a flavor's id, then `os-extra_specs`.
+const EXTRA_SPECS: Collection = Collection::new(Compute, "flavors", "extra_specs", "extra_specs");
+pub const SERVER_GROUPS: Collection = Collection::new(Compute, "os-server-groups", "server_group", "server_groups");
 pub const KEY_PAIRS: Collection = Collection::new(Compute, "os-keypairs", "keypair", "keypairs");
 pub const ZONES: Collection =
     Collection::new(Compute, "os-availability-zone", "availability_zone", "availabilityZoneInfo");
@@ -90,6 +97,20 @@ impl Resource for Server {
 pub struct Flavor {
     pub id: String,
     pub name: String,
+    pub vcpus: u64,
+    /// In MiB.
+    pub ram: u64,
+    /// In GiB.
+    pub disk: u64,
+    /// In GiB.
+    #[serde(default, rename = "OS-FLV-EXT-DATA:ephemeral")]
+    pub ephemeral: u64,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct ServerGroup {
+    pub id: String,
+    pub name: String,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
@@ -112,6 +133,10 @@ pub struct Zone {
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct ZoneState {
     pub available: bool,
+}
+
+pub async fn extra_specs(client: &Client, flavor_id: &str) -> Result<BTreeMap<String, String>> {
+    client.send(&EXTRA_SPECS.call(Method::GET, &[flavor_id, "os-extra_specs"], "get")).await?.field("extra_specs")
 }
 
 pub(crate) async fn newest_microversion(client: &Client) -> Result<u16> {

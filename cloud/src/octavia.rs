@@ -1,6 +1,6 @@
 //! Load balancers and their parts.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::catalog::Service;
 use crate::neutron::{Common, has_common};
@@ -15,10 +15,11 @@ pub const LOAD_BALANCERS: Collection = collection("lbaas/loadbalancers", "loadba
 pub const LISTENERS: Collection = collection("lbaas/listeners", "listener", "listeners");
 pub const POOLS: Collection = collection("lbaas/pools", "pool", "pools");
 pub const MONITORS: Collection = collection("lbaas/healthmonitors", "healthmonitor", "healthmonitors");
+pub const FLAVORS: Collection = collection("lbaas/flavors", "loadbalancer_flavor", "flavors");
 /// Members live below a pool: add its id and `members` to the path.
 pub const MEMBERS: Collection = collection("lbaas/pools", "member", "members");
 
-has_common!(LoadBalancer, Listener, Pool, Member);
+has_common!(LoadBalancer, Listener, Pool, Member, Monitor);
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 pub struct LoadBalancer {
@@ -33,6 +34,8 @@ pub struct LoadBalancer {
     pub vip_port_id: String,
     #[serde(default, deserialize_with = "or_default")]
     pub vip_network_id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub vip_subnet_id: String,
 }
 
 impl Resource for LoadBalancer {
@@ -58,6 +61,8 @@ pub struct Listener {
     pub common: Common,
     pub protocol_port: i32,
     pub default_pool_id: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub allowed_cidrs: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
@@ -65,6 +70,22 @@ pub struct Pool {
     #[serde(flatten)]
     pub common: Common,
     pub healthmonitor_id: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+pub struct Monitor {
+    #[serde(flatten)]
+    pub common: Common,
+    #[serde(flatten)]
+    pub timing: Timing,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Timing {
+    pub delay: i32,
+    pub timeout: i32,
+    pub max_retries: i32,
+    pub max_retries_down: i32,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]

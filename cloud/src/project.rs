@@ -15,11 +15,11 @@ use tokio::time::Instant;
 use crate::budget::Budget;
 use crate::client::Client;
 use crate::credentials::{Credentials, Trust};
-use crate::error::Result;
+use crate::error::{Cause, Error, Result};
 use crate::login::Login;
 use crate::lookup::Lookups;
 use crate::metrics::Metrics;
-use crate::request::Query;
+use crate::request::{Collection, Query};
 use crate::resource::Resource;
 use crate::table::Table;
 use crate::{nova, transport};
@@ -123,6 +123,13 @@ impl Project {
     ) -> Result<Vec<T>> {
         let viewer = if query.collection == nova::KEY_PAIRS { self.user_id.as_str() } else { "" };
         self.shared.lookups.get(&self.client, (query, viewer), since, enough).await
+    }
+
+    /// False if the catalog has no such service, or the service no such collection.
+    pub async fn offers(&self, collection: Collection) -> bool {
+        let probe = collection.list().filter("limit", 1).request();
+        let missing = |error: Error| matches!(error.cause, Cause::Unsupported | Cause::NotFound);
+        !self.client.send(&probe).await.is_err_and(missing)
     }
 
     /// Drops a cached answer that a write has outdated.

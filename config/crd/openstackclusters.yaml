@@ -2,10 +2,23 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    cert-manager.io/inject-ca-from: capo-system/capo-serving-cert
   labels:
+    cluster.x-k8s.io/v1beta1: v1beta1
     cluster.x-k8s.io/v1beta2: v1beta2
   name: openstackclusters.infrastructure.cluster.x-k8s.io
 spec:
+  conversion:
+    strategy: Webhook
+    webhook:
+      clientConfig:
+        service:
+          name: capo-webhook-service
+          namespace: capo-system
+          path: /convert
+      conversionReviewVersions:
+      - v1
   group: infrastructure.cluster.x-k8s.io
   names:
     categories:
@@ -37,6 +50,1860 @@ spec:
       name: Network
       priority: 1
       type: string
+    - jsonPath: .status.bastion.floatingIP
+      name: Bastion IP
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: The network, security groups and API endpoint of a Cluster API cluster on OpenStack.
+        properties:
+          spec:
+            description: What the cluster needs in OpenStack, apart from its machines.
+            properties:
+              apiServerFixedIP:
+                description: The same as `apiServer.fixedIP` in v1beta2.
+                type: string
+              apiServerFloatingIP:
+                description: The same as `apiServer.floatingIP` in v1beta2.
+                type: string
+              apiServerLoadBalancer:
+                description: The same as `apiServer.managedLoadBalancer` in v1beta2.
+                properties:
+                  additionalPorts:
+                    description: More TCP ports to forward to the control plane.
+                    items:
+                      format: int32
+                      type: integer
+                    type: array
+                    x-kubernetes-list-type: set
+                  allowedCIDRs:
+                    description: Who may connect. The cluster's subnets, router and bastion are added. The default is anyone.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                  availabilityZone:
+                    description: The name of an Octavia availability zone.
+                    type: string
+                  enabled:
+                    default: true
+                    description: False is the same as leaving the balancer out.
+                    type: boolean
+                  flavor:
+                    description: The name of an Octavia flavor.
+                    type: string
+                  monitor:
+                    description: The health check's timing.
+                    properties:
+                      delay:
+                        description: Seconds between checks. The default is 10.
+                        format: int32
+                        minimum: 0.0
+                        type: integer
+                      maxRetries:
+                        description: Good checks before a member gets traffic. The default is 5.
+                        format: int32
+                        maximum: 10.0
+                        minimum: 0.0
+                        type: integer
+                      maxRetriesDown:
+                        description: Failed checks before it gets none. The default is 3.
+                        format: int32
+                        maximum: 10.0
+                        minimum: 1.0
+                        type: integer
+                      timeout:
+                        description: Seconds to wait for an answer. The default is 5.
+                        format: int32
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                  network:
+                    description: The network for the balancer's address. The default is the cluster's.
+                    maxProperties: 1
+                    minProperties: 1
+                    properties:
+                      filter:
+                        description: Properties that the resource must have.
+                        minProperties: 1
+                        properties:
+                          description:
+                            description: The exact description.
+                            type: string
+                          name:
+                            description: The exact name.
+                            type: string
+                          notTags:
+                            description: Lacks at least one of these tags.
+                            items:
+                              minLength: 1
+                              pattern: ^[^,]+$
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: set
+                          notTagsAny:
+                            description: Has none of these tags.
+                            items:
+                              minLength: 1
+                              pattern: ^[^,]+$
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: set
+                          projectID:
+                            description: The project that owns the resource.
+                            type: string
+                          tags:
+                            description: Has all of these tags.
+                            items:
+                              minLength: 1
+                              pattern: ^[^,]+$
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: set
+                          tagsAny:
+                            description: Has at least one of these tags.
+                            items:
+                              minLength: 1
+                              pattern: ^[^,]+$
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
+                      id:
+                        description: The resource's id.
+                        format: uuid
+                        type: string
+                    type: object
+                  provider:
+                    description: An Octavia provider, such as `amphora` or `ovn`. The default is the cloud's.
+                    type: string
+                  subnets:
+                    description: The first of these is the subnet for the balancer's address.
+                    items:
+                      description: An existing resource, by id or by a filter.
+                      maxProperties: 1
+                      minProperties: 1
+                      properties:
+                        filter:
+                          description: Properties that the resource must have.
+                          minProperties: 1
+                          properties:
+                            cidr:
+                              description: The address range.
+                              type: string
+                            description:
+                              description: The exact description.
+                              type: string
+                            gatewayIP:
+                              description: The gateway's address.
+                              type: string
+                            ipVersion:
+                              description: 4 or 6.
+                              format: int32
+                              type: integer
+                            ipv6AddressMode:
+                              description: How IPv6 addresses are assigned.
+                              type: string
+                            ipv6RAMode:
+                              description: How IPv6 routers advertise.
+                              type: string
+                            name:
+                              description: The exact name.
+                              type: string
+                            notTags:
+                              description: Lacks at least one of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            notTagsAny:
+                              description: Has none of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            projectID:
+                              description: The project that owns the resource.
+                              type: string
+                            tags:
+                              description: Has all of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            tagsAny:
+                              description: Has at least one of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                          type: object
+                        id:
+                          description: The resource's id.
+                          format: uuid
+                          type: string
+                      type: object
+                    type: array
+                type: object
+              apiServerPort:
+                description: The same as `apiServer.port` in v1beta2.
+                format: int32
+                maximum: 65535.0
+                minimum: 0.0
+                type: integer
+              bastion:
+                description: A server through which to reach the machines by SSH.
+                properties:
+                  availabilityZone:
+                    description: Its zone. By default Nova chooses.
+                    type: string
+                  enabled:
+                    default: true
+                    description: False deletes the bastion.
+                    type: boolean
+                  floatingIP:
+                    description: The floating IP to use. By default one is allocated.
+                    format: ipv4
+                    type: string
+                  spec:
+                    description: Its server. It always uses the cluster's credentials.
+                    properties:
+                      additionalBlockDevices:
+                        description: More disks, which are deleted with the server.
+                        items:
+                          description: One more disk.
+                          properties:
+                            name:
+                              description: The device's tag in the server's metadata. A volume is named `<server>-<name>`.
+                              minLength: 1
+                              type: string
+                            sizeGiB:
+                              description: Its size.
+                              format: int32
+                              minimum: 1.0
+                              type: integer
+                            storage:
+                              description: What is behind it.
+                              properties:
+                                type:
+                                  description: "`Local` takes from the flavor's ephemeral disk; `Volume` is from Cinder."
+                                  enum:
+                                  - Local
+                                  - Volume
+                                  type: string
+                                volume:
+                                  description: Settings for a volume.
+                                  properties:
+                                    availabilityZone:
+                                      description: Its zone. By default Cinder chooses.
+                                      properties:
+                                        from:
+                                          default: Name
+                                          description: "`Machine` takes the server's zone, which must exist in Cinder too."
+                                          enum:
+                                          - Name
+                                          - Machine
+                                          type: string
+                                        name:
+                                          description: The zone's name.
+                                          minLength: 1
+                                          pattern: ^[^ ]+$
+                                          type: string
+                                      type: object
+                                      x-kubernetes-validations:
+                                      - message: "name is needed with from: Name, and only then"
+                                        rule: has(self.name) == (!has(self.from) || self.from == 'Name')
+                                    type:
+                                      description: A volume type. The default is the project's.
+                                      type: string
+                                  type: object
+                              required:
+                              - type
+                              type: object
+                          required:
+                          - name
+                          - sizeGiB
+                          - storage
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      configDrive:
+                        description: Also offer the metadata and user data on a drive.
+                        type: boolean
+                      flavor:
+                        description: The same as `flavor.filter.name` in v1beta2.
+                        type: string
+                      flavorID:
+                        description: The same as `flavor.id` in v1beta2.
+                        type: string
+                      floatingIPPoolRef:
+                        description: "Not supported: no server is created while it is set. One that CAPO created with it goes on running."
+                        properties:
+                          apiGroup:
+                            description: The pool's API group.
+                            type: string
+                          kind:
+                            description: The pool's kind.
+                            type: string
+                          name:
+                            description: The pool's name.
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
+                        x-kubernetes-map-type: atomic
+                      identityRef:
+                        description: The machine's own credentials. The default is the cluster's.
+                        properties:
+                          cloudName:
+                            description: The entry of `clouds.yaml` to use.
+                            minLength: 1
+                            type: string
+                          name:
+                            description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                            minLength: 1
+                            type: string
+                          region:
+                            description: Takes the place of the entry's `region_name`.
+                            type: string
+                          type:
+                            default: Secret
+                            description: What `name` refers to.
+                            enum:
+                            - Secret
+                            - ClusterIdentity
+                            type: string
+                        required:
+                        - cloudName
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: region cannot be changed
+                          rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                      image:
+                        description: The image that the server boots.
+                        maxProperties: 1
+                        minProperties: 1
+                        properties:
+                          filter:
+                            description: Must match one active image.
+                            minProperties: 1
+                            properties:
+                              name:
+                                description: The exact name.
+                                type: string
+                              tags:
+                                description: Has all of these tags.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          id:
+                            description: The image's id.
+                            format: uuid
+                            type: string
+                          imageRef:
+                            description: An `Image` of the OpenStack Resource Controller, in this namespace.
+                            properties:
+                              name:
+                                default: ""
+                                description: Its name.
+                                type: string
+                            type: object
+                        type: object
+                      ports:
+                        description: The server's ports. The default is one, on the cluster's network.
+                        items:
+                          description: A Neutron port to create for the server.
+                          properties:
+                            adminStateUp:
+                              description: False creates the port switched off.
+                              type: boolean
+                            allowedAddressPairs:
+                              description: More addresses that the port may send from.
+                              items:
+                                description: An address that a port may use beside its own.
+                                properties:
+                                  ipAddress:
+                                    description: An address or a CIDR.
+                                    minLength: 1
+                                    type: string
+                                  macAddress:
+                                    description: The default is the port's MAC address.
+                                    type: string
+                                required:
+                                - ipAddress
+                                type: object
+                              type: array
+                            description:
+                              description: Text for the port's description. The owner mark follows it.
+                              type: string
+                            disablePortSecurity:
+                              description: The opposite of `enablePortSecurity` in v1beta2.
+                              type: boolean
+                            fixedIPs:
+                              description: The port's addresses. By default Neutron chooses.
+                              items:
+                                description: One address of a port.
+                                properties:
+                                  ipAddress:
+                                    description: The address. By default Neutron chooses.
+                                    type: string
+                                  subnet:
+                                    description: The subnet to take the address from.
+                                    maxProperties: 1
+                                    minProperties: 1
+                                    properties:
+                                      filter:
+                                        description: Properties that the resource must have.
+                                        minProperties: 1
+                                        properties:
+                                          cidr:
+                                            description: The address range.
+                                            type: string
+                                          description:
+                                            description: The exact description.
+                                            type: string
+                                          gatewayIP:
+                                            description: The gateway's address.
+                                            type: string
+                                          ipVersion:
+                                            description: 4 or 6.
+                                            format: int32
+                                            type: integer
+                                          ipv6AddressMode:
+                                            description: How IPv6 addresses are assigned.
+                                            type: string
+                                          ipv6RAMode:
+                                            description: How IPv6 routers advertise.
+                                            type: string
+                                          name:
+                                            description: The exact name.
+                                            type: string
+                                          notTags:
+                                            description: Lacks at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          notTagsAny:
+                                            description: Has none of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          projectID:
+                                            description: The project that owns the resource.
+                                            type: string
+                                          tags:
+                                            description: Has all of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          tagsAny:
+                                            description: Has at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                        type: object
+                                      id:
+                                        description: The resource's id.
+                                        format: uuid
+                                        type: string
+                                    type: object
+                                type: object
+                              type: array
+                            hostID:
+                              description: The host to bind the port to. Normally for administrators only.
+                              type: string
+                            macAddress:
+                              description: The port's MAC address. By default Neutron chooses.
+                              type: string
+                            nameSuffix:
+                              description: The port is named `<server>-<nameSuffix>`. The default is its place in the list, from 0.
+                              type: string
+                            network:
+                              description: The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Properties that the resource must have.
+                                  minProperties: 1
+                                  properties:
+                                    description:
+                                      description: The exact description.
+                                      type: string
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                    notTags:
+                                      description: Lacks at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    notTagsAny:
+                                      description: Has none of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    projectID:
+                                      description: The project that owns the resource.
+                                      type: string
+                                    tags:
+                                      description: Has all of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    tagsAny:
+                                      description: Has at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                  type: object
+                                id:
+                                  description: The resource's id.
+                                  format: uuid
+                                  type: string
+                              type: object
+                            profile:
+                              description: Binding options. Normally for administrators only.
+                              properties:
+                                ovsHWOffload:
+                                  description: Ask for Open vSwitch hardware offload.
+                                  type: boolean
+                                trustedVF:
+                                  description: Make the virtual function a trusted one.
+                                  type: boolean
+                              type: object
+                            propagateUplinkStatus:
+                              description: Let a virtual function's link state follow that of its physical function.
+                              type: boolean
+                            securityGroups:
+                              description: Groups that take the place of the cluster's managed group on this port.
+                              items:
+                                description: An existing resource, by id or by a filter.
+                                maxProperties: 1
+                                minProperties: 1
+                                properties:
+                                  filter:
+                                    description: Properties that the resource must have.
+                                    minProperties: 1
+                                    properties:
+                                      description:
+                                        description: The exact description.
+                                        type: string
+                                      name:
+                                        description: The exact name.
+                                        type: string
+                                      notTags:
+                                        description: Lacks at least one of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Has none of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                      projectID:
+                                        description: The project that owns the resource.
+                                        type: string
+                                      tags:
+                                        description: Has all of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Has at least one of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                    type: object
+                                  id:
+                                    description: The resource's id.
+                                    format: uuid
+                                    type: string
+                                type: object
+                              type: array
+                            tags:
+                              description: Tags for this port, beside the server's.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            trunk:
+                              description: Make the port a trunk's parent. The default is the server's `trunk`.
+                              type: boolean
+                            valueSpecs:
+                              description: More fields for Neutron's create request.
+                              items:
+                                description: One more field for a request.
+                                properties:
+                                  key:
+                                    description: The field.
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: Identifies the entry in this list.
+                                    minLength: 1
+                                    type: string
+                                  value:
+                                    description: Its value.
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                - value
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            vnicType:
+                              description: The kind of interface, such as `direct` for SR-IOV. The default is `normal`.
+                              type: string
+                          type: object
+                        type: array
+                      providerID:
+                        description: "`openstack:///<server id>`, filled in once the server runs. It holds the region if `identityRef` does."
+                        type: string
+                      rootVolume:
+                        description: Boot from a Cinder volume, which is deleted with the server.
+                        properties:
+                          availabilityZone:
+                            description: Its zone. By default Cinder chooses.
+                            properties:
+                              from:
+                                default: Name
+                                description: "`Machine` takes the server's zone, which must exist in Cinder too."
+                                enum:
+                                - Name
+                                - Machine
+                                type: string
+                              name:
+                                description: The zone's name.
+                                minLength: 1
+                                pattern: ^[^ ]+$
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "name is needed with from: Name, and only then"
+                              rule: has(self.name) == (!has(self.from) || self.from == 'Name')
+                          sizeGiB:
+                            description: Its size.
+                            format: int32
+                            minimum: 1.0
+                            type: integer
+                          type:
+                            description: A volume type. The default is the project's.
+                            type: string
+                        required:
+                        - sizeGiB
+                        type: object
+                      schedulerHintAdditionalProperties:
+                        description: More hints for Nova's scheduler.
+                        items:
+                          description: One hint for Nova's scheduler.
+                          properties:
+                            name:
+                              description: The hint's name.
+                              minLength: 1
+                              type: string
+                            value:
+                              description: Its value.
+                              properties:
+                                bool:
+                                  description: For type `Bool`.
+                                  type: boolean
+                                number:
+                                  description: For type `Number`.
+                                  format: int32
+                                  type: integer
+                                string:
+                                  description: For type `String`.
+                                  maxLength: 255
+                                  minLength: 1
+                                  type: string
+                                type:
+                                  description: Which field is set.
+                                  enum:
+                                  - Bool
+                                  - String
+                                  - Number
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set the one field that type names
+                                rule: has(self.bool) == (self.type == 'Bool') && has(self.number) == (self.type == 'Number') && has(self.string) == (self.type == 'String')
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      securityGroups:
+                        description: More groups for every port. A filter may match several.
+                        items:
+                          description: An existing resource, by id or by a filter.
+                          maxProperties: 1
+                          minProperties: 1
+                          properties:
+                            filter:
+                              description: Properties that the resource must have.
+                              minProperties: 1
+                              properties:
+                                description:
+                                  description: The exact description.
+                                  type: string
+                                name:
+                                  description: The exact name.
+                                  type: string
+                                notTags:
+                                  description: Lacks at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                notTagsAny:
+                                  description: Has none of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                projectID:
+                                  description: The project that owns the resource.
+                                  type: string
+                                tags:
+                                  description: Has all of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                tagsAny:
+                                  description: Has at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                              type: object
+                            id:
+                              description: The resource's id.
+                              format: uuid
+                              type: string
+                          type: object
+                        type: array
+                      serverGroup:
+                        description: An existing Nova server group to join.
+                        maxProperties: 1
+                        minProperties: 1
+                        properties:
+                          filter:
+                            description: Properties that the resource must have.
+                            minProperties: 1
+                            properties:
+                              name:
+                                description: The exact name.
+                                type: string
+                            type: object
+                          id:
+                            description: The resource's id.
+                            format: uuid
+                            type: string
+                        type: object
+                      serverMetadata:
+                        description: Nova metadata for the server.
+                        items:
+                          description: One entry of a server's metadata.
+                          properties:
+                            key:
+                              description: The entry's key.
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            value:
+                              description: The entry's value.
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - key
+                        x-kubernetes-list-type: map
+                      sshKeyName:
+                        description: A Nova key pair of the credential's user, to install on the server.
+                        type: string
+                      tags:
+                        description: Tags for the server and its ports, beside the cluster's.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      trunk:
+                        description: Make every port a trunk's parent, unless the port says otherwise.
+                        type: boolean
+                    required:
+                    - image
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set flavor or flavorID
+                      rule: has(self.flavor) || has(self.flavorID)
+                type: object
+                x-kubernetes-validations:
+                - message: an enabled bastion needs a spec
+                  rule: "!self.enabled || has(self.spec)"
+              controlPlaneAvailabilityZones:
+                description: The zones in which control-plane machines may run. The default is all of them.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
+              controlPlaneEndpoint:
+                description: The Kubernetes API's address. It is filled in when left out, and can be set only once.
+                properties:
+                  host:
+                    description: An address or a DNS name.
+                    maxLength: 512
+                    type: string
+                  port:
+                    description: A TCP port.
+                    format: int32
+                    maximum: 65535.0
+                    type: integer
+                type: object
+              controlPlaneOmitAvailabilityZone:
+                description: Offer no zone to the control plane, so that Nova chooses.
+                type: boolean
+              disableAPIServerFloatingIP:
+                description: The opposite of `apiServer.enableFloatingIP` in v1beta2.
+                type: boolean
+              disableExternalNetwork:
+                description: The opposite of `enableExternalNetwork` in v1beta2.
+                type: boolean
+              disablePortSecurity:
+                description: The opposite of `managedNetwork.enablePortSecurity` in v1beta2.
+                type: boolean
+              externalNetwork:
+                description: The network for the router's gateway and floating IPs. The default is the only external network.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  filter:
+                    description: Properties that the resource must have.
+                    minProperties: 1
+                    properties:
+                      description:
+                        description: The exact description.
+                        type: string
+                      name:
+                        description: The exact name.
+                        type: string
+                      notTags:
+                        description: Lacks at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      notTagsAny:
+                        description: Has none of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      projectID:
+                        description: The project that owns the resource.
+                        type: string
+                      tags:
+                        description: Has all of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      tagsAny:
+                        description: Has at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                    type: object
+                  id:
+                    description: The resource's id.
+                    format: uuid
+                    type: string
+                type: object
+              externalRouterIPs:
+                description: The same as `managedRouter.externalIPs` in v1beta2.
+                items:
+                  description: One address of a router.
+                  properties:
+                    fixedIP:
+                      description: The address. By default Neutron chooses.
+                      type: string
+                    subnet:
+                      description: A subnet of the external network.
+                      maxProperties: 1
+                      minProperties: 1
+                      properties:
+                        filter:
+                          description: Properties that the resource must have.
+                          minProperties: 1
+                          properties:
+                            cidr:
+                              description: The address range.
+                              type: string
+                            description:
+                              description: The exact description.
+                              type: string
+                            gatewayIP:
+                              description: The gateway's address.
+                              type: string
+                            ipVersion:
+                              description: 4 or 6.
+                              format: int32
+                              type: integer
+                            ipv6AddressMode:
+                              description: How IPv6 addresses are assigned.
+                              type: string
+                            ipv6RAMode:
+                              description: How IPv6 routers advertise.
+                              type: string
+                            name:
+                              description: The exact name.
+                              type: string
+                            notTags:
+                              description: Lacks at least one of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            notTagsAny:
+                              description: Has none of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            projectID:
+                              description: The project that owns the resource.
+                              type: string
+                            tags:
+                              description: Has all of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            tagsAny:
+                              description: Has at least one of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                          type: object
+                        id:
+                          description: The resource's id.
+                          format: uuid
+                          type: string
+                      type: object
+                  required:
+                  - subnet
+                  type: object
+                type: array
+              identityRef:
+                description: The credentials for the cluster and its machines.
+                properties:
+                  cloudName:
+                    description: The entry of `clouds.yaml` to use.
+                    minLength: 1
+                    type: string
+                  name:
+                    description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                    minLength: 1
+                    type: string
+                  region:
+                    description: Takes the place of the entry's `region_name`.
+                    type: string
+                  type:
+                    default: Secret
+                    description: What `name` refers to.
+                    enum:
+                    - Secret
+                    - ClusterIdentity
+                    type: string
+                required:
+                - cloudName
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: region cannot be changed
+                  rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+              managedSecurityGroups:
+                description: Create security groups for the machines. `{}` is enough.
+                properties:
+                  allNodesSecurityGroupRules:
+                    description: The same as `clusterNodesSecurityGroupRules` in v1beta2.
+                    items:
+                      description: A rule. It has at most one kind of remote; with none, it covers every address.
+                      properties:
+                        description:
+                          description: Stored on the rule when it is created.
+                          type: string
+                        direction:
+                          description: Whether the rule covers incoming or outgoing traffic.
+                          enum:
+                          - ingress
+                          - egress
+                          type: string
+                        etherType:
+                          description: The address family. The default is that of `remoteIPPrefix`, or else IPv4.
+                          enum:
+                          - IPv4
+                          - IPv6
+                          type: string
+                        name:
+                          description: Identifies the rule in this list.
+                          minLength: 1
+                          type: string
+                        portRangeMax:
+                          description: The last port, or the ICMP code.
+                          format: int32
+                          type: integer
+                        portRangeMin:
+                          description: The first port, or the ICMP type.
+                          format: int32
+                          type: integer
+                        protocol:
+                          description: An IP protocol's name or number. The default is every protocol.
+                          type: string
+                        remoteGroupID:
+                          description: The id of a group whose members are the remote side.
+                          type: string
+                        remoteIPPrefix:
+                          description: The remote side as a CIDR or an address.
+                          type: string
+                        remoteManagedGroups:
+                          description: The cluster's own groups whose members are the remote side.
+                          items:
+                            enum:
+                            - bastion
+                            - controlplane
+                            - worker
+                            type: string
+                          type: array
+                      required:
+                      - direction
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  allowAllInClusterTraffic:
+                    default: false
+                    description: Admit all traffic between the cluster's machines.
+                    type: boolean
+                  controlPlaneNodesSecurityGroupRules:
+                    description: More rules for the control plane's group.
+                    items:
+                      description: A rule. It has at most one kind of remote; with none, it covers every address.
+                      properties:
+                        description:
+                          description: Stored on the rule when it is created.
+                          type: string
+                        direction:
+                          description: Whether the rule covers incoming or outgoing traffic.
+                          enum:
+                          - ingress
+                          - egress
+                          type: string
+                        etherType:
+                          description: The address family. The default is that of `remoteIPPrefix`, or else IPv4.
+                          enum:
+                          - IPv4
+                          - IPv6
+                          type: string
+                        name:
+                          description: Identifies the rule in this list.
+                          minLength: 1
+                          type: string
+                        portRangeMax:
+                          description: The last port, or the ICMP code.
+                          format: int32
+                          type: integer
+                        portRangeMin:
+                          description: The first port, or the ICMP type.
+                          format: int32
+                          type: integer
+                        protocol:
+                          description: An IP protocol's name or number. The default is every protocol.
+                          type: string
+                        remoteGroupID:
+                          description: The id of a group whose members are the remote side.
+                          type: string
+                        remoteIPPrefix:
+                          description: The remote side as a CIDR or an address.
+                          type: string
+                        remoteManagedGroups:
+                          description: The cluster's own groups whose members are the remote side.
+                          items:
+                            enum:
+                            - bastion
+                            - controlplane
+                            - worker
+                            type: string
+                          type: array
+                      required:
+                      - direction
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  workerNodesSecurityGroupRules:
+                    description: More rules for the workers' group.
+                    items:
+                      description: A rule. It has at most one kind of remote; with none, it covers every address.
+                      properties:
+                        description:
+                          description: Stored on the rule when it is created.
+                          type: string
+                        direction:
+                          description: Whether the rule covers incoming or outgoing traffic.
+                          enum:
+                          - ingress
+                          - egress
+                          type: string
+                        etherType:
+                          description: The address family. The default is that of `remoteIPPrefix`, or else IPv4.
+                          enum:
+                          - IPv4
+                          - IPv6
+                          type: string
+                        name:
+                          description: Identifies the rule in this list.
+                          minLength: 1
+                          type: string
+                        portRangeMax:
+                          description: The last port, or the ICMP code.
+                          format: int32
+                          type: integer
+                        portRangeMin:
+                          description: The first port, or the ICMP type.
+                          format: int32
+                          type: integer
+                        protocol:
+                          description: An IP protocol's name or number. The default is every protocol.
+                          type: string
+                        remoteGroupID:
+                          description: The id of a group whose members are the remote side.
+                          type: string
+                        remoteIPPrefix:
+                          description: The remote side as a CIDR or an address.
+                          type: string
+                        remoteManagedGroups:
+                          description: The cluster's own groups whose members are the remote side.
+                          items:
+                            enum:
+                            - bastion
+                            - controlplane
+                            - worker
+                            type: string
+                          type: array
+                      required:
+                      - direction
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
+              managedSubnets:
+                description: Create a network with this subnet, and a router if there is an external network.
+                items:
+                  description: A subnet to create.
+                  properties:
+                    allocationPools:
+                      description: The parts of the range from which addresses are handed out. The default is all of it.
+                      items:
+                        description: A run of addresses.
+                        properties:
+                          end:
+                            description: The last address.
+                            minLength: 1
+                            type: string
+                          start:
+                            description: The first address.
+                            minLength: 1
+                            type: string
+                        required:
+                        - end
+                        - start
+                        type: object
+                      type: array
+                    cidr:
+                      description: The address range.
+                      minLength: 1
+                      type: string
+                    dnsNameservers:
+                      description: The DNS servers that machines are told to use.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - cidr
+                  type: object
+                maxItems: 1
+                type: array
+              network:
+                description: An existing network to use in place of `managedSubnets`.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  filter:
+                    description: Properties that the resource must have.
+                    minProperties: 1
+                    properties:
+                      description:
+                        description: The exact description.
+                        type: string
+                      name:
+                        description: The exact name.
+                        type: string
+                      notTags:
+                        description: Lacks at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      notTagsAny:
+                        description: Has none of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      projectID:
+                        description: The project that owns the resource.
+                        type: string
+                      tags:
+                        description: Has all of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      tagsAny:
+                        description: Has at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                    type: object
+                  id:
+                    description: The resource's id.
+                    format: uuid
+                    type: string
+                type: object
+              networkMTU:
+                description: The same as `managedNetwork.mtu` in v1beta2.
+                format: int32
+                type: integer
+              primarySubnet:
+                description: The one subnet for new machines' default ports and for a new balancer's address.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  filter:
+                    description: Properties that the resource must have.
+                    minProperties: 1
+                    properties:
+                      cidr:
+                        description: The address range.
+                        type: string
+                      description:
+                        description: The exact description.
+                        type: string
+                      gatewayIP:
+                        description: The gateway's address.
+                        type: string
+                      ipVersion:
+                        description: 4 or 6.
+                        format: int32
+                        type: integer
+                      ipv6AddressMode:
+                        description: How IPv6 addresses are assigned.
+                        type: string
+                      ipv6RAMode:
+                        description: How IPv6 routers advertise.
+                        type: string
+                      name:
+                        description: The exact name.
+                        type: string
+                      notTags:
+                        description: Lacks at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      notTagsAny:
+                        description: Has none of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      projectID:
+                        description: The project that owns the resource.
+                        type: string
+                      tags:
+                        description: Has all of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      tagsAny:
+                        description: Has at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                    type: object
+                  id:
+                    description: The resource's id.
+                    format: uuid
+                    type: string
+                type: object
+              router:
+                description: An existing router. A managed subnet is attached to it, and no router is created.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  filter:
+                    description: Properties that the resource must have.
+                    minProperties: 1
+                    properties:
+                      description:
+                        description: The exact description.
+                        type: string
+                      name:
+                        description: The exact name.
+                        type: string
+                      notTags:
+                        description: Lacks at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      notTagsAny:
+                        description: Has none of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      projectID:
+                        description: The project that owns the resource.
+                        type: string
+                      tags:
+                        description: Has all of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      tagsAny:
+                        description: Has at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                    type: object
+                  id:
+                    description: The resource's id.
+                    format: uuid
+                    type: string
+                type: object
+              subnets:
+                description: Existing subnets of one network to use. The default is every subnet of `network`.
+                items:
+                  description: An existing resource, by id or by a filter.
+                  maxProperties: 1
+                  minProperties: 1
+                  properties:
+                    filter:
+                      description: Properties that the resource must have.
+                      minProperties: 1
+                      properties:
+                        cidr:
+                          description: The address range.
+                          type: string
+                        description:
+                          description: The exact description.
+                          type: string
+                        gatewayIP:
+                          description: The gateway's address.
+                          type: string
+                        ipVersion:
+                          description: 4 or 6.
+                          format: int32
+                          type: integer
+                        ipv6AddressMode:
+                          description: How IPv6 addresses are assigned.
+                          type: string
+                        ipv6RAMode:
+                          description: How IPv6 routers advertise.
+                          type: string
+                        name:
+                          description: The exact name.
+                          type: string
+                        notTags:
+                          description: Lacks at least one of these tags.
+                          items:
+                            minLength: 1
+                            pattern: ^[^,]+$
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: set
+                        notTagsAny:
+                          description: Has none of these tags.
+                          items:
+                            minLength: 1
+                            pattern: ^[^,]+$
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: set
+                        projectID:
+                          description: The project that owns the resource.
+                          type: string
+                        tags:
+                          description: Has all of these tags.
+                          items:
+                            minLength: 1
+                            pattern: ^[^,]+$
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: set
+                        tagsAny:
+                          description: Has at least one of these tags.
+                          items:
+                            minLength: 1
+                            pattern: ^[^,]+$
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: set
+                      type: object
+                    id:
+                      description: The resource's id.
+                      format: uuid
+                      type: string
+                  type: object
+                type: array
+              tags:
+                description: Tags for the cluster's resources and its machines' servers and ports.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
+            required:
+            - identityRef
+            type: object
+            x-kubernetes-validations:
+            - message: with disableExternalNetwork, set disableAPIServerFloatingIP too
+              rule: "!has(self.disableExternalNetwork) || !self.disableExternalNetwork || (has(self.disableAPIServerFloatingIP) && self.disableAPIServerFloatingIP)"
+            - message: with disableExternalNetwork, the bastion can have no floatingIP
+              rule: "!has(self.disableExternalNetwork) || !self.disableExternalNetwork || (!has(self.bastion) || !has(self.bastion.floatingIP))"
+          status:
+            description: The cluster as last seen in the cloud.
+            properties:
+              apiServerLoadBalancer:
+                description: The same as `apiServerManagedLoadBalancer` in v1beta2.
+                properties:
+                  allowedCIDRs:
+                    description: Who may connect, with the cluster's own addresses. Empty means anyone.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                  id:
+                    description: Its id.
+                    type: string
+                  internalIP:
+                    description: Its address on its own network.
+                    type: string
+                  ip:
+                    description: Its floating IP, if it has one.
+                    type: string
+                  name:
+                    description: Its name.
+                    type: string
+                  tags:
+                    description: Its tags.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                required:
+                - id
+                - name
+                type: object
+              bastion:
+                description: The bastion's server.
+                properties:
+                  floatingIP:
+                    description: Its floating IP.
+                    type: string
+                  id:
+                    description: Its server's id.
+                    type: string
+                  ip:
+                    description: Its fixed address.
+                    type: string
+                  name:
+                    description: Its server's name.
+                    type: string
+                  sshKeyName:
+                    description: Its key pair.
+                    type: string
+                  state:
+                    description: Its server's status in Nova.
+                    type: string
+                type: object
+              bastionSecurityGroup:
+                description: The bastion's managed group.
+                properties:
+                  id:
+                    description: Its id.
+                    type: string
+                  name:
+                    description: Its name.
+                    type: string
+                required:
+                - id
+                - name
+                type: object
+              conditions:
+                description: The state of each part, and `Ready` for the whole.
+                items:
+                  description: One aspect of an object's state.
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that this describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: The cause, as one word.
+                      type: string
+                    severity:
+                      description: Kept for clients of v1beta1. capo-rs sets none.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: The aspect.
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              controlPlaneSecurityGroup:
+                description: The control plane's managed group.
+                properties:
+                  id:
+                    description: Its id.
+                    type: string
+                  name:
+                    description: Its name.
+                    type: string
+                required:
+                - id
+                - name
+                type: object
+              externalNetwork:
+                description: The network that floating IPs come from.
+                properties:
+                  id:
+                    description: Its id.
+                    type: string
+                  name:
+                    description: Its name.
+                    type: string
+                  tags:
+                    description: Its tags.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                required:
+                - id
+                - name
+                type: object
+              failureDomains:
+                additionalProperties:
+                  description: A zone in which machines can run.
+                  properties:
+                    attributes:
+                      additionalProperties:
+                        type: string
+                      description: Free-form notes, from whoever manages the cluster externally.
+                      type: object
+                    controlPlane:
+                      description: Whether control-plane machines may run there.
+                      type: boolean
+                  type: object
+                description: Nova's available zones, by name.
+                type: object
+              failureMessage:
+                description: The details of `failureReason`.
+                type: string
+              failureReason:
+                description: A final failure. capo-rs reports none.
+                type: string
+              initialization:
+                description: Read by Cluster API.
+                properties:
+                  provisioned:
+                    description: Once true, it stays true.
+                    type: boolean
+                type: object
+              network:
+                description: The machines' network.
+                properties:
+                  id:
+                    description: Its id.
+                    type: string
+                  name:
+                    description: Its name.
+                    type: string
+                  subnets:
+                    description: The subnets.
+                    items:
+                      description: A subnet.
+                      properties:
+                        cidr:
+                          description: Its address range.
+                          type: string
+                        id:
+                          description: Its id.
+                          type: string
+                        name:
+                          description: Its name.
+                          type: string
+                        tags:
+                          description: Its tags.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: set
+                      required:
+                      - cidr
+                      - id
+                      - name
+                      type: object
+                    type: array
+                  tags:
+                    description: Its tags.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                required:
+                - id
+                - name
+                type: object
+              ready:
+                description: Whether the `Ready` condition is True.
+                type: boolean
+              router:
+                description: The router between the two.
+                properties:
+                  id:
+                    description: Its id.
+                    type: string
+                  ips:
+                    description: Its addresses on the external network.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                  name:
+                    description: Its name.
+                    type: string
+                  tags:
+                    description: Its tags.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                required:
+                - id
+                - name
+                type: object
+              workerSecurityGroup:
+                description: The workers' managed group.
+                properties:
+                  id:
+                    description: Its id.
+                    type: string
+                  name:
+                    description: Its name.
+                    type: string
+                required:
+                - id
+                - name
+                type: object
+            type: object
+        required:
+        - spec
+        title: OpenStackCluster
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.labels.cluster\.x-k8s\.io/cluster-name
+      name: Cluster
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .spec.controlPlaneEndpoint.host
+      name: Endpoint
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.network.id
+      name: Network
+      priority: 1
+      type: string
+    - jsonPath: .status.bastion.floatingIP
+      name: Bastion IP
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1
@@ -64,10 +1931,189 @@ spec:
                   managedLoadBalancer:
                     description: Put an Octavia load balancer in front of the control plane.
                     properties:
+                      additionalPorts:
+                        description: More TCP ports to forward to the control plane.
+                        items:
+                          format: int32
+                          type: integer
+                        type: array
+                        x-kubernetes-list-type: set
+                      allowedCIDRs:
+                        description: Who may connect. The cluster's subnets, router and bastion are added. The default is anyone.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      availabilityZone:
+                        description: The name of an Octavia availability zone.
+                        type: string
                       enabled:
                         default: true
                         description: False is the same as leaving the balancer out.
                         type: boolean
+                      flavor:
+                        description: The name of an Octavia flavor.
+                        type: string
+                      monitor:
+                        description: The health check's timing.
+                        properties:
+                          delay:
+                            description: Seconds between checks. The default is 10.
+                            format: int32
+                            minimum: 0.0
+                            type: integer
+                          maxRetries:
+                            description: Good checks before a member gets traffic. The default is 5.
+                            format: int32
+                            maximum: 10.0
+                            minimum: 0.0
+                            type: integer
+                          maxRetriesDown:
+                            description: Failed checks before it gets none. The default is 3.
+                            format: int32
+                            maximum: 10.0
+                            minimum: 1.0
+                            type: integer
+                          timeout:
+                            description: Seconds to wait for an answer. The default is 5.
+                            format: int32
+                            minimum: 0.0
+                            type: integer
+                        type: object
+                      network:
+                        description: The network for the balancer's address. The default is the cluster's.
+                        maxProperties: 1
+                        minProperties: 1
+                        properties:
+                          filter:
+                            description: Properties that the resource must have.
+                            minProperties: 1
+                            properties:
+                              description:
+                                description: The exact description.
+                                type: string
+                              name:
+                                description: The exact name.
+                                type: string
+                              notTags:
+                                description: Lacks at least one of these tags.
+                                items:
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Has none of these tags.
+                                items:
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: set
+                              projectID:
+                                description: The project that owns the resource.
+                                type: string
+                              tags:
+                                description: Has all of these tags.
+                                items:
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Has at least one of these tags.
+                                items:
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          id:
+                            description: The resource's id.
+                            format: uuid
+                            type: string
+                        type: object
+                      provider:
+                        description: An Octavia provider, such as `amphora` or `ovn`. The default is the cloud's.
+                        type: string
+                      subnets:
+                        description: The first of these is the subnet for the balancer's address.
+                        items:
+                          description: An existing resource, by id or by a filter.
+                          maxProperties: 1
+                          minProperties: 1
+                          properties:
+                            filter:
+                              description: Properties that the resource must have.
+                              minProperties: 1
+                              properties:
+                                cidr:
+                                  description: The address range.
+                                  type: string
+                                description:
+                                  description: The exact description.
+                                  type: string
+                                gatewayIP:
+                                  description: The gateway's address.
+                                  type: string
+                                ipVersion:
+                                  description: 4 or 6.
+                                  format: int32
+                                  type: integer
+                                ipv6AddressMode:
+                                  description: How IPv6 addresses are assigned.
+                                  type: string
+                                ipv6RAMode:
+                                  description: How IPv6 routers advertise.
+                                  type: string
+                                name:
+                                  description: The exact name.
+                                  type: string
+                                notTags:
+                                  description: Lacks at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                notTagsAny:
+                                  description: Has none of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                projectID:
+                                  description: The project that owns the resource.
+                                  type: string
+                                tags:
+                                  description: Has all of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                tagsAny:
+                                  description: Has at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                              type: object
+                            id:
+                              description: The resource's id.
+                              format: uuid
+                              type: string
+                          type: object
+                        type: array
                     type: object
                   port:
                     description: The API's port, on the balancer and on the machines. The default is 6443.
@@ -76,6 +2122,671 @@ spec:
                     minimum: 0.0
                     type: integer
                 type: object
+              bastion:
+                description: A server through which to reach the machines by SSH.
+                properties:
+                  availabilityZone:
+                    description: Its zone. By default Nova chooses.
+                    type: string
+                  enabled:
+                    default: true
+                    description: False deletes the bastion.
+                    type: boolean
+                  floatingIP:
+                    description: The floating IP to use. By default one is allocated.
+                    format: ipv4
+                    type: string
+                  spec:
+                    description: Its server. It always uses the cluster's credentials.
+                    properties:
+                      additionalBlockDevices:
+                        description: More disks, which are deleted with the server.
+                        items:
+                          description: One more disk.
+                          properties:
+                            name:
+                              description: The device's tag in the server's metadata. A volume is named `<server>-<name>`.
+                              minLength: 1
+                              type: string
+                            sizeGiB:
+                              description: Its size.
+                              format: int32
+                              minimum: 1.0
+                              type: integer
+                            storage:
+                              description: What is behind it.
+                              properties:
+                                type:
+                                  description: "`Local` takes from the flavor's ephemeral disk; `Volume` is from Cinder."
+                                  enum:
+                                  - Local
+                                  - Volume
+                                  type: string
+                                volume:
+                                  description: Settings for a volume.
+                                  properties:
+                                    availabilityZone:
+                                      description: Its zone. By default Cinder chooses.
+                                      properties:
+                                        from:
+                                          default: Name
+                                          description: "`Machine` takes the server's zone, which must exist in Cinder too."
+                                          enum:
+                                          - Name
+                                          - Machine
+                                          type: string
+                                        name:
+                                          description: The zone's name.
+                                          minLength: 1
+                                          pattern: ^[^ ]+$
+                                          type: string
+                                      type: object
+                                      x-kubernetes-validations:
+                                      - message: "name is needed with from: Name, and only then"
+                                        rule: has(self.name) == (!has(self.from) || self.from == 'Name')
+                                    type:
+                                      description: A volume type. The default is the project's.
+                                      type: string
+                                  type: object
+                              required:
+                              - type
+                              type: object
+                          required:
+                          - name
+                          - sizeGiB
+                          - storage
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      configDrive:
+                        description: Also offer the metadata and user data on a drive.
+                        type: boolean
+                      flavor:
+                        description: The server's size.
+                        maxProperties: 1
+                        minProperties: 1
+                        properties:
+                          filter:
+                            description: Must match one flavor.
+                            minProperties: 1
+                            properties:
+                              name:
+                                description: The exact name.
+                                type: string
+                            type: object
+                          id:
+                            description: The flavor's id, which need not be a UUID.
+                            type: string
+                        type: object
+                      floatingIPPoolRef:
+                        description: "Not supported: no server is created while it is set. One that CAPO created with it goes on running."
+                        properties:
+                          apiGroup:
+                            description: The pool's API group.
+                            type: string
+                          kind:
+                            description: The pool's kind.
+                            type: string
+                          name:
+                            description: The pool's name.
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
+                        x-kubernetes-map-type: atomic
+                      identityRef:
+                        description: The machine's own credentials. The default is the cluster's.
+                        properties:
+                          cloudName:
+                            description: The entry of `clouds.yaml` to use.
+                            minLength: 1
+                            type: string
+                          name:
+                            description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                            minLength: 1
+                            type: string
+                          region:
+                            description: Takes the place of the entry's `region_name`.
+                            type: string
+                          type:
+                            default: Secret
+                            description: What `name` refers to.
+                            enum:
+                            - Secret
+                            - ClusterIdentity
+                            type: string
+                        required:
+                        - cloudName
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: region cannot be changed
+                          rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                      image:
+                        description: The image that the server boots.
+                        maxProperties: 1
+                        minProperties: 1
+                        properties:
+                          filter:
+                            description: Must match one active image.
+                            minProperties: 1
+                            properties:
+                              name:
+                                description: The exact name.
+                                type: string
+                              tags:
+                                description: Has all of these tags.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          id:
+                            description: The image's id.
+                            format: uuid
+                            type: string
+                          imageRef:
+                            description: An `Image` of the OpenStack Resource Controller, in this namespace.
+                            properties:
+                              name:
+                                default: ""
+                                description: Its name.
+                                type: string
+                            type: object
+                        type: object
+                      ports:
+                        description: The server's ports. The default is one, on the cluster's network.
+                        items:
+                          description: A Neutron port to create for the server.
+                          properties:
+                            adminStateUp:
+                              description: False creates the port switched off.
+                              type: boolean
+                            allowedAddressPairs:
+                              description: More addresses that the port may send from.
+                              items:
+                                description: An address that a port may use beside its own.
+                                properties:
+                                  ipAddress:
+                                    description: An address or a CIDR.
+                                    minLength: 1
+                                    type: string
+                                  macAddress:
+                                    description: The default is the port's MAC address.
+                                    type: string
+                                required:
+                                - ipAddress
+                                type: object
+                              type: array
+                            description:
+                              description: Text for the port's description. The owner mark follows it.
+                              type: string
+                            enablePortSecurity:
+                              description: False turns off security groups, address pairs and anti-spoofing. The default is the network's.
+                              type: boolean
+                            fixedIPs:
+                              description: The port's addresses. By default Neutron chooses.
+                              items:
+                                description: One address of a port.
+                                properties:
+                                  ipAddress:
+                                    description: The address. By default Neutron chooses.
+                                    type: string
+                                  subnet:
+                                    description: The subnet to take the address from.
+                                    maxProperties: 1
+                                    minProperties: 1
+                                    properties:
+                                      filter:
+                                        description: Properties that the resource must have.
+                                        minProperties: 1
+                                        properties:
+                                          cidr:
+                                            description: The address range.
+                                            type: string
+                                          description:
+                                            description: The exact description.
+                                            type: string
+                                          gatewayIP:
+                                            description: The gateway's address.
+                                            type: string
+                                          ipVersion:
+                                            description: 4 or 6.
+                                            format: int32
+                                            type: integer
+                                          ipv6AddressMode:
+                                            description: How IPv6 addresses are assigned.
+                                            type: string
+                                          ipv6RAMode:
+                                            description: How IPv6 routers advertise.
+                                            type: string
+                                          name:
+                                            description: The exact name.
+                                            type: string
+                                          notTags:
+                                            description: Lacks at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          notTagsAny:
+                                            description: Has none of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          projectID:
+                                            description: The project that owns the resource.
+                                            type: string
+                                          tags:
+                                            description: Has all of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          tagsAny:
+                                            description: Has at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                        type: object
+                                      id:
+                                        description: The resource's id.
+                                        format: uuid
+                                        type: string
+                                    type: object
+                                type: object
+                              type: array
+                            hostID:
+                              description: The host to bind the port to. Normally for administrators only.
+                              type: string
+                            macAddress:
+                              description: The port's MAC address. By default Neutron chooses.
+                              type: string
+                            nameSuffix:
+                              description: The port is named `<server>-<nameSuffix>`. The default is its place in the list, from 0.
+                              type: string
+                            network:
+                              description: The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Properties that the resource must have.
+                                  minProperties: 1
+                                  properties:
+                                    description:
+                                      description: The exact description.
+                                      type: string
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                    notTags:
+                                      description: Lacks at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    notTagsAny:
+                                      description: Has none of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    projectID:
+                                      description: The project that owns the resource.
+                                      type: string
+                                    tags:
+                                      description: Has all of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    tagsAny:
+                                      description: Has at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                  type: object
+                                id:
+                                  description: The resource's id.
+                                  format: uuid
+                                  type: string
+                              type: object
+                            profile:
+                              description: Binding options. Normally for administrators only.
+                              properties:
+                                ovsHWOffload:
+                                  description: Ask for Open vSwitch hardware offload.
+                                  type: boolean
+                                trustedVF:
+                                  description: Make the virtual function a trusted one.
+                                  type: boolean
+                              type: object
+                            propagateUplinkStatus:
+                              description: Let a virtual function's link state follow that of its physical function.
+                              type: boolean
+                            securityGroups:
+                              description: Groups that take the place of the cluster's managed group on this port.
+                              items:
+                                description: An existing resource, by id or by a filter.
+                                maxProperties: 1
+                                minProperties: 1
+                                properties:
+                                  filter:
+                                    description: Properties that the resource must have.
+                                    minProperties: 1
+                                    properties:
+                                      description:
+                                        description: The exact description.
+                                        type: string
+                                      name:
+                                        description: The exact name.
+                                        type: string
+                                      notTags:
+                                        description: Lacks at least one of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Has none of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                      projectID:
+                                        description: The project that owns the resource.
+                                        type: string
+                                      tags:
+                                        description: Has all of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Has at least one of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                    type: object
+                                  id:
+                                    description: The resource's id.
+                                    format: uuid
+                                    type: string
+                                type: object
+                              type: array
+                            tags:
+                              description: Tags for this port, beside the server's.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            trunk:
+                              description: Make the port a trunk's parent. The default is the server's `trunk`.
+                              type: boolean
+                            valueSpecs:
+                              description: More fields for Neutron's create request.
+                              items:
+                                description: One more field for a request.
+                                properties:
+                                  key:
+                                    description: The field.
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: Identifies the entry in this list.
+                                    minLength: 1
+                                    type: string
+                                  value:
+                                    description: Its value.
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                - value
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            vnicType:
+                              description: The kind of interface, such as `direct` for SR-IOV. The default is `normal`.
+                              type: string
+                          type: object
+                        type: array
+                      providerID:
+                        description: "`openstack:///<server id>`, filled in once the server runs. It holds the region if `identityRef` does."
+                        type: string
+                      rootVolume:
+                        description: Boot from a Cinder volume, which is deleted with the server.
+                        properties:
+                          availabilityZone:
+                            description: Its zone. By default Cinder chooses.
+                            properties:
+                              from:
+                                default: Name
+                                description: "`Machine` takes the server's zone, which must exist in Cinder too."
+                                enum:
+                                - Name
+                                - Machine
+                                type: string
+                              name:
+                                description: The zone's name.
+                                minLength: 1
+                                pattern: ^[^ ]+$
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "name is needed with from: Name, and only then"
+                              rule: has(self.name) == (!has(self.from) || self.from == 'Name')
+                          sizeGiB:
+                            description: Its size.
+                            format: int32
+                            minimum: 1.0
+                            type: integer
+                          type:
+                            description: A volume type. The default is the project's.
+                            type: string
+                        required:
+                        - sizeGiB
+                        type: object
+                      schedulerHintAdditionalProperties:
+                        description: More hints for Nova's scheduler.
+                        items:
+                          description: One hint for Nova's scheduler.
+                          properties:
+                            name:
+                              description: The hint's name.
+                              minLength: 1
+                              type: string
+                            value:
+                              description: Its value.
+                              properties:
+                                bool:
+                                  description: For type `Bool`.
+                                  type: boolean
+                                number:
+                                  description: For type `Number`.
+                                  format: int32
+                                  type: integer
+                                string:
+                                  description: For type `String`.
+                                  maxLength: 255
+                                  minLength: 1
+                                  type: string
+                                type:
+                                  description: Which field is set.
+                                  enum:
+                                  - Bool
+                                  - String
+                                  - Number
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set the one field that type names
+                                rule: has(self.bool) == (self.type == 'Bool') && has(self.number) == (self.type == 'Number') && has(self.string) == (self.type == 'String')
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      securityGroups:
+                        description: More groups for every port. A filter may match several.
+                        items:
+                          description: An existing resource, by id or by a filter.
+                          maxProperties: 1
+                          minProperties: 1
+                          properties:
+                            filter:
+                              description: Properties that the resource must have.
+                              minProperties: 1
+                              properties:
+                                description:
+                                  description: The exact description.
+                                  type: string
+                                name:
+                                  description: The exact name.
+                                  type: string
+                                notTags:
+                                  description: Lacks at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                notTagsAny:
+                                  description: Has none of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                projectID:
+                                  description: The project that owns the resource.
+                                  type: string
+                                tags:
+                                  description: Has all of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                tagsAny:
+                                  description: Has at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                              type: object
+                            id:
+                              description: The resource's id.
+                              format: uuid
+                              type: string
+                          type: object
+                        type: array
+                      serverGroup:
+                        description: An existing Nova server group to join.
+                        maxProperties: 1
+                        minProperties: 1
+                        properties:
+                          filter:
+                            description: Properties that the resource must have.
+                            minProperties: 1
+                            properties:
+                              name:
+                                description: The exact name.
+                                type: string
+                            type: object
+                          id:
+                            description: The resource's id.
+                            format: uuid
+                            type: string
+                        type: object
+                      serverMetadata:
+                        description: Nova metadata for the server.
+                        items:
+                          description: One entry of a server's metadata.
+                          properties:
+                            key:
+                              description: The entry's key.
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            value:
+                              description: The entry's value.
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - key
+                        x-kubernetes-list-type: map
+                      sshKeyName:
+                        description: A Nova key pair of the credential's user, to install on the server.
+                        type: string
+                      tags:
+                        description: Tags for the server and its ports, beside the cluster's.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      trunk:
+                        description: Make every port a trunk's parent, unless the port says otherwise.
+                        type: boolean
+                    required:
+                    - flavor
+                    - image
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: an enabled bastion needs a spec
+                  rule: "!self.enabled || has(self.spec)"
               controlPlaneAvailabilityZones:
                 description: The zones in which control-plane machines may run. The default is all of them.
                 items:
@@ -168,7 +2879,7 @@ spec:
                     minLength: 1
                     type: string
                   name:
-                    description: A Secret in this namespace, with the key `clouds.yaml` and optionally `cacert`.
+                    description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
                     minLength: 1
                     type: string
                   region:
@@ -179,6 +2890,7 @@ spec:
                     description: What `name` refers to.
                     enum:
                     - Secret
+                    - ClusterIdentity
                     type: string
                 required:
                 - cloudName
@@ -187,6 +2899,112 @@ spec:
                 x-kubernetes-validations:
                 - message: region cannot be changed
                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+              managedNetwork:
+                description: Settings for the network that `managedSubnets` creates.
+                properties:
+                  enablePortSecurity:
+                    description: False turns off security groups and anti-spoofing on its ports. The default is true.
+                    type: boolean
+                  mtu:
+                    description: The largest packet, in bytes. By default Neutron chooses.
+                    format: int32
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: set mtu or enablePortSecurity
+                  rule: has(self.mtu) || has(self.enablePortSecurity)
+              managedRouter:
+                description: Settings for the router that `managedSubnets` creates.
+                properties:
+                  externalIPs:
+                    description: Its addresses on the external network. Choosing them is normally left to administrators.
+                    items:
+                      description: One address of a router.
+                      properties:
+                        fixedIP:
+                          description: The address. By default Neutron chooses.
+                          type: string
+                        subnet:
+                          description: A subnet of the external network.
+                          maxProperties: 1
+                          minProperties: 1
+                          properties:
+                            filter:
+                              description: Properties that the resource must have.
+                              minProperties: 1
+                              properties:
+                                cidr:
+                                  description: The address range.
+                                  type: string
+                                description:
+                                  description: The exact description.
+                                  type: string
+                                gatewayIP:
+                                  description: The gateway's address.
+                                  type: string
+                                ipVersion:
+                                  description: 4 or 6.
+                                  format: int32
+                                  type: integer
+                                ipv6AddressMode:
+                                  description: How IPv6 addresses are assigned.
+                                  type: string
+                                ipv6RAMode:
+                                  description: How IPv6 routers advertise.
+                                  type: string
+                                name:
+                                  description: The exact name.
+                                  type: string
+                                notTags:
+                                  description: Lacks at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                notTagsAny:
+                                  description: Has none of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                projectID:
+                                  description: The project that owns the resource.
+                                  type: string
+                                tags:
+                                  description: Has all of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                tagsAny:
+                                  description: Has at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                              type: object
+                            id:
+                              description: The resource's id.
+                              format: uuid
+                              type: string
+                          type: object
+                      required:
+                      - subnet
+                      type: object
+                    minItems: 1
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set externalIPs
+                  rule: has(self.externalIPs)
               managedSecurityGroups:
                 description: Create security groups for the machines. `{}` is enough.
                 properties:
@@ -195,7 +3013,7 @@ spec:
                     description: Admit all traffic between the cluster's machines.
                     type: boolean
                   clusterNodesSecurityGroupRules:
-                    description: More rules for both groups.
+                    description: More rules for the control plane's and the workers' groups.
                     items:
                       description: A rule. It has at most one kind of remote; with none, it covers every address.
                       properties:
@@ -239,6 +3057,7 @@ spec:
                           description: The cluster's own groups whose members are the remote side.
                           items:
                             enum:
+                            - bastion
                             - controlplane
                             - worker
                             type: string
@@ -297,6 +3116,7 @@ spec:
                           description: The cluster's own groups whose members are the remote side.
                           items:
                             enum:
+                            - bastion
                             - controlplane
                             - worker
                             type: string
@@ -355,6 +3175,7 @@ spec:
                           description: The cluster's own groups whose members are the remote side.
                           items:
                             enum:
+                            - bastion
                             - controlplane
                             - worker
                             type: string
@@ -417,6 +3238,78 @@ spec:
                     properties:
                       description:
                         description: The exact description.
+                        type: string
+                      name:
+                        description: The exact name.
+                        type: string
+                      notTags:
+                        description: Lacks at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      notTagsAny:
+                        description: Has none of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      projectID:
+                        description: The project that owns the resource.
+                        type: string
+                      tags:
+                        description: Has all of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      tagsAny:
+                        description: Has at least one of these tags.
+                        items:
+                          minLength: 1
+                          pattern: ^[^,]+$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                    type: object
+                  id:
+                    description: The resource's id.
+                    format: uuid
+                    type: string
+                type: object
+              primarySubnet:
+                description: The one subnet for new machines' default ports and for a new balancer's address.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  filter:
+                    description: Properties that the resource must have.
+                    minProperties: 1
+                    properties:
+                      cidr:
+                        description: The address range.
+                        type: string
+                      description:
+                        description: The exact description.
+                        type: string
+                      gatewayIP:
+                        description: The gateway's address.
+                        type: string
+                      ipVersion:
+                        description: 4 or 6.
+                        format: int32
+                        type: integer
+                      ipv6AddressMode:
+                        description: How IPv6 addresses are assigned.
+                        type: string
+                      ipv6RAMode:
+                        description: How IPv6 routers advertise.
                         type: string
                       name:
                         description: The exact name.
@@ -605,42 +3498,20 @@ spec:
             x-kubernetes-validations:
             - message: "with enableExternalNetwork: false, apiServer.enableFloatingIP must be false too"
               rule: "!has(self.enableExternalNetwork) || self.enableExternalNetwork || (has(self.apiServer) && has(self.apiServer.enableFloatingIP) && !self.apiServer.enableFloatingIP)"
-            - fieldPath: .network
-              message: cannot be changed
-              rule: "has(self.network) ? has(oldSelf.network) && self.network == oldSelf.network : !has(oldSelf.network)"
-            - fieldPath: .subnets
-              message: cannot be changed
-              rule: "has(self.subnets) ? has(oldSelf.subnets) && self.subnets == oldSelf.subnets : !has(oldSelf.subnets)"
-            - fieldPath: .router
-              message: cannot be changed
-              rule: "has(self.router) ? has(oldSelf.router) && self.router == oldSelf.router : !has(oldSelf.router)"
-            - fieldPath: .externalNetwork
-              message: cannot be changed
-              rule: "has(self.externalNetwork) ? has(oldSelf.externalNetwork) && self.externalNetwork == oldSelf.externalNetwork : !has(oldSelf.externalNetwork)"
-            - fieldPath: .enableExternalNetwork
-              message: cannot be changed
-              rule: "has(self.enableExternalNetwork) ? has(oldSelf.enableExternalNetwork) && self.enableExternalNetwork == oldSelf.enableExternalNetwork : !has(oldSelf.enableExternalNetwork)"
-            - fieldPath: .apiServer
-              message: cannot be changed
-              rule: "has(self.apiServer) ? has(oldSelf.apiServer) && self.apiServer == oldSelf.apiServer : !has(oldSelf.apiServer)"
-            - fieldPath: .controlPlaneEndpoint.host
-              message: cannot be changed once it is set
-              rule: "!(has(oldSelf.controlPlaneEndpoint) && has(oldSelf.controlPlaneEndpoint.host)) || (has(self.controlPlaneEndpoint) && has(self.controlPlaneEndpoint.host) && self.controlPlaneEndpoint.host == oldSelf.controlPlaneEndpoint.host)"
-            - fieldPath: .controlPlaneEndpoint.port
-              message: cannot be changed once it is set
-              rule: "!(has(oldSelf.controlPlaneEndpoint) && has(oldSelf.controlPlaneEndpoint.port)) || (has(self.controlPlaneEndpoint) && has(self.controlPlaneEndpoint.port) && self.controlPlaneEndpoint.port == oldSelf.controlPlaneEndpoint.port)"
-            - fieldPath: .managedSubnets
-              message: only dnsNameservers can be changed
-              rule: "(has(oldSelf.managedSubnets) && size(oldSelf.managedSubnets) > 0) ? (has(self.managedSubnets) && size(self.managedSubnets) > 0) && (has(self.managedSubnets[0].cidr) ? has(oldSelf.managedSubnets[0].cidr) && self.managedSubnets[0].cidr == oldSelf.managedSubnets[0].cidr : !has(oldSelf.managedSubnets[0].cidr)) && (has(self.managedSubnets[0].allocationPools) ? has(oldSelf.managedSubnets[0].allocationPools) && self.managedSubnets[0].allocationPools == oldSelf.managedSubnets[0].allocationPools : !has(oldSelf.managedSubnets[0].allocationPools)) : !(has(self.managedSubnets) && size(self.managedSubnets) > 0)"
-            - fieldPath: .managedSecurityGroups
-              message: cannot be removed
-              rule: has(self.managedSecurityGroups) || !has(oldSelf.managedSecurityGroups)
+            - message: "with enableExternalNetwork: false, the bastion can have no floatingIP"
+              rule: "!has(self.enableExternalNetwork) || self.enableExternalNetwork || !has(self.bastion) || !has(self.bastion.floatingIP)"
           status:
             description: The cluster as last seen in the cloud.
             properties:
               apiServerManagedLoadBalancer:
                 description: The API's load balancer.
                 properties:
+                  allowedCIDRs:
+                    description: Who may connect, with the cluster's own addresses. Empty means anyone.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
                   id:
                     description: Its id.
                     type: string
@@ -663,6 +3534,41 @@ spec:
                 - id
                 - name
                 type: object
+              bastion:
+                description: The bastion's server.
+                properties:
+                  floatingIP:
+                    description: Its floating IP.
+                    type: string
+                  id:
+                    description: Its server's id.
+                    type: string
+                  ip:
+                    description: Its fixed address.
+                    type: string
+                  name:
+                    description: Its server's name.
+                    type: string
+                  sshKeyName:
+                    description: Its key pair.
+                    type: string
+                  state:
+                    description: Its server's status in Nova.
+                    type: string
+                type: object
+              bastionSecurityGroup:
+                description: The bastion's managed group.
+                properties:
+                  id:
+                    description: Its id.
+                    type: string
+                  name:
+                    description: Its name.
+                    type: string
+                required:
+                - id
+                - name
+                type: object
               conditions:
                 description: The state of each part, and `Ready` for the whole.
                 items:
@@ -681,6 +3587,9 @@ spec:
                       type: integer
                     reason:
                       description: The cause, as one word.
+                      type: string
+                    severity:
+                      description: Kept for clients of v1beta1. capo-rs sets none.
                       type: string
                     status:
                       description: Whether it holds.
@@ -713,6 +3622,23 @@ spec:
                 - id
                 - name
                 type: object
+              deprecated:
+                description: Fields of older API versions.
+                properties:
+                  v1beta1:
+                    description: What was last written through v1beta1.
+                    properties:
+                      failureMessage:
+                        description: The details of `failureReason`.
+                        type: string
+                      failureReason:
+                        description: A final failure. capo-rs reports none.
+                        type: string
+                      ready:
+                        description: Whether the `Ready` condition is True.
+                        type: boolean
+                    type: object
+                type: object
               externalNetwork:
                 description: The network that floating IPs come from.
                 properties:
@@ -737,6 +3663,11 @@ spec:
                 items:
                   description: A zone in which machines can run.
                   properties:
+                    attributes:
+                      additionalProperties:
+                        type: string
+                      description: Free-form notes, from whoever manages the cluster externally.
+                      type: object
                     controlPlane:
                       description: Whether control-plane machines may run there.
                       type: boolean

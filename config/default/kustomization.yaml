@@ -4,6 +4,7 @@ resources:
   - ../crd
   - ../rbac
   - ../manager
+  - ../webhook
 labels:
   - pairs:
       cluster.x-k8s.io/provider: infrastructure-openstack

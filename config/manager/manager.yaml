@@ -31,6 +31,10 @@ spec:
       tolerations:
         - key: node-role.kubernetes.io/control-plane
           effect: NoSchedule
+      volumes:
+        - name: cert
+          secret:
+            secretName: capo-webhook-service-cert
       containers:
         - name: manager
           image: localhost/capo-rs:dev
@@ -53,6 +57,12 @@ spec:
           ports:
             - name: healthz
               containerPort: 9440
+            - name: webhook-server
+              containerPort: 9443
+          volumeMounts:
+            - name: cert
+              mountPath: /tmp/k8s-webhook-server/serving-certs
+              readOnly: true
           livenessProbe:
             httpGet:
               path: /healthz

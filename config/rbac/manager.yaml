@@ -10,11 +10,52 @@ metadata:
   name: capo-manager-role
 rules:
   - apiGroups: [infrastructure.cluster.x-k8s.io]
-    resources: [openstackclusters, openstackmachines]
+    resources: [openstackclusters, openstackmachines, openstackmachinetemplates]
     verbs: [get, list, watch, patch]
+  # Deleted are only those that CAPO made for machines and bastions.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
-    resources: [openstackclusters/status, openstackmachines/status]
+    resources: [openstackservers]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources:
+      - openstackclusters/status
+      - openstackmachines/status
+      - openstackmachinetemplates/status
+      - openstackservers/status
     verbs: [patch]
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [openstackclusteridentities]
+    verbs: [list, watch]
+  # For an identity's namespaceSelector.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  - apiGroups: [openstack.k-orc.cloud]
+    resources: [images]
+    verbs: [get]
+  # For migrating stored objects.
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [openstackclustertemplates]
+    verbs: [list, patch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: &converted
+      - openstackclusters.infrastructure.cluster.x-k8s.io
+      - openstackclustertemplates.infrastructure.cluster.x-k8s.io
+      - openstackmachines.infrastructure.cluster.x-k8s.io
+      - openstackmachinetemplates.infrastructure.cluster.x-k8s.io
+    verbs: [get]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions/status]
+    resourceNames: *converted
+    verbs: [patch]
+  # For checking who asks for metrics.
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters]
     verbs: [get, list, watch]

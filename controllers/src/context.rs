@@ -4,8 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use capo_api::capi::{self, Cluster, Machine};
-use capo_api::{OpenStackCluster, OpenStackMachine};
+use capo_api::{
+    OpenStackCluster, OpenStackClusterIdentity, OpenStackMachine, OpenStackMachineTemplate, OpenStackServer,
+};
 use capo_cloud::Clouds;
+use k8s_openapi::api::core::v1::Namespace;
+use kube::core::PartialObjectMeta;
 use kube::runtime::events::Recorder;
 use kube::runtime::reflector::{ObjectRef, Store};
 use kube::{Client, Resource, ResourceExt};
@@ -27,6 +31,8 @@ pub struct Context {
     pub metrics: Metrics,
     pub sync_period: Duration,
     pub watch_filter: Option<String>,
+    /// The CAs for a Secret that has no `cacert` key. Empty means the system's.
+    pub ca_certs: Vec<u8>,
 }
 
 /// The watched objects, as last heard of.
@@ -35,6 +41,10 @@ pub struct Stores {
     pub machines: Store<Machine>,
     pub openstack_clusters: Store<OpenStackCluster>,
     pub openstack_machines: Store<OpenStackMachine>,
+    pub templates: Store<OpenStackMachineTemplate>,
+    pub servers: Store<OpenStackServer>,
+    pub identities: Store<OpenStackClusterIdentity>,
+    pub namespaces: Store<PartialObjectMeta<Namespace>>,
 }
 
 /// The object called `name` in the namespace of `beside`.

@@ -1,7 +1,9 @@
 //! The controllers of capo-rs and the manager that runs them. docs/architecture.md has the map.
 
+mod capacity;
 mod cluster;
 mod context;
+mod identity;
 mod machine;
 pub mod manager;
 mod reconcile;
@@ -9,3 +11,5 @@ mod resolve;
 mod resources;
 mod secrets;
 mod server;
+mod standalone;
+mod webhooks;

@@ -3,10 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
-use capo_api::condition::Reason;
-use capo_api::given;
-use capo_api::identity::IdentityRef;
-use capo_cloud::Credentials;
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
 use kube::{Api, Client};
@@ -20,6 +16,8 @@ pub type Data = BTreeMap<String, ByteString>;
 
 pub struct Secrets {
     client: Client,
+    /// The only namespace in which we hear of changes, if it is not all of them.
+    watched: Option<String>,
     cached: Mutex<HashMap<(String, String), Cached>>,
 }
 
@@ -30,14 +28,13 @@ struct Cached {
 }
 
 impl Secrets {
-    pub fn new(client: Client) -> Self {
-        Self { client, cached: Mutex::default() }
+    pub fn new(client: Client, watched: Option<&str>) -> Self {
+        Self { client, watched: watched.map(String::from), cached: Mutex::default() }
     }
 
     /// A Secret's data from the API server, or `None` if there is no such Secret.
     pub async fn read(&self, namespace: &str, name: &str) -> Step<Option<Data>> {
-        // The client puts the name into the URL as it is.
-        if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || !name.chars().all(is_name_character) {
+        if !is_name(namespace) || !is_name(name) {
             return Ok(None);
         }
         let secret = Api::<Secret>::namespaced(self.client.clone(), namespace).get_opt(name).await;
@@ -45,19 +42,13 @@ impl Secrets {
         Ok(secret.map(|secret| secret.data.unwrap_or_default()))
     }
 
-    /// `wake` is called when the Secret next changes.
-    pub async fn credentials(&self, namespace: &str, identity: &IdentityRef, wake: &Wake) -> Step<Credentials> {
-        let name = &identity.name;
-        let cell = self.subscribe((namespace.into(), name.clone()), wake);
-        let fail = |cause: String| {
-            Halt::needs_user(Reason::OpenStackAuthenticationFailed, format!("identityRef: Secret {name} {cause}"))
-        };
-        let data = cell.get_or_try_init(|| self.read(namespace, name)).await?;
-        let data = data.as_ref().ok_or_else(|| fail(format!("does not exist in namespace {namespace}")))?;
-        let yaml = data.get("clouds.yaml").ok_or_else(|| fail("has no key clouds.yaml".into()))?;
-        let cacert = data.get("cacert").map_or(&[][..], |pem| &pem.0);
-        Credentials::parse(&yaml.0, &identity.cloud_name, given(&identity.region), cacert)
-            .map_err(|cause| fail(format!("is not usable: {cause}")))
+    /// As [`Self::read`], from the cache. `wake` is called when the Secret next changes.
+    pub async fn follow(&self, namespace: &str, name: &str, wake: &Wake) -> Step<Option<Data>> {
+        if self.watched.as_ref().is_some_and(|watched| watched != namespace) {
+            return self.read(namespace, name).await;
+        }
+        let cell = self.subscribe((namespace.into(), name.into()), wake);
+        cell.get_or_try_init(|| self.read(namespace, name)).await.cloned()
     }
 
     fn subscribe(&self, key: (String, String), wake: &Wake) -> Arc<OnceCell<Option<Data>>> {
@@ -87,6 +78,8 @@ impl Cached {
     }
 }
 
-fn is_name_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '-' || c == '.'
+/// The Kubernetes client puts a name into the URL as it is, so anything else must not reach it.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.')
 }

@@ -1,7 +1,5 @@
 //! Each mistake names its cause, creates nothing stray, can be deleted while broken, and mends once it is fixed.
 
-use reqwest::Method;
-
 use crate::support::cloud::Cloud;
 use crate::support::*;
 
@@ -83,22 +81,6 @@ async fn an_unknown_or_ambiguous_network() {
     t.finish(&theirs).await;
 }
 
-async fn upload_image(cloud: &Cloud, name: &str) -> String {
-    let image = cloud
-        .post("image", "/v2/images", json!({"name": name, "disk_format": "raw", "container_format": "bare"}))
-        .await;
-    let upload = cloud.request(Method::PUT, "image", &format!("/v2/images/{}/file", text(&image["id"])));
-    upload
-        .header("content-type", "application/octet-stream")
-        .body(vec![0; 1024])
-        .send()
-        .await
-        .unwrap()
-        .error_for_status()
-        .unwrap();
-    text(&image["id"]).into()
-}
-
 #[tokio::test]
 #[ignore = "needs the lab"]
 async fn unknown_or_ambiguous_parts_and_oversized_user_data() {
@@ -130,11 +112,11 @@ async fn unknown_or_ambiguous_parts_and_oversized_user_data() {
     }
     t.delete(MACHINE, "doomed").await;
 
-    let images = [upload_image(&t.cloud, image).await, upload_image(&t.cloud, image).await];
+    let images =
+        [t.cloud.upload_image(json!({"name": image})).await, t.cloud.upload_image(json!({"name": image})).await];
     let flavor =
         admin.post("compute", "/flavors", json!({"flavor": {"name": flavor, "vcpus": 1, "ram": 512, "disk": 1}})).await;
-    let key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBERERERERERERERERERERERERERERERERERERERERER";
-    t.cloud.post("compute", "/os-keypairs", json!({"keypair": {"name": "key", "public_key": key}})).await;
+    t.cloud.make_key_pair("key").await;
     let (network, _) = t.cloud.make_network("extra", "10.8.0.0/24").await;
     t.machine("doomed", spec).await;
     t.reason(OSM, "doomed", "ReferenceAmbiguous", &["spec.image: 2 active images", &images[0], &images[1]]).await;

@@ -4,14 +4,8 @@ use crate::support::cloud::{Cloud, PASSWORD};
 use crate::support::kubernetes::{CONTROL_PLANE, DEPLOYMENT, Namespace};
 use crate::support::*;
 
-async fn apply_template(namespace: &Namespace, more: &[&str]) {
-    let manifests =
-        lab::run(&[&["hack/lab-template", "demo", "--target-namespace", &namespace.name], more].concat(), "").await;
-    lab::run(&["kubectl", "apply", "-f", "-"], &manifests).await;
-}
-
 /// Waits until exactly these machines exist, all Ready and up to date, and the Cluster is Available.
-async fn settle(namespace: &Namespace, control_plane: u32, workers: u32, version: &str) {
+pub async fn settle(namespace: &Namespace, control_plane: u32, workers: u32, version: &str) {
     let has = |pool: &Value, count: u32| {
         ["replicas", "readyReplicas", "upToDateReplicas"]
             .iter()
@@ -33,7 +27,7 @@ async fn settle(namespace: &Namespace, control_plane: u32, workers: u32, version
 }
 
 /// Each machine has one server with one port, and nothing else is on the network. Returns the control plane's addresses.
-async fn assert_servers_match_machines(namespace: &Namespace, cloud: &Cloud) -> Vec<String> {
+pub async fn assert_servers_match_machines(namespace: &Namespace, cloud: &Cloud) -> Vec<String> {
     let network = namespace.get(OSC, "demo").await["status"]["network"].take();
     let mut servers = cloud.list("servers").await;
     servers.retain(|server| text(&server["metadata"]["capo-rs-owner"]).contains(&format!(" {}/", namespace.name)));
@@ -49,7 +43,8 @@ async fn assert_servers_match_machines(namespace: &Namespace, cloud: &Cloud) -> 
         assert_eq!(machine["spec"]["providerID"], format!("openstack:///{}", text(&server["id"])));
         assert_eq!(machine["status"]["nodeRef"]["name"], name);
         assert_eq!((&server["status"], &server["key_name"]), (&json!("ACTIVE"), &json!("lab")));
-        assert_eq!(server["OS-EXT-AZ:availability_zone"], machine["spec"]["failureDomain"]);
+        let zone = &machine["spec"]["failureDomain"];
+        assert!(zone.is_null() || *zone == server["OS-EXT-AZ:availability_zone"]);
         let port = ports.iter().find(|port| port["device_id"] == server["id"]).unwrap();
         let role = if name.contains("control-plane") { "controlplane" } else { "worker" };
         let group = cloud.named("security_groups", &format!("{}-demo-secgroup-{role}", namespace.name)).await;
@@ -83,15 +78,17 @@ async fn crash_during(namespace: &Namespace, kind: kubernetes::Kind, resource: &
 #[tokio::test]
 #[ignore = "needs the lab"]
 async fn the_default_template_is_created_scaled_rolled_and_deleted() {
-    let _manager = lab::own_manager().await;
+    let manager = lab::own_manager().await;
     let (namespace, cloud) = (Namespace::new("main").await, Cloud::log_in("lab", PASSWORD).await);
     let provider = lab::run(&["kubectl", "get", "providers", "-n", "capo-system", "-o", "name"], "").await;
     assert!(provider.contains("infrastructure-openstack"), "clusterctl has not installed us: {provider}");
     let before = lab::run(&["hack/lab", "resources"], "").await;
 
-    apply_template(&namespace, &[]).await;
+    let manifests = lab::run(&["hack/lab-template", "demo", "--target-namespace", &namespace.name], "").await;
+    lab::run(&["kubectl", "apply", "-f", "-"], &manifests).await;
     crash_during(&namespace, OSC, "loadbalancer").await;
     crash_during(&namespace, OSM, "server").await;
+    let _manager = manager.downgrade();
     settle(&namespace, 3, 2, "v1.34.2").await;
     assert_members(&namespace, &cloud).await;
     let prefix = format!("{}-demo", namespace.name);
@@ -120,29 +117,4 @@ async fn the_default_template_is_created_scaled_rolled_and_deleted() {
     assert_eq!(lab::run(&["hack/lab", "resources"], "").await, before);
     assert!(lab::audit(&namespace.name).iter().all(|event| event["responseStatus"]["code"] != 403));
     assert!(lab::log("nova-api").contains(concat!(" capo-rs/", env!("CARGO_PKG_VERSION"), " POST /v2.1/servers")));
-}
-
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn without_a_balancer_the_floating_ip_follows_a_roll() {
-    let _manager = lab::share_manager().await;
-    let (namespace, cloud) = (Namespace::new("nolb").await, Cloud::log_in("lab", PASSWORD).await);
-    let before = cloud.listing().await;
-    apply_template(&namespace, &["--flavor", "without-lb", "--worker-machine-count", "0"]).await;
-
-    for version in ["v1.34.2", "v1.34.3"] {
-        namespace.patch(CONTROL_PLANE, "demo-control-plane", json!({"spec": {"version": version}})).await;
-        settle(&namespace, 1, 0, version).await;
-        let fixed = assert_servers_match_machines(&namespace, &cloud).await;
-        let host = namespace.get(CLUSTER, "demo").await["spec"]["controlPlaneEndpoint"]["host"].take();
-        let addresses = cloud.list("floatingips").await;
-        assert_eq!(
-            addresses.iter().find(|it| it["floating_ip_address"] == host).unwrap()["fixed_ip_address"],
-            fixed[0]
-        );
-        let machine = namespace.list(OSM).await.remove(0);
-        assert!(items(&machine["status"]["addresses"]).contains(&json!({"type": "ExternalIP", "address": host})));
-    }
-    namespace.delete(CLUSTER, "demo").await;
-    assert_eq!(cloud.listing().await, before);
 }

@@ -40,14 +40,12 @@ async fn every_field_reaches_the_server_and_its_ports() {
     assert_eq!((&server["tags"], &server["config_drive"]), (&json!(["cluster", "machine"]), &json!("True")));
     assert_eq!(server["metadata"]["role"], "\"quoted\" $(text)");
 
-    let sorted = |values: &[&Value]| column(&values.iter().map(|value| json!({"it": value})).collect::<Vec<_>>(), "it");
-    let set = |list: &Value| sorted(&items(list).iter().collect::<Vec<_>>());
     let (first, second) = (t.cloud.named("ports", "m.1-0").await, t.cloud.named("ports", "m.1-data").await);
     let worker = t.cloud.named("security_groups", "-worker").await;
-    assert_eq!(set(&first["security_groups"]), sorted(&[&worker["id"], &shared["id"]]));
-    assert_eq!(set(&second["security_groups"]), sorted(&[&own["id"], &shared["id"]]));
+    assert_eq!(sorted(&first["security_groups"]), sorted(&json!([worker["id"], shared["id"]])));
+    assert_eq!(sorted(&second["security_groups"]), sorted(&json!([own["id"], shared["id"]])));
     assert_eq!(second["fixed_ips"], json!([{"subnet_id": subnet["id"], "ip_address": "10.8.0.77"}]));
-    assert_eq!(set(&second["tags"]), ["cluster", "machine", "port"]);
+    assert_eq!(sorted(&second["tags"]), ["cluster", "machine", "port"]);
     let address = |kind, address: &Value| json!({"type": kind, "address": address});
     let expected = [
         address("InternalIP", &json!("10.8.0.77")),
@@ -66,7 +64,7 @@ async fn every_field_reaches_the_server_and_its_ports() {
             t.cloud.named("ports", "m.1-0").await,
             t.cloud.named("networks", "-c").await,
         ];
-        let tags = tags.map(|resource| set(&resource["tags"]).join(","));
+        let tags = tags.map(|resource| sorted(&resource["tags"]).join(","));
         check(tags, |tags| *tags == ["machine,new,theirs", "machine,new,theirs", "new"])
     })
     .await;

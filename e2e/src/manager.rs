@@ -1,6 +1,6 @@
 //! The manager as a process: probes, metrics, filters, leadership and exit.
 
-use std::process::Stdio;
+use std::path::PathBuf;
 
 use tokio::process::{Child, Command};
 
@@ -12,17 +12,21 @@ struct Manager {
     process: Child,
     health: String,
     metrics: String,
+    log: PathBuf,
 }
 
 impl Manager {
     async fn start(args: &[&str]) -> Self {
         let (health, metrics) = (lab::free_address(), lab::free_address());
         let mut command = Command::new(lab::env("CAPO_RS_BINARY"));
+        command.args(["manager", "--logging-format=json", "--health-addr", &health, "--diagnostics-address", &metrics]);
+        let log = lab::state(&format!("log/manager-{health}.log"));
         command
-            .args(["manager", "--logging-format=json", "--health-addr", &health, "--diagnostics-address", &metrics])
-            .args(args);
-        command.env("KUBECONFIG", lab::state("management/capo.kubeconfig")).stderr(Stdio::piped()).kill_on_drop(true);
-        let manager = Self { process: command.spawn().unwrap(), health, metrics };
+            .args(["--webhook-port=0", "--webhook-host=127.0.0.1"])
+            .args(args)
+            .stderr(std::fs::File::create(&log).unwrap());
+        command.env("KUBECONFIG", lab::state("management/capo.kubeconfig")).kill_on_drop(true);
+        let manager = Self { process: command.spawn().unwrap(), health, metrics, log };
         until("readiness", async || lab::fetch(&manager.health, "/readyz").await.ok_or(())).await;
         manager
     }
@@ -41,10 +45,10 @@ impl Manager {
     }
 
     /// The exit code and the log.
-    async fn exit(self) -> (Option<i32>, Vec<Value>) {
-        let output = self.process.wait_with_output().await.unwrap();
-        let log = String::from_utf8(output.stderr).unwrap();
-        (output.status.code(), log.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
+    async fn exit(mut self) -> (Option<i32>, Vec<Value>) {
+        let status = until("the exit", async || self.process.try_wait().unwrap().ok_or(())).await;
+        let log = std::fs::read_to_string(&self.log).unwrap();
+        (status.code(), log.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
     }
 
     async fn terminate(self) -> (Option<i32>, Vec<Value>) {
@@ -93,9 +97,13 @@ async fn one_manager_leads_hands_over_on_sigterm_and_stops_when_it_cannot_renew(
 #[ignore = "needs the lab"]
 async fn filters_hold_drift_is_mended_and_idle_passes_write_nothing() {
     let (_manager, t) = (lab::own_manager().await, Tenant::new("filter").await);
+    let webhooks = lab::webhook_arguments();
+    let _restart = Restart;
     lab::run(&["hack/lab", "stop", "capo"], "").await;
     let (elsewhere, labels) = (t.neighbour("elsewhere").await, json!({"cluster.x-k8s.io/watch-filter": "mine"}));
-    let manager = Manager::start(&["--namespace", &t.name, "--watch-filter=mine", "--sync-period=3s", "--v=9"]).await;
+    let mut args = vec!["--namespace", &t.name, "--watch-filter=mine", "--sync-period=5s", "--v=9"];
+    args.extend(webhooks.iter().map(String::as_str));
+    let manager = Manager::start(&args).await;
     t.cluster("unlabelled", json!({})).await;
     elsewhere.cluster_with("c", json!({"labels": labels}), json!({})).await;
     t.cluster_with("c", json!({"labels": labels}), tenant::full()).await;
@@ -153,5 +161,72 @@ async fn filters_hold_drift_is_mended_and_idle_passes_write_nothing() {
     let log = json!(log).to_string();
     assert!(code == Some(0) && log.contains("OpenStack request"));
     assert!([tenant::PASSWORD, "gAAAAA", "IyEvYmluL3No"].iter().all(|secret| !log.contains(secret)));
-    lab::run(&["hack/lab", "start", "capo"], "").await;
+}
+
+/// Starts the lab's manager again, however the test ends.
+struct Restart;
+
+impl Drop for Restart {
+    fn drop(&mut self) {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../hack/lab");
+        assert!(std::process::Command::new(script).args(["start", "capo"]).status().unwrap().success());
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn capo_s_flags_work_metrics_need_permission_and_certificates_are_reloaded() {
+    let (_manager, namespace) = (lab::share_manager().await, Namespace::new("flags").await);
+    let (directory, webhook) = (lab::state(&namespace.name), lab::free_address());
+    std::fs::create_dir(&directory).unwrap();
+    let issue = || {
+        let made = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
+        std::fs::write(directory.join("tls.crt"), made.cert.pem()).unwrap();
+        std::fs::write(directory.join("tls.key"), made.signing_key.serialize_pem()).unwrap();
+        let trusted = reqwest::Certificate::from_pem(made.cert.pem().as_bytes()).unwrap();
+        reqwest::Client::builder().no_proxy().add_root_certificate(trusted).build().unwrap()
+    };
+    let first = issue();
+    let own = [
+        "--namespace",
+        &namespace.name,
+        "--webhook-cert-dir",
+        directory.to_str().unwrap(),
+        "--webhook-port",
+        webhook.rsplit(':').next().unwrap(),
+    ];
+    let capo = "--v=2 --insecure-diagnostics=false --feature-gates=PriorityQueue=true,AutoScaleFromZero=false \
+        --openstackcluster-concurrency=5 --kube-api-qps 50 --scope-cache-max-size=10 --lb-provider=amphora \
+        --tls-min-version=VersionTLS13 --skip-crd-migration-phases=CleanupManagedFields --leader-elect=false";
+    let manager = Manager::start(&own.into_iter().chain(capo.split_whitespace()).collect::<Vec<_>>()).await;
+
+    let convert = async |client: &reqwest::Client| {
+        client.post(format!("https://{webhook}/convert")).json(&json!({})).send().await
+    };
+    assert_eq!(convert(&first).await.unwrap().status(), 200);
+    let second = issue();
+    until("the new certificate", async || convert(&second).await).await;
+
+    let anyone = reqwest::Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
+    let scrape = async |token: &str| {
+        anyone
+            .get(format!("https://{}/metrics", manager.metrics))
+            .bearer_auth(token.trim())
+            .send()
+            .await
+            .unwrap()
+            .status()
+    };
+    let kubectl =
+        async |line: String| lab::run(&["kubectl"].into_iter().chain(line.split(' ')).collect::<Vec<_>>(), "").await;
+    let name = &namespace.name;
+    kubectl(format!("create serviceaccount scraper -n {name}")).await;
+    let token = kubectl(format!("create token scraper -n {name}")).await;
+    assert_eq!((scrape("nonsense").await.as_u16(), scrape(&token).await.as_u16()), (401, 403));
+    kubectl(format!(
+        "create clusterrolebinding {name} --clusterrole system:monitoring --serviceaccount {name}:scraper"
+    ))
+    .await;
+    until("permission", async || check(scrape(&token).await, |status| *status == 200)).await;
+    assert!(json!(manager.terminate().await.1).to_string().contains("--kube-api-qps has no effect"));
 }

@@ -1,6 +1,6 @@
 //! What the API server refuses on our behalf.
 
-use crate::support::kubernetes::{Namespace, OSMT};
+use crate::support::kubernetes::{Namespace, OSMT, v1beta1};
 use crate::support::*;
 
 #[tokio::test]
@@ -26,7 +26,7 @@ async fn edits_that_could_not_take_effect_are_refused_by_field() {
         (OSC, json!({"enableExternalNetwork": false}), "apiServer.enableFloatingIP must be false"),
         (OSC, json!({"router": {}}), "spec.router"),
         (OSM, json!({"flavor": {"id": "2"}}), "spec.flavor"),
-        (OSM, json!({"providerID": "openstack:///2"}), "spec.providerID"),
+        (OSM, json!({"configDrive": true}), "spec.configDrive: cannot be changed"),
     ] {
         let error = namespace.try_patch(kind, "x", json!({"spec": spec})).await.unwrap_err();
         assert!(error.contains(refusal), "{spec}: {error}");
@@ -38,4 +38,41 @@ async fn edits_that_could_not_take_effect_are_refused_by_field() {
 
     let table = lab::run(&["kubectl", "get", "osc,osm,osmt", "-n", &namespace.name], "").await;
     assert!(["READY", "REASON", "ENDPOINT", "127.0.0.9", "STATE"].iter().all(|word| table.contains(word)), "{table}");
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn v1beta1_is_served_validated_and_stored_without_loss() {
+    let (_manager, namespace) = (lab::share_manager().await, Namespace::new("v1beta1").await);
+    let spec = json!({"flavor": "name", "flavorID": "id", "image": {"filter": {"name": "i"}}, "ports": [{"disablePortSecurity": true}]});
+    namespace.create(v1beta1(OSM), "x", json!({"spec": spec})).await;
+    let new = namespace.patch(OSM, "x", json!({"metadata": {"labels": {"seen": "yes"}}})).await;
+    assert_has(&new["spec"], json!({"flavor": {"id": "id"}, "ports": [{"enablePortSecurity": false}]}));
+    assert_eq!(namespace.get(v1beta1(OSM), "x").await["spec"], spec);
+    let refusal = namespace.try_patch(v1beta1(OSM), "x", json!({"spec": {"flavorID": "other"}})).await.unwrap_err();
+    assert!(refusal.contains("spec.flavor.id: cannot be changed"), "{refusal}");
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn every_template_of_capo_s_applies() {
+    let Some(fixtures) = lab::capo_fixtures() else { return };
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("fixtures").await);
+    t.orc_image("installs-the-crd").await;
+    let public = format!("OPENSTACK_EXTERNAL_NETWORK_ID={}", text(&t.cloud.public_network().await));
+    let mut applied = 0;
+    for folder in ["templates", "templates-v0.14"] {
+        let class =
+            t.template(&[&public], &["--from", &format!("{fixtures}/{folder}/clusterclass-dev-test.yaml")]).await;
+        lab::run(&["kubectl", "apply", "-f", "-"], &class).await;
+        for file in std::fs::read_dir(format!("{fixtures}/{folder}")).unwrap() {
+            let path = file.unwrap().path();
+            let manifests =
+                t.template(&[&public, "FLATCAR_IMAGE_NAME=tiny"], &["--from", path.to_str().unwrap()]).await;
+            lab::run(&["kubectl", "apply", "--dry-run=server", "--validate=strict", "-f", "-"], &manifests).await;
+            applied += 1;
+        }
+        lab::run(&["kubectl", "delete", "-f", "-"], &class).await;
+    }
+    assert!(applied >= 18, "only {applied} templates");
 }

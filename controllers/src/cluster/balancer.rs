@@ -1,86 +1,166 @@
 //! A cluster's load balancer.
 
-use std::net::IpAddr;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use capo_api::balancer::LoadBalancerSpec;
 use capo_api::cluster_status::LoadBalancerStatus;
 use capo_api::condition::Reason;
+use capo_api::given;
 use capo_api::validate::prefix;
-use capo_cloud::neutron::{Port, Subnet};
-use capo_cloud::octavia::LoadBalancer;
+use capo_cloud::neutron::{NETWORKS, Network, Port, SUBNETS, Subnet};
+use capo_cloud::octavia::{LoadBalancer, Timing};
+use kube::runtime::events::EventType;
 
 use super::references::Subnetted;
 use super::{Build, named};
-use crate::reconcile::{Halt, Status, Step};
-use crate::resources::load_balancer::{self, WantedBalancer};
+use crate::reconcile::{Halt, Status, Step, all, begun};
+use crate::resolve;
+use crate::resources::Slot;
+use crate::resources::listener::Parts;
+use crate::resources::load_balancer::{self, OVN, WantedBalancer};
 use crate::resources::port::{WantedAddress, WantedPort};
-use crate::resources::{Slot, listener};
 
-/// Done when the balancer has all its parts.
-pub async fn ensure(build: &Build<'_>, network: &Subnetted) -> Step<Arc<LoadBalancer>> {
-    let (scope, before) = (build.scope, build.before.api_server_managed_load_balancer.as_ref());
-    let slot = build.slot(build.names.load_balancer(), before.map(|balancer| &balancer.named.id));
-    let (port_slot, ports) = (build.slot(build.names.vip_port(), None), [build.spec.api_port()]);
-    let balancer = match scope.find::<LoadBalancer>(&slot).await? {
+const FIELD: &str = "spec.apiServer.managedLoadBalancer";
+
+fn slot(build: &Build<'_>) -> Slot {
+    let before = build.before.api_server_managed_load_balancer.as_ref();
+    build.slot(build.names.load_balancer(), before.map(|balancer| &balancer.named.id))
+}
+
+fn in_service(build: &Build<'_>) -> bool {
+    build.before.is_provisioned() || build.cluster.infrastructure_provisioned()
+}
+
+/// Finds or creates the balancer, in whatever state.
+pub async fn ensure(build: &Build<'_>, options: &LoadBalancerSpec, network: &Subnetted) -> Step<Arc<LoadBalancer>> {
+    let (scope, port_slot) = (build.scope, build.slot(build.names.vip_port(), None));
+    let balancer = match scope.find::<LoadBalancer>(&slot(build)).await? {
         Some(balancer) => scope.find::<Port>(&port_slot).await.map(|_| balancer)?,
-        None => create(build, network, slot.clone(), port_slot, &ports).await?,
+        None => create(build, options, network, port_slot).await?,
     };
     scope.watch(&*balancer);
     build.status.lock().api_server_managed_load_balancer = Some(LoadBalancerStatus {
         named: named(&balancer),
-        ip: before.and_then(|balancer| balancer.ip.clone()),
         internal_ip: Some(balancer.vip_address.clone()).filter(|address| !address.is_empty()),
+        ..build.before.api_server_managed_load_balancer.clone().unwrap_or_default()
     });
-
-    let in_service = build.before.is_provisioned() || build.cluster.infrastructure_provisioned();
-    let unpublished = !in_service && build.spec.endpoint_host().is_none();
+    let unpublished = !in_service(build) && build.spec.endpoint_host().is_none();
     if balancer.provisioning_status == "ERROR" && unpublished && scope.pass.may_replace(&balancer.id) {
         scope.delete(&*balancer).await?;
-    }
-    match balancer.provisioning_status.as_str() {
-        // Members come and go all the time, and the endpoint serves meanwhile.
-        "PENDING_UPDATE" if in_service => {
-            load_balancer::require_active(scope, &balancer)
-                .or_else(|halt| if halt.is_waiting() { Ok(()) } else { Err(halt) })?;
-        }
-        _ => listener::ensure(scope, &slot, &balancer, &ports).await?,
     }
     Ok(balancer)
 }
 
-async fn create(
-    build: &Build<'_>,
-    network: &Subnetted,
-    slot: Slot,
-    port_slot: Slot,
-    ports: &[i32],
-) -> Step<Arc<LoadBalancer>> {
-    let spec = build.spec;
-    let published = spec.endpoint_host().filter(|host| !spec.wants_floating_ip() && host.parse::<IpAddr>().is_ok());
-    let fixed = spec.fixed_ip().or(published.filter(|host| subnet_of(network, host).is_some()));
-    let subnet = match fixed {
-        Some(address) => subnet_of(network, address),
-        // A floating IP can only lead to an IPv4 address.
-        None => network.subnets.iter().min_by_key(|subnet| spec.wants_floating_ip() && subnet.cidr.contains(':')),
-    };
-    let outside =
-        || Halt::needs_user(Reason::InvalidSpec, "spec.apiServer.fixedIP: is in none of the cluster's subnets");
-    let subnet = subnet.ok_or_else(outside)?;
-    let address = WantedAddress { subnet_id: Some(subnet.id.clone()), ip_address: fixed.map(String::from) };
-    let port = WantedPort {
-        slot: port_slot,
-        network_id: network.network.id.clone(),
-        fixed_ips: vec![address],
-        security_group_ids: Vec::new(),
-    };
-    let port = build.scope.ensure(&port).await?;
-    let created =
-        WantedBalancer { slot, vip_port_id: &port.id, vip_subnet_id: &subnet.id, ports }.create(build.scope).await;
-    // Octavia may have refused because the port is gone.
-    created.inspect_err(|_| build.scope.project.table::<Port>().doubt(&port.id))
+/// Done when the balancer has its listeners, pools and monitors.
+pub async fn ensure_parts(build: &Build<'_>, options: &LoadBalancerSpec, balancer: &LoadBalancer) -> Step {
+    // Members come and go all the time, and the endpoint serves meanwhile.
+    if balancer.provisioning_status == "PENDING_UPDATE" && in_service(build) {
+        return begun(load_balancer::require_active(build.scope, balancer));
+    }
+    let slot = &slot(build);
+    let mut parts = parts(build, options, slot, &balancer.vip_address);
+    if balancer.provider == OVN && !std::mem::take(&mut parts.allowed_cidrs).is_empty() {
+        let note = format!("{FIELD}.allowedCIDRs is not enforced: the ovn provider has no allow-lists");
+        build.scope.pass.event(EventType::Warning, "AllowedCIDRsUnsupported".into(), note);
+    }
+    let ensured = parts.ensure(build.scope, balancer).await;
+    if let (Ok(()), Some(status)) = (&ensured, &mut build.status.lock().api_server_managed_load_balancer) {
+        status.allowed_cidrs = parts.allowed_cidrs;
+    }
+    if in_service(build) { begun(ensured) } else { ensured }
 }
 
-fn subnet_of<'a>(network: &'a Subnetted, address: &str) -> Option<&'a Subnet> {
-    let address = prefix(address)?;
-    network.subnets.iter().find(|subnet| prefix(&subnet.cidr).is_some_and(|range| range.contains(&address)))
+/// `vip` is an address or a range of the balancer's family.
+fn parts<'a>(build: &Build<'_>, options: &LoadBalancerSpec, slot: &'a Slot, vip: &str) -> Parts<'a> {
+    let status = build.status.lock();
+    let subnets = status.network.iter().flat_map(|network| &network.subnets).map(|subnet| &subnet.cidr);
+    let bastion = status.bastion.iter().flat_map(|bastion| [&bastion.ip, &bastion.floating_ip]).flatten();
+    // Machines reach a floating endpoint from the router's address.
+    let own = subnets.chain(bastion).chain(status.router.iter().flat_map(|router| &router.ips));
+    let all = options.allowed_cidrs.iter().chain(own.filter(|_| !options.allowed_cidrs.is_empty()));
+    let in_family = all.filter(|text| text.contains(':') == vip.contains(':'));
+    let allowed: BTreeSet<String> = in_family.filter_map(|text| Some(prefix(text)?.trunc().to_string())).collect();
+
+    let monitor = options.monitor.clone().unwrap_or_default();
+    let or = |given: Option<i32>, default| given.filter(|value| *value > 0).unwrap_or(default);
+    let timing = Timing {
+        delay: or(monitor.delay, 10),
+        timeout: or(monitor.timeout, 5),
+        max_retries: or(monitor.max_retries, 5),
+        max_retries_down: or(monitor.max_retries_down, 3),
+    };
+    Parts { slot, ports: build.spec.balanced_ports(), allowed_cidrs: allowed.into_iter().collect(), timing }
+}
+
+async fn create(
+    build: &Build<'_>,
+    options: &LoadBalancerSpec,
+    network: &Subnetted,
+    port_slot: Slot,
+) -> Step<Arc<LoadBalancer>> {
+    let (scope, spec, flavor_field) = (build.scope, build.spec, format!("{FIELD}.flavor"));
+    let (subnets, flavor_id) =
+        all(subnets(build, options, network), resolve::balancer_flavor(scope, &flavor_field, given(&options.flavor)))
+            .await?;
+    let holds = |subnet: &&Subnet, address| {
+        prefix(&subnet.cidr).zip(prefix(address)).is_some_and(|(range, it)| range.contains(&it))
+    };
+    let published = spec
+        .endpoint_host()
+        .filter(|host| !spec.wants_floating_ip() && subnets.iter().any(|subnet| holds(&subnet, host)));
+    let fixed = spec.fixed_ip().or(published);
+    let subnet = match fixed {
+        Some(address) => subnets.iter().find(|subnet| holds(subnet, address)),
+        // A floating IP can only lead to an IPv4 address.
+        None => subnets.iter().min_by_key(|subnet| spec.wants_floating_ip() && subnet.cidr.contains(':')),
+    };
+    let outside =
+        || Halt::needs_user(Reason::InvalidSpec, "spec.apiServer.fixedIP: is in none of the balancer's subnets");
+    let subnet = subnet.ok_or_else(outside)?;
+
+    let port = WantedPort {
+        slot: port_slot,
+        network_id: subnet.network_id.clone(),
+        fixed_ips: vec![WantedAddress { subnet_id: Some(subnet.id.clone()), ip_address: fixed.map(String::from) }],
+        security_group_ids: Vec::new(),
+        options: Default::default(),
+        has_trusted_field: false,
+    };
+    let (port, slot) = (scope.ensure(&port).await?, slot(build));
+    let wanted = WantedBalancer {
+        slot: slot.clone(),
+        vip_port_id: &port.id,
+        vip_subnet_id: &subnet.id,
+        provider: given(&options.provider),
+        flavor_id,
+        zone: given(&options.availability_zone),
+        parts: &parts(build, options, &slot, &subnet.cidr),
+    };
+    // Octavia may have refused because the port is gone.
+    wanted.create(scope).await.inspect_err(|_| scope.project.table::<Port>().doubt(&port.id))
+}
+
+/// The subnets that the balancer's address may come from, the preferred one first.
+async fn subnets(build: &Build<'_>, options: &LoadBalancerSpec, cluster: &Subnetted) -> Step<Vec<Subnet>> {
+    let (scope, field) = (build.scope, format!("{FIELD}.network"));
+    let mut network_id = None;
+    if let Some(reference) = &options.network {
+        network_id = Some(
+            resolve::one::<Network>(scope, &field, &resolve::query(NETWORKS, &field, reference)?).await?.common.id,
+        );
+    }
+    let mut subnets = Vec::new();
+    for (index, reference) in options.subnets.iter().enumerate() {
+        subnets
+            .push(resolve::subnet(scope, &format!("{FIELD}.subnets[{index}]"), reference, network_id.as_ref()).await?);
+    }
+    match (network_id, &build.spec.primary_subnet) {
+        _ if !subnets.is_empty() => Ok(subnets),
+        (Some(id), _) => resolve::some(scope, &field, &SUBNETS.list().filter("network_id", id)).await,
+        (None, Some(primary)) => {
+            Ok(vec![resolve::subnet(scope, "spec.primarySubnet", primary, Some(&cluster.network.id)).await?])
+        }
+        (None, None) => Ok(cluster.subnets.clone()),
+    }
 }

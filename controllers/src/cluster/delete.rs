@@ -3,12 +3,13 @@
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::Reason;
 use capo_api::{OpenStackCluster, given};
-use capo_cloud::neutron::{FloatingIp, Network, PORTS, Port, Router, SUBNETS, SecurityGroup, Subnet};
+use capo_cloud::neutron::{Network, PORTS, Port, Router, SUBNETS, SecurityGroup, Subnet};
 use capo_cloud::octavia::LoadBalancer;
 use capo_cloud::{Instant, Resource};
+use futures::FutureExt;
 use kube::ResourceExt;
 
-use super::{Names, floating};
+use super::{Names, bastion, floating};
 use crate::context::members;
 use crate::reconcile::{Halt, Kind, Pass, Step, all, each};
 use crate::resources::{Scope, router};
@@ -20,6 +21,7 @@ pub struct Evidence<'a> {
     subnets: Vec<&'a str>,
     router: Option<&'a str>,
     groups: Vec<&'a str>,
+    has_bastion: bool,
     balancer: Option<&'a str>,
     /// An address, not an id.
     floating_ip: Option<&'a str>,
@@ -28,7 +30,7 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     pub fn of(object: &'a OpenStackCluster) -> Option<Self> {
         let (spec, status) = (&object.spec, object.status.as_ref()?);
-        let network = status.network.as_ref().filter(|_| !spec.managed_subnets.is_empty());
+        let network = status.network.as_ref().filter(|_| spec.has_managed_network());
         let groups = [&status.control_plane_security_group, &status.worker_security_group];
         let balancer = status.api_server_managed_load_balancer.as_ref().filter(|_| spec.load_balancer().is_some());
         let allocated = spec.wants_floating_ip() && spec.floating_ip().is_none() && status.network.is_some();
@@ -42,6 +44,7 @@ impl<'a> Evidence<'a> {
                 .filter(|_| spec.managed_security_groups.is_some())
                 .map(|group| &*group.id)
                 .collect(),
+            has_bastion: status.bastion.is_some(),
             balancer: balancer.map(|balancer| &*balancer.named.id),
             floating_ip: balancer
                 .and_then(|balancer| given(&balancer.ip))
@@ -63,11 +66,17 @@ pub async fn delete(object: &OpenStackCluster, pass: &Pass) -> Step {
         return Ok(());
     }
     let (scope, evidence) = (&Scope::connect(pass, &object.spec.identity_ref).await?, evidence.unwrap_or_default());
+    let bastion = bastion::delete(scope, object).shared();
     let network = async {
-        delete_endpoint(scope, object, &evidence).await?;
+        all(delete_endpoint(scope, object, &evidence), bastion.clone()).await?;
         delete_network(scope, object, &evidence).await
     };
-    all(network, scope.remove::<SecurityGroup>(evidence.groups.clone())).await.map(drop)
+    let groups = async {
+        // The bastion may be a member of them.
+        bastion.clone().await?;
+        scope.remove::<SecurityGroup>(evidence.groups.clone()).await
+    };
+    all(network, groups).await.map(drop)
 }
 
 /// Machines need the cluster's credentials, and hold its network.
@@ -84,12 +93,8 @@ fn wait_for_machines(object: &OpenStackCluster, pass: &Pass) -> Step {
 }
 
 async fn delete_endpoint(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
-    let mut floating = None;
-    if let (Some(address), Some(cluster)) = (evidence.floating_ip, object.cluster_name()) {
-        let names = Names::new(&object.namespace().unwrap_or_default(), cluster);
-        floating = floating::allocated_by_capo(scope, &names, address).await?;
-    }
-    scope.remove::<FloatingIp>(floating.as_deref()).await?;
+    let names = Names::new(&object.namespace().unwrap_or_default(), object.cluster_name().unwrap_or_default());
+    floating::release(scope, &names, evidence.floating_ip, object.spec.floating_ip()).await?;
     if object.spec.load_balancer().is_some() {
         scope.remove::<LoadBalancer>(evidence.balancer).await?;
     }

@@ -7,16 +7,23 @@ use super::references::{References, Subnetted};
 use super::{Build, balancer, floating};
 use crate::reconcile::{Halt, Step, all};
 
-/// Publishes the endpoint once it can work. `router` runs beside the balancer's creation; a floating IP needs both.
+/// Publishes the endpoint once it can work. The balancer is created beside the router and the bastion, but its
+/// allow-list needs their addresses.
 pub async fn ensure(
     build: &Build<'_>,
     references: &References,
     network: &Subnetted,
     router: impl Future<Output = Step>,
+    bastion: impl Future<Output = Step>,
 ) -> Step {
     let spec = build.spec;
-    let host = if spec.load_balancer().is_some() {
-        let (balancer, ()) = all(balancer::ensure(build, network), router).await?;
+    let host = if let Some(options) = spec.load_balancer() {
+        let (balancer, ()) = all(balancer::ensure(build, options, network), router).await?;
+        if !options.allowed_cidrs.is_empty() {
+            // A bastion in trouble has its own condition, and must not hold up the endpoint.
+            _ = bastion.await;
+        }
+        balancer::ensure_parts(build, options, &balancer).await?;
         let floating = floating::on_balancer(build, references, &balancer).await?;
         if let Some(status) = &mut build.status.lock().api_server_managed_load_balancer {
             status.ip.clone_from(&floating);

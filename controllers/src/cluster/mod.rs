@@ -1,9 +1,11 @@
 //! The OpenStackCluster controller.
 
 mod balancer;
+mod bastion;
 mod delete;
 mod endpoint;
 mod floating;
+mod holder;
 mod names;
 mod network;
 mod references;
@@ -21,11 +23,12 @@ use capo_api::condition::{
 };
 use capo_api::{OpenStackCluster, validate};
 use capo_cloud::neutron::Common;
+use futures::FutureExt;
 use parking_lot::Mutex;
 
 pub use self::names::Names;
 use self::references::References;
-use crate::reconcile::{Kind, Pass, Status, Step, all};
+use crate::reconcile::{Kind, Pass, Status, Step, all, waiting_for_owner};
 use crate::resources::{Scope, Slot};
 
 impl Status for ClusterStatus {
@@ -41,6 +44,7 @@ impl Status for ClusterStatus {
 /// What the parts of a cluster's pass share. Each part fills in its own fields of `status` as it learns them.
 struct Build<'a> {
     scope: &'a Scope<'a>,
+    object: &'a OpenStackCluster,
     cluster: &'a Cluster,
     spec: &'a ClusterSpec,
     names: Names,
@@ -50,7 +54,7 @@ struct Build<'a> {
 }
 
 impl Kind for OpenStackCluster {
-    const FINALIZER: &str = "openstackcluster.infrastructure.cluster.x-k8s.io";
+    const FINALIZER: Option<&str> = Some("openstackcluster.infrastructure.cluster.x-k8s.io");
     const LOOKBACK: Duration = Duration::ZERO;
     type Status = ClusterStatus;
 
@@ -62,8 +66,8 @@ impl Kind for OpenStackCluster {
         capi::owner(&self.metadata, "Cluster").or(capi::label(&self.metadata, capi::CLUSTER_NAME_LABEL))
     }
 
-    fn is_owned(&self) -> bool {
-        capi::owner(&self.metadata, "Cluster").is_some()
+    fn is_owned(&self, cluster: Option<&Cluster>) -> bool {
+        cluster.is_some() && capi::owner(&self.metadata, "Cluster").is_some()
     }
 
     fn has_evidence(&self) -> bool {
@@ -74,12 +78,20 @@ impl Kind for OpenStackCluster {
         capi::annotation(&self.metadata, capi::MANAGED_BY_ANNOTATION).is_some()
     }
 
-    async fn apply(&self, pass: &Pass, cluster: &Cluster, status: &mut ClusterStatus) -> Step {
+    async fn apply(&self, pass: &Pass, cluster: Option<&Cluster>, status: &mut ClusterStatus) -> Step {
+        let cluster = cluster.ok_or_else(waiting_for_owner)?;
         validate::cluster(&self.spec)?;
         let scope = &Scope::connect(pass, &self.spec.identity_ref).await?;
         let before = &status.clone();
-        let build =
-            Build { scope, cluster, spec: &self.spec, names: Names::of(cluster), before, status: Mutex::new(status) };
+        let build = Build {
+            scope,
+            object: self,
+            cluster,
+            spec: &self.spec,
+            names: Names::of(cluster),
+            before,
+            status: Mutex::new(status),
+        };
         build.run().await
     }
 
@@ -98,12 +110,15 @@ impl Build<'_> {
         };
         let (references, ()) = all(references, zones::report(self)).await?;
 
-        let reachable = async {
+        let groups = pass.part(SECURITY_GROUPS_READY, security::ensure(self, &references)).shared();
+        let on_the_network = async {
             let network = pass.part(NETWORK_READY, network::ensure(self, &references)).await?;
-            let router = pass.part(ROUTER_READY, network::ensure_router(self, &references, &network));
-            pass.part(API_ENDPOINT_READY, endpoint::ensure(self, &references, &network, router)).await
+            let router = pass.part(ROUTER_READY, network::ensure_router(self, &references, &network)).shared();
+            let bastion = bastion::ensure(self, &references, all(router.clone(), groups.clone())).shared();
+            let endpoint = endpoint::ensure(self, &references, &network, router, bastion.clone());
+            all(pass.part(API_ENDPOINT_READY, endpoint), bastion).await
         };
-        all(reachable, pass.part(SECURITY_GROUPS_READY, security::ensure(self, &references))).await?;
+        all(on_the_network, groups.clone()).await?;
         self.status.lock().initialization = Initialization::DONE;
         Ok(())
     }

@@ -32,6 +32,7 @@ impl Names {
 
     pub fn security_group(&self, group: ManagedGroup) -> String {
         let role = match group {
+            ManagedGroup::Bastion => "bastion",
             ManagedGroup::ControlPlane => "controlplane",
             ManagedGroup::Worker => "worker",
         };

@@ -28,7 +28,8 @@ pub async fn ensure(build: &Build<'_>, references: &References) -> Step<Subnette
 async fn ensure_managed(build: &Build<'_>) -> Step<Subnetted> {
     let (scope, before) = (build.scope, build.before.network.as_ref());
     let slot = build.slot(build.names.network(), before.map(|network| &network.named.id));
-    let network = scope.ensure(&WantedNetwork { slot }).await?;
+    let mtu = build.spec.managed_network.as_ref().and_then(|network| network.mtu);
+    let network = scope.ensure(&WantedNetwork { slot, mtu, port_security: build.spec.has_port_security() }).await?;
     let mut subnets = Vec::new();
     for (index, spec) in build.spec.managed_subnets.iter().enumerate() {
         let known = before.and_then(|network| network.subnets.get(index)).map(|subnet| &subnet.named.id);
@@ -50,7 +51,11 @@ pub async fn ensure_router(build: &Build<'_>, references: &References, network: 
         (Some(existing), _) => existing.clone(),
         (None, Some(external)) if managed => {
             let slot = build.slot(build.names.network(), build.before.router.as_ref().map(|router| &router.named.id));
-            (*build.scope.ensure(&WantedRouter { slot, external_network_id: &external.id }).await?).clone()
+            (*build
+                .scope
+                .ensure(&WantedRouter { slot, external_network_id: &external.id, external_ips: &references.router_ips })
+                .await?)
+                .clone()
         }
         (None, _) => return Ok(()),
     };

@@ -1,6 +1,7 @@
 //! The existing resources that a cluster's spec points at.
 
 use capo_api::condition::Reason;
+use capo_api::given;
 use capo_api::reference::{NeutronFilter, Reference};
 use capo_cloud::neutron::{NETWORKS, Network, ROUTERS, Router, SUBNETS, Subnet};
 use capo_cloud::{Collection, Query};
@@ -8,12 +9,15 @@ use capo_cloud::{Collection, Query};
 use super::Build;
 use crate::reconcile::{Halt, Step, all};
 use crate::resolve;
+use crate::resources::port::WantedAddress;
 
 pub struct References {
     pub external_network: Option<Network>,
     /// Set unless the network is managed.
     pub network: Option<Subnetted>,
     pub router: Option<Router>,
+    /// For the router that we create.
+    pub router_ips: Vec<WantedAddress>,
 }
 
 /// A network, and the subnets of it that the cluster uses. There is at least one.
@@ -34,7 +38,17 @@ impl References {
             let message = "spec.externalNetwork: the cloud has none; set apiServer.enableFloatingIP to false";
             return Err(Halt::needs_user(Reason::ReferenceNotFound, message));
         }
-        Ok(Self { external_network, network, router })
+        let mut router_ips = Vec::new();
+        for (index, wanted) in spec.managed_router.iter().flat_map(|router| &router.external_ips).enumerate() {
+            let (field, on) =
+                (format!("spec.managedRouter.externalIPs[{index}].subnet"), external_network.as_ref().map(|it| &it.id));
+            let subnet = resolve::subnet(build.scope, &field, &wanted.subnet, on).await?;
+            router_ips.push(WantedAddress {
+                subnet_id: Some(subnet.common.id),
+                ip_address: given(&wanted.fixed_ip).map(String::from),
+            });
+        }
+        Ok(Self { external_network, network, router, router_ips })
     }
 }
 
@@ -70,6 +84,9 @@ async fn router(build: &Build<'_>) -> Step<Option<Router>> {
 
 async fn network(build: &Build<'_>) -> Step<Option<Subnetted>> {
     let (scope, spec, before) = (build.scope, build.spec, build.before.network.as_ref());
+    if spec.has_managed_network() {
+        return Ok(None);
+    }
     let mut network: Option<Network> = None;
     if let Some(reference) = &spec.network {
         let query = pinned(NETWORKS, "spec.network", reference, before.map(|network| &network.named.id))?;
@@ -78,7 +95,7 @@ async fn network(build: &Build<'_>) -> Step<Option<Subnetted>> {
     let mut subnets: Vec<Subnet> = Vec::new();
     for (index, reference) in spec.subnets.iter().enumerate() {
         let field = format!("spec.subnets[{index}]");
-        let query = match before.and_then(|network| network.subnets.get(index)) {
+        let query = match before.and_then(|network| network.subnets.get(index)).filter(|_| reference.id.is_none()) {
             Some(known) => SUBNETS.list().filter("id", &known.named.id),
             None => resolve::query(SUBNETS, &field, reference)?,
         };

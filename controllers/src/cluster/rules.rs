@@ -2,7 +2,7 @@
 
 use capo_api::cluster::DEFAULT_API_PORT;
 use capo_api::given;
-use capo_api::security::ManagedGroup::{self, ControlPlane, Worker};
+use capo_api::security::ManagedGroup::{self, Bastion, ControlPlane, Worker};
 use capo_api::security::{Direction, EtherType, ManagedSecurityGroups, SecurityGroupRule};
 use capo_cloud::neutron::Rule;
 
@@ -14,16 +14,22 @@ pub struct Policy<'a> {
     pub groups: &'a ManagedSecurityGroups,
     pub control_plane_id: &'a str,
     pub worker_id: &'a str,
-    pub api_port: i32,
+    pub bastion_id: Option<&'a str>,
+    /// The API's port, then the balancer's additional ones.
+    pub ports: Vec<i32>,
     /// The CIDRs of the cluster's subnets.
     pub subnets: Vec<&'a str>,
 }
 
 impl Policy<'_> {
     pub fn rules(&self, role: ManagedGroup) -> Vec<WantedRule> {
-        let own = match role {
-            ControlPlane => &self.groups.control_plane_nodes_security_group_rules,
-            Worker => &self.groups.worker_nodes_security_group_rules,
+        let groups = self.groups;
+        let users: &[&[SecurityGroupRule]] = match role {
+            Bastion => &[],
+            ControlPlane => {
+                &[&groups.cluster_nodes_security_group_rules, &groups.control_plane_nodes_security_group_rules]
+            }
+            Worker => &[&groups.cluster_nodes_security_group_rules, &groups.worker_nodes_security_group_rules],
         };
         let mut specs = Vec::new();
         for family in [EtherType::IPv4, EtherType::IPv6] {
@@ -34,7 +40,7 @@ impl Policy<'_> {
             }
             specs.extend(built_in.into_iter().map(|rule| SecurityGroupRule { ether_type: Some(family), ..rule }));
         }
-        let all = specs.iter().chain(&self.groups.cluster_nodes_security_group_rules).chain(own);
+        let all = specs.iter().chain(users.iter().copied().flatten());
         all.flat_map(|spec| self.expand(spec)).collect()
     }
 
@@ -43,10 +49,13 @@ impl Policy<'_> {
         let tcp = |port| Some(("tcp", (port, port)));
         let mut rules =
             vec![if open { rule("In-cluster Ingress", None, nodes) } else { rule("Kubelet API", tcp(10250), nodes) }];
+        rules.push(rule("SSH", tcp(22), &[Bastion]));
         match role {
+            Bastion => return vec![rule("SSH", tcp(22), &[])],
             ControlPlane => {
                 // An endpoint that the user serves may forward another port to the usual one.
-                rules.extend([DEFAULT_API_PORT, self.api_port].map(|port| rule("Kubernetes API", tcp(port), &[])));
+                rules.push(rule("Kubernetes API", tcp(DEFAULT_API_PORT), &[]));
+                rules.extend(self.ports.iter().map(|port| rule("Endpoint", tcp(*port), &[])));
                 rules.extend((!open).then(|| rule("Etcd", Some(("tcp", (2379, 2380))), &[ControlPlane])));
             }
             Worker => {
@@ -80,12 +89,14 @@ impl Policy<'_> {
             ..Rule::default()
         };
         let id = |group: &ManagedGroup| match group {
+            Bastion => self.bastion_id,
             ControlPlane => Some(self.control_plane_id),
             Worker => Some(self.worker_id),
         };
         let remotes = match spec.remote_managed_groups.as_slice() {
             [] => vec![given(&spec.remote_group_id)],
-            groups => groups.iter().map(id).collect(),
+            // With no bastion, a rule from it is no rule, and certainly not one from anywhere.
+            groups => groups.iter().filter_map(id).map(Some).collect(),
         };
         let description = given(&spec.description).unwrap_or(&spec.name);
         let with_remote = |remote: Option<&str>| WantedRule {
@@ -123,7 +134,14 @@ mod tests {
 
     fn lines(role: ManagedGroup, open: bool, subnet: &str) -> BTreeSet<String> {
         let groups = &ManagedSecurityGroups { allow_all_in_cluster_traffic: open, ..Default::default() };
-        let policy = Policy { groups, control_plane_id: "cp", worker_id: "w", api_port: 443, subnets: vec![subnet] };
+        let policy = Policy {
+            groups,
+            control_plane_id: "cp",
+            worker_id: "w",
+            bastion_id: None,
+            ports: vec![443],
+            subnets: vec![subnet],
+        };
         let line = |WantedRule { rule, .. }: WantedRule| {
             let remote = rule.remote_group_id.or(rule.remote_ip_prefix).unwrap_or("any".into());
             let protocol = rule.protocol.unwrap_or("all".into());

@@ -23,8 +23,11 @@ pub async fn report(build: &Build<'_>) -> Step {
         true => spec.control_plane_omit_availability_zone != Some(true),
         false => chosen.contains(name),
     };
-    let domain =
-        |zone: Zone| FailureDomain { control_plane: Some(for_control_plane(&zone.zone_name)), name: zone.zone_name };
+    let domain = |zone: Zone| FailureDomain {
+        control_plane: Some(for_control_plane(&zone.zone_name)),
+        name: zone.zone_name,
+        attributes: None,
+    };
     let mut domains: Vec<FailureDomain> =
         zones.into_iter().filter(|zone| zone.zone_state.available).map(domain).collect();
     domains.sort_by(|a, b| a.name.cmp(&b.name));

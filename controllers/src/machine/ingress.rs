@@ -6,7 +6,7 @@ use capo_api::OpenStackCluster;
 use capo_api::capi::Cluster;
 use capo_api::condition::Reason;
 use capo_api::machine::Address;
-use capo_cloud::neutron::FloatingIp;
+use capo_cloud::neutron::{FixedIp, FloatingIp, Port};
 use capo_cloud::octavia::LoadBalancer;
 use kube::runtime::events::EventType;
 
@@ -35,18 +35,32 @@ pub async fn join(
             _ => Err(waiting_for_balancer()),
         };
     };
-    let on_its_network = running.ports.iter().filter(|port| port.network_id == balancer.vip_network_id);
-    let mut candidates = on_its_network.flat_map(|port| &port.fixed_ips).map(|fixed| fixed.ip_address.as_str());
-    let address =
-        candidates.find(|address| address.contains(':') == balancer.vip_address.contains(':')).ok_or_else(|| {
-            Halt::needs_user(
-                Reason::InvalidSpec,
-                "spec.ports: a control-plane machine needs an address on the cluster's network",
-            )
-        })?;
-    let spec = &infrastructure.spec;
-    let member = WantedMember { machine, address, port: spec.api_port(), tags: &spec.tags };
-    member.ensure(scope, &balancer, &Names::of(cluster).load_balancer()).await
+    let (port, fixed) = member_address(&balancer, infrastructure, running).ok_or_else(|| {
+        let message = "spec.ports: a control-plane machine needs an address on the cluster's network";
+        Halt::needs_user(Reason::InvalidSpec, message)
+    })?;
+    let subnet_id = (port.network_id != balancer.vip_network_id).then_some(fixed.subnet_id.as_str());
+    let (spec, name) = (&infrastructure.spec, Names::of(cluster).load_balancer());
+    for port in spec.balanced_ports() {
+        WantedMember { machine, address: &fixed.ip_address, subnet_id, port, tags: &spec.tags }
+            .ensure(scope, &balancer, &name)
+            .await?;
+    }
+    Ok(())
+}
+
+/// An address of the balancer's family, on its own network or else on the cluster's.
+fn member_address<'a>(
+    balancer: &LoadBalancer,
+    infrastructure: &OpenStackCluster,
+    running: &'a Running,
+) -> Option<(&'a Port, &'a FixedIp)> {
+    let network = infrastructure.status.as_ref().and_then(|status| status.network.as_ref());
+    let networks = [Some(&balancer.vip_network_id), network.map(|network| &network.named.id)];
+    let ports =
+        networks.into_iter().flatten().flat_map(|id| running.ports.iter().filter(move |port| port.network_id == *id));
+    let mut addresses = ports.flat_map(|port| port.fixed_ips.iter().map(move |fixed| (&**port, fixed)));
+    addresses.find(|(_, fixed)| fixed.ip_address.contains(':') == balancer.vip_address.contains(':'))
 }
 
 /// Done when the balancer sends the machine no more traffic.

@@ -1,7 +1,7 @@
 //! The OpenStackMachine controller.
 
-mod bootstrap;
 mod ingress;
+mod template;
 
 use std::time::Duration;
 
@@ -12,7 +12,8 @@ use capo_api::{OpenStackCluster, OpenStackMachine, given, validate};
 use kube::ResourceExt;
 use serde_json::json;
 
-use crate::reconcile::{Halt, Kind, Pass, Status, Step};
+use crate::context::neighbour;
+use crate::reconcile::{Halt, Kind, Pass, Status, Step, waiting_for_owner};
 use crate::resources::Scope;
 use crate::server::{self, Inherited, Instance, Running};
 
@@ -27,7 +28,7 @@ impl Status for MachineStatus {
 }
 
 impl Kind for OpenStackMachine {
-    const FINALIZER: &str = "openstackmachine.infrastructure.cluster.x-k8s.io";
+    const FINALIZER: Option<&str> = Some("openstackmachine.infrastructure.cluster.x-k8s.io");
     const LOOKBACK: Duration = Duration::from_secs(30);
     type Status = MachineStatus;
 
@@ -39,19 +40,18 @@ impl Kind for OpenStackMachine {
         capi::label(&self.metadata, capi::CLUSTER_NAME_LABEL)
     }
 
-    fn is_owned(&self) -> bool {
-        capi::owner(&self.metadata, "Machine").is_some()
+    fn is_owned(&self, cluster: Option<&Cluster>) -> bool {
+        cluster.is_some() && capi::owner(&self.metadata, "Machine").is_some()
     }
 
     fn has_evidence(&self) -> bool {
         published_id(self).is_some()
     }
 
-    async fn apply(&self, pass: &Pass, cluster: &Cluster, status: &mut MachineStatus) -> Step {
+    async fn apply(&self, pass: &Pass, cluster: Option<&Cluster>, status: &mut MachineStatus) -> Step {
         let stores = &pass.context.stores;
-        let machine = stores
-            .owner_machine(self)
-            .ok_or_else(|| Halt::waiting(Reason::WaitingForOwner, "waiting for the Machine"))?;
+        let (cluster, machine) = cluster.zip(stores.owner_machine(self)).ok_or_else(waiting_for_owner)?;
+        template::follow(pass, self).await?;
         let infrastructure = stores.openstack_cluster(cluster).filter(|_| cluster.infrastructure_provisioned());
         let instance = async {
             let infrastructure = infrastructure.as_deref().ok_or_else(waiting_for_cluster)?;
@@ -61,7 +61,10 @@ impl Kind for OpenStackMachine {
         let (scope, running, infrastructure) = pass.part(INSTANCE_READY, instance).await?;
         if machine.is_control_plane() {
             let name = self.name_any();
-            let join = ingress::join(&scope, &name, infrastructure, cluster, &running, &mut status.addresses);
+            let join = async {
+                let scope = cluster_scope(scope, self, infrastructure).await?;
+                ingress::join(&scope, &name, infrastructure, cluster, &running, &mut status.addresses).await
+            };
             pass.part(API_SERVER_INGRESS_READY, join).await?;
         }
         status.initialization = Initialization::DONE;
@@ -69,26 +72,53 @@ impl Kind for OpenStackMachine {
     }
 
     async fn delete(&self, pass: &Pass, cluster: Option<&Cluster>) -> Step {
-        if !pass.has_resources() && !self.has_evidence() {
+        let stores = &pass.context.stores;
+        if !is_started(pass, self) {
             return Ok(());
         }
-        let stores = &pass.context.stores;
         let infrastructure = cluster.and_then(|cluster| stores.openstack_cluster(cluster));
-        let identity = infrastructure.as_ref().map(|cluster| cluster.spec.identity_ref.clone());
+        let identity =
+            self.spec.identity_ref.clone().or(infrastructure.as_ref().map(|cluster| cluster.spec.identity_ref.clone()));
         let identity = identity.or_else(|| pass.record.lock().identity.clone()).ok_or_else(|| {
             Halt::needs_user(Reason::DeletionBlocked, "the OpenStackCluster is gone, and no credentials are on record")
         })?;
         let (scope, name) = (Scope::connect(pass, &identity).await?, self.name_any());
 
+        server::take_over(&scope, self, &name).await?;
         let control_plane = capi::label(&self.metadata, capi::CONTROL_PLANE_LABEL).is_some()
             || stores.owner_machine(self).is_some_and(|machine| machine.is_control_plane());
         // A cluster that is going takes its balancer along, members and all.
         let staying = cluster.is_some_and(|cluster| cluster.metadata.deletion_timestamp.is_none());
         if let Some(infrastructure) = infrastructure.filter(|_| control_plane && staying) {
-            ingress::leave(&scope, &name, &infrastructure).await?;
+            ingress::leave(&cluster_scope(scope.clone(), self, &infrastructure).await?, &name, &infrastructure).await?;
         }
         pass.part(INSTANCE_READY, server::delete(&scope, &name, &self.spec, published_id(self))).await
     }
+}
+
+/// Whether we or CAPO may have created something for it.
+fn is_started(pass: &Pass, object: &OpenStackMachine) -> bool {
+    let delegate = neighbour(&pass.context.stores.servers, object, &object.name_any());
+    pass.has_resources() || object.has_evidence() || delegate.is_some_and(|server| server.is_delegate())
+}
+
+/// The endpoint is in the cluster's project, whatever the machine's own credentials are.
+async fn cluster_scope<'a>(
+    own: Scope<'a>,
+    object: &OpenStackMachine,
+    infrastructure: &OpenStackCluster,
+) -> Step<Scope<'a>> {
+    match &object.spec.identity_ref {
+        Some(identity) if *identity != infrastructure.spec.identity_ref => {
+            Scope::visit(own.pass, &infrastructure.spec.identity_ref).await
+        }
+        _ => Ok(own),
+    }
+}
+
+fn bootstrap_secret(machine: &Machine) -> Step<&str> {
+    given(&machine.spec.bootstrap.data_secret_name)
+        .ok_or_else(|| Halt::waiting(Reason::WaitingForBootstrapData, "waiting for the Machine's bootstrap data"))
 }
 
 fn published_id(object: &OpenStackMachine) -> Option<&str> {
@@ -108,7 +138,12 @@ async fn run_server<'a>(
     status: &mut MachineStatus,
 ) -> Step<(Scope<'a>, Running)> {
     validate::machine(&object.spec, &infrastructure.spec.tags)?;
-    let name = object.name_any();
+    if !is_started(pass, object) {
+        bootstrap_secret(machine)?;
+    }
+    let (name, own_identity) = (object.name_any(), object.spec.identity_ref.as_ref());
+    let scope = Scope::connect(pass, own_identity.unwrap_or(&infrastructure.spec.identity_ref)).await?;
+    server::take_over(&scope, object, &name).await?;
     let instance = Instance {
         name: &name,
         spec: &object.spec,
@@ -116,11 +151,8 @@ async fn run_server<'a>(
         zone: given(&machine.spec.failure_domain),
         inherited: inherited(infrastructure, machine, object.has_evidence())?,
     };
-    if !pass.has_resources() && !object.has_evidence() {
-        bootstrap::secret_name(machine)?;
-    }
-    let scope = Scope::connect(pass, &infrastructure.spec.identity_ref).await?;
-    let running = instance.ensure(&scope, bootstrap::user_data(pass, machine)).await.inspect_err(|halt| {
+    let user_data = async { server::user_data(pass, Some(bootstrap_secret(machine)?)).await };
+    let running = instance.ensure(&scope, user_data).await.inspect_err(|halt| {
         if halt.reason == Reason::InstanceDeleted {
             (status.instance_state, status.addresses) = (Some("DELETED".into()), Vec::new());
         }
@@ -131,7 +163,8 @@ async fn run_server<'a>(
     status.addresses = server::addresses(&running.server);
     instance.require_active(&scope, &running.server).await?;
     if instance.published_id.is_none() {
-        pass.patch_spec(json!({"providerID": machine::provider_id(&running.server.id)})).await?;
+        let region = own_identity.and_then(|identity| given(&identity.region));
+        pass.patch_spec(json!({"providerID": machine::provider_id(region, &running.server.id)})).await?;
     }
     Ok((scope, running))
 }
@@ -148,10 +181,5 @@ fn inherited<'a>(infrastructure: &'a OpenStackCluster, machine: &Machine, exists
     if incomplete && !exists && !infrastructure.is_externally_managed() {
         return Err(waiting_for_cluster());
     }
-    Ok(Inherited {
-        tags: &spec.tags,
-        network,
-        subnets_are_chosen: !spec.subnets.is_empty(),
-        security_group_id: group.map(|group| group.id.as_str()),
-    })
+    Ok(Inherited::from_cluster(spec, network, group))
 }

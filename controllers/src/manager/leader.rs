@@ -44,12 +44,12 @@ impl Election {
         }
     }
 
-    /// Returns once we lead. `standing_by` is called whenever someone else does.
-    pub async fn acquire(&mut self, standing_by: impl Fn()) {
+    /// Returns once we lead.
+    pub async fn acquire(&mut self) {
         loop {
             match timeout(self.renew_deadline, self.take()).await.unwrap_or_else(|late| Err(late.into())) {
                 Ok(true) => return tracing::info!(identity = self.identity, "leading"),
-                Ok(false) => standing_by(),
+                Ok(false) => {}
                 Err(error) => tracing::warn!(%error, lease = self.name, "cannot take the Lease"),
             }
             sleep(self.retry_period).await;

@@ -2,9 +2,12 @@
 
 mod leader;
 mod metrics;
+mod migrate;
 mod options;
-mod probes;
 mod queue;
+mod retired;
+mod servers;
+mod tls;
 mod triggers;
 mod watch;
 
@@ -14,6 +17,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use capo_cloud::{Clouds, Settings};
+use futures::future::OptionFuture;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::runtime::events::{Recorder, Reporter};
 use kube::{Client, Config};
@@ -35,6 +39,9 @@ const GRACE: Duration = Duration::from_secs(8);
 /// Runs until SIGTERM or SIGINT, or fails when leadership is lost. The caller must then end the process.
 pub async fn run(options: Options) -> Result<()> {
     options.check()?;
+    options.retired.warn();
+    let read = |path| std::fs::read(path).context("--ca-certs");
+    let ca_certs = options.ca_certs.as_ref().map(read).transpose()?.unwrap_or_default();
     let stop = stop_on_signal()?;
     let (client, registry, ready) = (connect(&options).await?, Registry::new(), Arc::new(AtomicBool::new(false)));
     let metrics = Metrics::register(&registry)?;
@@ -44,19 +51,19 @@ pub async fn run(options: Options) -> Result<()> {
         max_age: options.sync_period,
     };
     let clouds = Clouds::new(settings, &registry)?;
-    probes::serve(&options, registry, ready.clone()).await?;
+    servers::serve(&options, &client, registry, ready.clone()).await?;
+    // Readiness cannot wait for the Lease or the watches: listing objects may need our own conversion webhook.
+    tokio::spawn(report_ready(client.clone(), ready));
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "starting");
 
     let mut election = options.leader_elect.then(|| Election::new(client.clone(), &options));
-    if let Some(election) = &mut election {
-        // A standby counts as ready, or a rolling update would wait for ever.
-        let acquire = election.acquire(|| ready.store(true, Ordering::Relaxed));
-        if stop.run_until_cancelled(acquire).await.is_none() {
-            return Ok(());
-        }
+    if let Some(election) = &mut election
+        && stop.run_until_cancelled(election.acquire()).await.is_none()
+    {
+        return Ok(());
     }
     metrics.leading.set(1);
-    let work = control(&options, client, clouds, metrics, &ready, &stop);
+    let work = control(&options, client, clouds, metrics, ca_certs, &stop);
     let Some(election) = &mut election else {
         work.await;
         return Ok(());
@@ -69,17 +76,25 @@ pub async fn run(options: Options) -> Result<()> {
     Ok(())
 }
 
+async fn report_ready(client: Client, ready: Arc<AtomicBool>) {
+    while let Err(error) = client.apiserver_version().await {
+        tracing::warn!(%error, "cannot reach the Kubernetes API");
+        tokio::time::sleep(Duration::from_secs(2)).await;
+    }
+    ready.store(true, Ordering::Relaxed);
+}
+
 async fn control(
     options: &Options,
     client: Client,
     clouds: Clouds,
     metrics: Metrics,
-    ready: &AtomicBool,
+    ca_certs: Vec<u8>,
     stop: &CancellationToken,
 ) {
     let (triggers, stores) = Triggers::new();
     let context = Arc::new(Context {
-        secrets: Secrets::new(client.clone()),
+        secrets: Secrets::new(client.clone(), options.namespace()),
         recorder: Recorder::new(
             client.clone(),
             Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
@@ -87,22 +102,25 @@ async fn control(
         memories: Memories::new(),
         sync_period: options.sync_period,
         watch_filter: options.watch_filter.clone().filter(|value| !value.is_empty()),
+        ca_certs,
         client,
         clouds,
         stores,
         metrics,
     });
-    let namespace = options.namespace.as_deref().filter(|namespace| !namespace.is_empty());
-    let Some((clusters, machines)) = stop.run_until_cancelled(triggers.start(&context, namespace)).await else {
-        return;
-    };
-    ready.store(true, Ordering::Relaxed);
+    let Some(queues) = stop.run_until_cancelled(triggers.start(&context, options.namespace())).await else { return };
     tracing::info!("watches are in sync; controllers are running");
+    if options.migrates() {
+        tokio::spawn(migrate::stored_versions(context.client.clone()));
+    }
 
+    let (stores, templates) = (&context.stores, options.reports_capacity().then_some(queues.templates));
     let controllers = async {
         tokio::join!(
-            clusters.run(context.clone(), context.stores.openstack_clusters.clone(), stop.clone()),
-            machines.run(context.clone(), context.stores.openstack_machines.clone(), stop.clone()),
+            queues.clusters.run(&context, &stores.openstack_clusters, stop),
+            queues.machines.run(&context, &stores.openstack_machines, stop),
+            queues.servers.run(&context, &stores.servers, stop),
+            OptionFuture::from(templates.map(|queue| queue.run(&context, &stores.templates, stop))),
         )
     };
     let overdue = async {
@@ -116,11 +134,13 @@ async fn control(
 }
 
 async fn connect(options: &Options) -> Result<Client> {
+    let context = KubeConfigOptions { context: std::env::var("KUBECONTEXT").ok(), ..KubeConfigOptions::default() };
     let config = match &options.kubeconfig {
         Some(path) => {
             let file = Kubeconfig::read_from(path).with_context(|| format!("--kubeconfig {}", path.display()))?;
-            Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await?
+            Config::from_custom_kubeconfig(file, &context).await?
         }
+        None if context.context.is_some() => Config::from_kubeconfig(&context).await.context("KUBECONTEXT")?,
         None => Config::infer().await.context("no Kubernetes credentials; set KUBECONFIG or run in a pod")?,
     };
     Ok(Client::try_from(config)?)

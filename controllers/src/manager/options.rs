@@ -1,11 +1,15 @@
 //! The manager's flags. Those that CAPO has too keep its names.
 
-use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::PathBuf;
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use clap::{ArgAction, Args};
+use clap::{ArgAction, Args, ValueEnum};
+
+use super::retired::Retired;
+
+const CERTIFICATES: &str = "/tmp/k8s-webhook-server/serving-certs";
 
 #[derive(Args, Clone, Debug)]
 pub struct Options {
@@ -44,9 +48,34 @@ pub struct Options {
     /// Where /metrics is served; 0 turns it off
     #[arg(long, default_value = "127.0.0.1:8080", value_parser = listen, value_name = "ADDRESS")]
     pub diagnostics_address: Listen,
-    /// Serve /metrics over plain HTTP to anyone, which is the only way it is served
-    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true", action = ArgAction::Set, value_name = "BOOL")]
-    pub insecure_diagnostics: bool,
+    /// Serve /metrics over plain HTTP to anyone, not over TLS to those whom RBAC allows. The default is true on loopback
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    pub insecure_diagnostics: Option<bool>,
+    /// The webhooks' port; 0 turns them off
+    #[arg(long, default_value_t = 9443, value_name = "PORT")]
+    pub webhook_port: u16,
+    /// The webhooks' address
+    #[arg(long, default_value = "::", value_name = "IP")]
+    pub webhook_host: IpAddr,
+    /// Holds tls.crt and tls.key, which are reloaded when they change [default: /tmp/k8s-webhook-server/serving-certs]
+    #[arg(long, value_name = "DIRECTORY")]
+    pub webhook_cert_dir: Option<PathBuf>,
+    /// The oldest TLS version for webhooks and metrics
+    #[arg(long, value_enum, default_value_t = TlsVersion::Tls12, value_name = "VERSION")]
+    pub tls_min_version: TlsVersion,
+    /// The TLS 1.2 cipher suites to offer, by their IANA names, with commas between
+    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+    pub tls_cipher_suites: Vec<String>,
+
+    /// AutoScaleFromZero=false stops templates from reporting their capacity. PriorityQueue changes nothing
+    #[arg(long, value_delimiter = ',', value_parser = gate, value_name = "NAME=BOOL")]
+    pub feature_gates: Vec<(String, bool)>,
+    /// StorageVersionMigration leaves stored objects in the version that they have
+    #[arg(long, value_delimiter = ',', value_parser = ["StorageVersionMigration", "CleanupManagedFields"], value_name = "PHASES")]
+    pub skip_crd_migration_phases: Vec<String>,
+    /// The CAs for OpenStack, in PEM, where a Secret has no cacert key
+    #[arg(long, value_name = "FILE")]
+    pub ca_certs: Option<PathBuf>,
 
     /// The most requests a second to one OpenStack project
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..), value_name = "RATE")]
@@ -54,6 +83,17 @@ pub struct Options {
     /// How long one request to OpenStack may take
     #[arg(long, default_value = "60s", value_parser = duration, value_name = "DURATION")]
     pub openstack_timeout: Duration,
+
+    #[command(flatten)]
+    pub retired: Retired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum TlsVersion {
+    #[value(name = "VersionTLS12", alias = "TLS12")]
+    Tls12,
+    #[value(name = "VersionTLS13", alias = "TLS13")]
+    Tls13,
 }
 
 /// An address to listen on, or none.
@@ -68,11 +108,31 @@ impl Options {
             "--leader-elect-retry-period, --leader-elect-renew-deadline and --leader-elect-lease-duration must each be \
              shorter than the next"
         );
-        ensure!(
-            self.insecure_diagnostics || self.diagnostics_address.0.is_none(),
-            "--insecure-diagnostics=false: metrics are served only over plain HTTP; set --diagnostics-address=0 to turn them off"
-        );
         Ok(())
+    }
+
+    pub(super) fn namespace(&self) -> Option<&str> {
+        capo_api::given(&self.namespace)
+    }
+
+    /// `None` if there are to be no webhooks. Only a missing default directory is taken to mean that.
+    pub(super) fn webhook_certificates(&self) -> Option<&Path> {
+        let directory =
+            self.webhook_cert_dir.as_deref().or(Some(Path::new(CERTIFICATES)).filter(|default| default.exists()));
+        if directory.is_none() && self.webhook_port != 0 {
+            tracing::warn!("not serving webhooks, because {CERTIFICATES} does not exist");
+        }
+        directory.filter(|_| self.webhook_port != 0)
+    }
+
+    pub(super) fn reports_capacity(&self) -> bool {
+        self.feature_gates.iter().rfind(|(name, _)| name == "AutoScaleFromZero").is_none_or(|(_, on)| *on)
+    }
+
+    /// A manager that sees one namespace cannot vouch for all objects.
+    pub(super) fn migrates(&self) -> bool {
+        self.namespace().is_none()
+            && !self.skip_crd_migration_phases.iter().any(|phase| phase == "StorageVersionMigration")
     }
 }
 
@@ -82,6 +142,12 @@ fn duration(text: &str) -> Result<Duration, String> {
     parsed
         .filter(in_range)
         .ok_or_else(|| "expected a duration such as 30s or 1h30m, above zero and at most a year".into())
+}
+
+fn gate(text: &str) -> Result<(String, bool), String> {
+    let known = text.trim().split_once('=').filter(|(name, _)| ["AutoScaleFromZero", "PriorityQueue"].contains(name));
+    let gate = known.and_then(|(name, on)| Some((name.into(), on.parse().ok()?)));
+    gate.ok_or_else(|| "expected AutoScaleFromZero or PriorityQueue, then =true or =false".into())
 }
 
 fn listen(text: &str) -> Result<Listen, String> {

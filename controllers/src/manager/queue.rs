@@ -32,7 +32,7 @@ impl<K: Kind> Waker<K> {
     }
 
     fn send(&self, object: ObjectRef<K>) {
-        // This fails only once the manager is stopping.
+        // This fails only if the queue is not being run.
         _ = self.0.unbounded_send(object);
     }
 }
@@ -43,8 +43,9 @@ impl<K: Kind> Queue<K> {
         Self { waker: Waker(sender), woken }
     }
 
-    /// Runs passes until `stop`, and lets those under way finish.
-    pub async fn run(self, context: Arc<Context>, store: Store<K>, stop: CancellationToken) {
+    /// Runs a pass for every object, and more as they are woken, until `stop`. Then it lets those under way finish.
+    pub async fn run(self, context: &Arc<Context>, store: &Store<K>, stop: &CancellationToken) {
+        store.state().iter().for_each(|object| self.waker.wake(object));
         let pass = move |object: Arc<K>, context: Arc<Context>| {
             let (waker, reference) = (self.waker.clone(), ObjectRef::from_obj(&*object));
             let span = tracing::info_span!(
@@ -64,7 +65,7 @@ impl<K: Kind> Queue<K> {
             tracing::error!(%error, name = object.name_any(), "a pass panicked");
             Action::requeue(AFTER_PANIC)
         };
-        let woken = self.woken.map(Ok::<_, Infallible>).take_until(stop.cancelled_owned());
-        applier(pass, after_panic, context, store, woken, Config::default()).count().await;
+        let woken = self.woken.map(Ok::<_, Infallible>).take_until(stop.clone().cancelled_owned());
+        applier(pass, after_panic, context.clone(), store.clone(), woken, Config::default()).count().await;
     }
 }

@@ -5,115 +5,92 @@ use std::fmt::Debug;
 
 use futures::StreamExt;
 use k8s_openapi::api::core::v1::Secret;
-use kube::core::{DeserializeGuard, NamespaceResourceScope, PartialObjectMeta};
+use kube::core::{DeserializeGuard, PartialObjectMeta};
 use kube::runtime::reflector::ObjectRef;
 use kube::runtime::reflector::store::Writer;
 use kube::runtime::watcher::Event;
 use kube::runtime::{WatchStreamExt, watcher};
-use kube::{Api, Client, Resource, ResourceExt};
+use kube::{Api, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
 use crate::secrets::Secrets;
 
-pub trait Watched:
-    Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + DeserializeOwned + Send + Sync + 'static
-{
+pub trait Watched: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static {}
+
+impl<K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static> Watched for K {}
+
+/// Calls `changed` with the object before and after, once the store has the change. The first list calls nothing.
+pub fn follow<K: Watched>(
+    api: Api<DeserializeGuard<K>>,
+    mut writer: Writer<K>,
+    changed: impl Fn(Option<&K>, Option<&K>) + Send + 'static,
+) -> oneshot::Receiver<()> {
+    // Lists are applied object by object, which needs a store that counts as filled.
+    writer.apply_watcher_event(&Event::Init);
+    writer.apply_watcher_event(&Event::InitDone);
+    let (store, mut listed) = (writer.as_reader(), HashSet::new());
+    let mut apply = move |event: Event<K>, in_sync: bool| {
+        let (Event::Apply(object) | Event::Delete(object)) = &event else { return };
+        let before = writer.as_reader().get(&ObjectRef::from_obj(object));
+        writer.apply_watcher_event(&event);
+        if in_sync {
+            changed(before.as_deref(), matches!(event, Event::Apply(_)).then_some(object));
+        }
+    };
+    events(api, move |event, in_sync| match event {
+        Event::Init => listed.clear(),
+        Event::InitApply(object) => {
+            listed.extend(object.uid());
+            readable(object).into_iter().for_each(|object| apply(Event::Apply(object), in_sync));
+        }
+        Event::InitDone => {
+            let gone = store.state_filter(|object| object.uid().is_none_or(|uid| !listed.contains(&uid)));
+            gone.iter().for_each(|object| apply(Event::Delete((**object).clone()), in_sync));
+            listed = HashSet::new();
+        }
+        Event::Apply(object) => readable(object).into_iter().for_each(|object| apply(Event::Apply(object), in_sync)),
+        Event::Delete(object) => {
+            let mut reference = ObjectRef::new(&object.name_any());
+            reference.namespace = object.namespace();
+            let stored = store.get(&reference);
+            stored.into_iter().for_each(|object| apply(Event::Delete((*object).clone()), in_sync));
+        }
+    })
 }
 
-impl<K> Watched for K where
-    K: Resource<DynamicType = (), Scope = NamespaceResourceScope>
-        + Clone
-        + Debug
-        + DeserializeOwned
-        + Send
-        + Sync
-        + 'static
-{
+/// Watches names only, and keeps none of them.
+pub fn follow_secrets(
+    api: Api<PartialObjectMeta<Secret>>,
+    secrets: impl AsRef<Secrets> + Send + 'static,
+) -> oneshot::Receiver<()> {
+    events(api, move |event, _| match event {
+        Event::Apply(secret) | Event::Delete(secret) => {
+            secrets.as_ref().changed(secret.namespace().unwrap_or_default(), secret.name_any());
+        }
+        Event::InitDone => secrets.as_ref().all_changed(),
+        Event::Init | Event::InitApply(_) => {}
+    })
 }
 
-/// Where to watch.
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    pub client: &'a Client,
-    pub namespace: Option<&'a str>,
-}
-
-impl Source<'_> {
-    /// Calls `changed` with the object before and after, once the store has the change. The first list calls nothing.
-    pub fn follow<K: Watched>(
-        self,
-        mut writer: Writer<K>,
-        changed: impl Fn(Option<&K>, Option<&K>) + Send + 'static,
-    ) -> oneshot::Receiver<()> {
-        // Lists are applied object by object, which needs a store that counts as filled.
-        writer.apply_watcher_event(&Event::Init);
-        writer.apply_watcher_event(&Event::InitDone);
-        let (store, mut listed) = (writer.as_reader(), HashSet::new());
-        let mut apply = move |event: Event<K>, in_sync: bool| {
-            let (Event::Apply(object) | Event::Delete(object)) = &event else { return };
-            let before = writer.as_reader().get(&ObjectRef::from_obj(object));
-            writer.apply_watcher_event(&event);
-            if in_sync {
-                changed(before.as_deref(), matches!(event, Event::Apply(_)).then_some(object));
-            }
-        };
-        self.events(move |event: Event<DeserializeGuard<K>>, in_sync| match event {
-            Event::Init => listed.clear(),
-            Event::InitApply(object) => {
-                listed.extend(object.uid());
-                readable(object).into_iter().for_each(|object| apply(Event::Apply(object), in_sync));
-            }
-            Event::InitDone => {
-                let gone = store.state_filter(|object| object.uid().is_none_or(|uid| !listed.contains(&uid)));
-                gone.iter().for_each(|object| apply(Event::Delete((**object).clone()), in_sync));
-                listed = HashSet::new();
-            }
-            Event::Apply(object) => {
-                readable(object).into_iter().for_each(|object| apply(Event::Apply(object), in_sync))
-            }
-            Event::Delete(object) => {
-                let stored =
-                    store.get(&ObjectRef::new(&object.name_any()).within(&object.namespace().unwrap_or_default()));
-                stored.into_iter().for_each(|object| apply(Event::Delete((*object).clone()), in_sync));
-            }
-        })
-    }
-
-    /// Watches names only, and keeps none of them.
-    pub fn follow_secrets(self, secrets: impl AsRef<Secrets> + Send + 'static) -> oneshot::Receiver<()> {
-        self.events(move |event: Event<PartialObjectMeta<Secret>>, _| match event {
-            Event::Apply(secret) | Event::Delete(secret) => {
-                secrets.as_ref().changed(secret.namespace().unwrap_or_default(), secret.name_any());
-            }
-            Event::InitDone => secrets.as_ref().all_changed(),
-            Event::Init | Event::InitApply(_) => {}
-        })
-    }
-
-    /// The receiver hears when the first list is done. `handle` is told whether that has happened.
-    fn events<K: Watched>(self, mut handle: impl FnMut(Event<K>, bool) + Send + 'static) -> oneshot::Receiver<()> {
-        let api = match self.namespace {
-            Some(namespace) => Api::<K>::namespaced(self.client.clone(), namespace),
-            None => Api::all(self.client.clone()),
-        };
-        let (sender, synced) = oneshot::channel();
-        let mut sender = Some(sender);
-        tokio::spawn(watcher(api, watcher::Config::default()).default_backoff().for_each(move |event| {
-            match event {
-                Ok(event) => {
-                    let done = matches!(event, Event::InitDone);
-                    handle(event, sender.is_none());
-                    if let Some(sender) = sender.take_if(|_| done) {
-                        _ = sender.send(());
-                    }
+/// The receiver hears when the first list is done. `handle` is told whether that has happened.
+fn events<K: Watched>(api: Api<K>, mut handle: impl FnMut(Event<K>, bool) + Send + 'static) -> oneshot::Receiver<()> {
+    let (sender, synced) = oneshot::channel();
+    let mut sender = Some(sender);
+    tokio::spawn(watcher(api, watcher::Config::default()).default_backoff().for_each(move |event| {
+        match event {
+            Ok(event) => {
+                let done = matches!(event, Event::InitDone);
+                handle(event, sender.is_none());
+                if let Some(sender) = sender.take_if(|_| done) {
+                    _ = sender.send(());
                 }
-                Err(error) => tracing::warn!(%error, "cannot watch {}", K::plural(&())),
             }
-            std::future::ready(())
-        }));
-        synced
-    }
+            Err(error) => tracing::warn!(%error, "cannot watch {}", K::plural(&())),
+        }
+        std::future::ready(())
+    }));
+    synced
 }
 
 /// One object that does not fit our types must not stop the others.

@@ -1,6 +1,5 @@
 //! The owner mark: `capo-rs:<owner id>:<digest of kind, namespace and name> <namespace>/<name>`.
 
-use ring::digest;
 use ring::rand::{SecureRandom, SystemRandom};
 
 const PREFIX: &str = "capo-rs:";
@@ -38,14 +37,24 @@ pub fn is_owner_id(text: &str) -> bool {
     text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+pub fn digest(text: &str) -> String {
+    hex(&ring::digest::digest(&ring::digest::SHA256, text.as_bytes()).as_ref()[..8])
+}
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 impl Mark {
     pub fn new(owner_id: &str, kind: &str, namespace: &str, name: &str) -> Self {
-        let digest = digest::digest(&digest::SHA256, format!("{kind}/{namespace}/{name}").as_bytes());
-        Self { owner_id: owner_id.into(), digest: hex(&digest.as_ref()[..8]), label: format!("{namespace}/{name}") }
+        let digest = digest(&format!("{kind}/{namespace}/{name}"));
+        Self { owner_id: owner_id.into(), digest, label: format!("{namespace}/{name}") }
+    }
+
+    /// The mark for a part of the object that comes and goes by itself.
+    pub fn for_part(&self, part: &str) -> Self {
+        let (namespace, name) = self.label.split_once('/').unwrap_or_default();
+        Self::new(&self.owner_id, part, namespace, name)
     }
 
     pub fn owner_id(&self) -> &str {

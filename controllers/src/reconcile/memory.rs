@@ -23,7 +23,7 @@ pub struct Memory {
     /// Lists from before this may predate someone else's work on the object. `None` while it is not ours to work on.
     since: Option<Instant>,
     /// Keeps the observer interested in the object's resources.
-    pub watcher: Option<Arc<Watcher>>,
+    pub watchers: Vec<Arc<Watcher>>,
     /// The resource version of our last write.
     pub written: u64,
     /// Failed passes in a row.
@@ -43,7 +43,7 @@ impl Memories {
         let blank = || Memory {
             wake,
             since: Some(self.first_since(object)),
-            watcher: None,
+            watchers: Vec::new(),
             written: 0,
             failures: 0,
             timers: HashMap::new(),
@@ -83,7 +83,7 @@ impl Memory {
 
     /// Ends the polling on its behalf, and trusts no list from before its return.
     pub fn let_go(&mut self) {
-        (self.since, self.watcher) = (None, None);
+        (self.since, self.watchers) = (None, Vec::new());
         self.timers.clear();
     }
 }

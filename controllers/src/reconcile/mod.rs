@@ -25,30 +25,37 @@ pub use self::pass::Pass;
 pub use self::record::Entry;
 pub use self::report::Outcome;
 pub(crate) use self::step::all;
-pub use self::step::{Halt, Step, each};
+pub use self::step::{Halt, Step, begun, each};
 use crate::context::{Context, Wake, neighbour};
 
-/// A kind of object that owns cloud resources.
+/// A kind of object that has a controller.
 pub trait Kind:
     Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + DeserializeOwned + Send + Sync + 'static
 {
-    const FINALIZER: &str;
+    /// `None` for a kind that owns nothing.
+    const FINALIZER: Option<&str>;
     /// How old a list may be and still show a new object what is in its way.
     const LOOKBACK: Duration;
     type Status: Status;
 
     fn current_status(&self) -> Option<&Self::Status>;
     fn cluster_name(&self) -> Option<&str>;
-    /// Whether its Cluster API owner has appeared. Nothing is provisioned before that.
-    fn is_owned(&self) -> bool;
+    /// Whether it has the owners that it needs. Nothing is provisioned before that.
+    fn is_owned(&self, cluster: Option<&Cluster>) -> bool;
     /// Whether it may have resources that an earlier provider made.
     fn has_evidence(&self) -> bool;
 
+    /// Whether it is someone else's to reconcile.
     fn is_externally_managed(&self) -> bool {
         false
     }
 
-    fn apply(&self, pass: &Pass, cluster: &Cluster, status: &mut Self::Status) -> impl Future<Output = Step> + Send;
+    fn apply(
+        &self,
+        pass: &Pass,
+        cluster: Option<&Cluster>,
+        status: &mut Self::Status,
+    ) -> impl Future<Output = Step> + Send;
     fn delete(&self, pass: &Pass, cluster: Option<&Cluster>) -> impl Future<Output = Step> + Send;
 }
 
@@ -61,7 +68,8 @@ pub trait Status: Clone + Default + PartialEq + Serialize + Send + Sync {
 pub async fn reconcile<K: Kind>(object: Arc<K>, context: Arc<Context>, wake: Wake) -> Option<Duration> {
     let began = std::time::Instant::now();
     let meta = object.meta();
-    let finalized = meta.deletion_timestamp.is_some() && !object.finalizers().iter().any(|name| name == K::FINALIZER);
+    let finalized = meta.deletion_timestamp.is_some()
+        && !object.finalizers().iter().any(|name| Some(name.as_str()) == K::FINALIZER);
     let filter = context.watch_filter.as_deref();
     let filtered = filter.is_some() && capi::label(meta, capi::WATCH_FILTER_LABEL) != filter;
     if finalized || filtered || object.is_externally_managed() {
@@ -90,12 +98,16 @@ async fn run<K: Kind>(object: &K, pass: &Pass, status: &mut K::Status) -> Step<O
         pass.set_finalizer(K::FINALIZER, false).await?;
         return Ok(Outcome::Deleted);
     }
-    let Some(cluster) = cluster.filter(|_| object.is_owned()) else {
-        return Err(Halt::waiting(Reason::WaitingForOwner, "waiting for Cluster API to take ownership"));
-    };
+    if !object.is_owned(cluster.as_deref()) {
+        return Err(waiting_for_owner());
+    }
     pass.set_finalizer(K::FINALIZER, true).await?;
-    object.apply(pass, &cluster, status).await?;
+    object.apply(pass, cluster.as_deref(), status).await?;
     Ok(Outcome::Applied)
+}
+
+pub fn waiting_for_owner() -> Halt {
+    Halt::waiting(Reason::WaitingForOwner, "waiting for Cluster API to take ownership")
 }
 
 async fn cluster_of<K: Kind>(object: &K, context: &Context, deleting: bool) -> Step<Option<Arc<Cluster>>> {

@@ -43,7 +43,7 @@ pub struct Pass {
     pub(super) object: tokio::sync::Mutex<Object>,
     /// How each part that has its own condition ended.
     pub(super) parts: Mutex<Vec<(&'static str, Step)>>,
-    pub(super) watcher: Mutex<Option<Arc<Watcher>>>,
+    pub(super) watchers: Mutex<Vec<Arc<Watcher>>>,
     reference: ObjectReference,
     version: Option<u64>,
 }
@@ -65,7 +65,7 @@ impl Pass {
             memory: context.memories.of(object, wake),
             object: Object::new(object, context.client.clone()).into(),
             parts: Mutex::default(),
-            watcher: Mutex::default(),
+            watchers: Mutex::default(),
             reference: ObjectReference { resource_version: None, ..object.object_ref(&()) },
             version: object.resource_version().and_then(|version| version.parse().ok()),
             namespace,
@@ -98,7 +98,7 @@ impl Pass {
 
     /// Keeps `watcher` alive until the next pass has ended.
     pub fn keep(&self, watcher: Arc<Watcher>) {
-        *self.watcher.lock() = Some(watcher);
+        self.watchers.lock().push(watcher);
     }
 
     /// Runs `step` and shows its end in the condition `kind`.
@@ -153,7 +153,8 @@ impl Pass {
         self.patch(&mut *self.object.lock().await, Guard::Spec, |_| json!({"spec": fields})).await
     }
 
-    pub(super) async fn set_finalizer(&self, name: &str, present: bool) -> Step {
+    pub(super) async fn set_finalizer(&self, name: Option<&str>, present: bool) -> Step {
+        let Some(name) = name else { return Ok(()) };
         let mut object = self.object.lock().await;
         if object.meta.finalizers.iter().flatten().any(|finalizer| finalizer == name) == present {
             return Ok(());

@@ -27,6 +27,12 @@ pub struct Record {
     /// The tags that we set, so that dropping one from the spec removes it and no other.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub tags: BTreeSet<String>,
+    /// Likewise the address pairs that we set, by port name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub pairs: BTreeMap<String, BTreeSet<String>>,
+    /// Digests of settings as they were when last acted on, to tell when they change.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub digests: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +57,12 @@ impl Record {
         serde_json::json!(Self { format: FORMAT, ..self.clone() }).to_string()
     }
 
+    /// Notes `settings` under `key` unless something is there, and says whether they differ from what is.
+    pub fn has_changed(&mut self, key: &str, settings: &serde_json::Value) -> bool {
+        let now = super::mark::digest(&sorted(settings).to_string());
+        *self.digests.entry(key.into()).or_insert_with(|| now.clone()) != now
+    }
+
     pub fn is_empty(&self) -> bool {
         self.resources.is_empty()
     }
@@ -68,11 +80,24 @@ impl Record {
         };
     }
 
+    /// Drops everything whose key starts with `prefix`.
+    pub fn forget(&mut self, prefix: &str) {
+        self.resources.retain(|key, _| !key.starts_with(prefix));
+        self.digests.retain(|key, _| !key.starts_with(prefix));
+    }
+
     /// The names and entries of one kind.
     pub fn all(&self, kind: &str) -> Vec<(String, Entry)> {
         let named = |(key, id): (&String, _)| Some((key.strip_prefix(kind)?.strip_prefix('/')?.into(), entry(id)));
         self.resources.iter().filter_map(named).collect()
     }
+}
+
+/// Stored digests must not depend on the order in which a release happens to write fields.
+fn sorted(value: &serde_json::Value) -> serde_json::Value {
+    let mut value = value.clone();
+    value.sort_all_objects();
+    value
 }
 
 fn entry(id: &Option<String>) -> Entry {
@@ -93,7 +118,7 @@ mod tests {
     #[test]
     fn format_1_is_read_and_written_back_whole() {
         let text = r#"{"format":1,"identity":{"type":"Secret","name":"s","cloudName":"c"},"project":"p","region":"R",
-            "resources":{"port/m-0":"id","server/m":null},"tags":["a"]}"#;
+            "resources":{"port/m-0":"id","server/m":null},"tags":["a"],"pairs":{"m-0":["10.0.0.1"]},"digests":{"d":"1"}}"#;
         let record = Record::parse(text).unwrap();
         assert_eq!(record.all("port"), [("m-0".into(), Entry::Id("id".into()))]);
         assert_eq!((record.get("server", "m"), record.get("server", "n")), (Entry::Pending, Entry::Absent));

@@ -39,7 +39,7 @@ pub async fn report<K: Kind>(
     }
 
     let mut memory = pass.memory.lock();
-    memory.watcher = pass.watcher.lock().take();
+    memory.watchers = std::mem::take(&mut pass.watchers.lock());
     let failures = std::mem::take(&mut memory.failures);
     let (first, longest) = match outcome.map_err(|halt| halt.retry) {
         Ok(Outcome::Applied) => return ("success", Some(jittered(pass.context.sync_period))),

@@ -103,8 +103,13 @@ impl From<Findings> for Halt {
     }
 }
 
+/// For a step that need only be under way.
+pub fn begun(step: Step) -> Step {
+    step.or_else(|halt| if halt.is_waiting() { Ok(()) } else { Err(halt) })
+}
+
 /// Both values, or what halted either.
-pub fn both<A, B>(a: Step<A>, b: Step<B>) -> Step<(A, B)> {
+fn both<A, B>(a: Step<A>, b: Step<B>) -> Step<(A, B)> {
     match (a, b) {
         (Ok(a), Ok(b)) => Ok((a, b)),
         (Err(a), Err(b)) => Err(a.and(b)),

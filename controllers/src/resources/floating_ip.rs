@@ -42,3 +42,9 @@ pub fn attachment(seen: &FloatingIp, port_id: &str) -> Action {
     let name = format!("{} (attach to port {port_id})", seen.floating_ip_address);
     Action::new(Verb::Update, FloatingIp::KIND, &name, FLOATING_IPS.update(&seen.id, json!({"port_id": port_id})))
 }
+
+pub fn detachment(seen: &FloatingIp) -> Action {
+    let request =
+        Request { body: Some(json!({"floatingip": {"port_id": null}})), ..FLOATING_IPS.update(&seen.id, json!({})) };
+    Action::new(Verb::Update, FloatingIp::KIND, &format!("{} (detach)", seen.floating_ip_address), request)
+}

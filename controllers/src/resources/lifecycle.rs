@@ -38,19 +38,21 @@ impl Scope<'_> {
             return Ok(None);
         };
         self.note::<T>(&slot.name, Entry::Id(seen.id().into()));
-        self.upkeep(seen, slot).await.map(Some)
+        // Tags and descriptions are replaced whole, so an edit must start from the latest ones.
+        let seen = if self.upkeep(&*seen, slot).await?.is_empty() { seen } else { self.reread(&*seen).await? };
+        self.update(seen.clone(), self.upkeep(&*seen, slot).await?).await.map(Some)
     }
 
     async fn by_id<T: Owned>(&self, id: Option<&str>) -> Step<Option<Arc<T>>> {
         let Some(id) = id else { return Ok(None) };
-        Ok(self.get::<T>(id).await?.filter(|seen| identify::accepts_evidence(&**seen, &self.pass.mark)))
+        Ok(self.get::<T>(id).await?.filter(|seen| identify::accepts_evidence(&**seen, &self.mark)))
     }
 
     async fn by_name<T: Owned>(&self, name: &str, entry: &Entry) -> Step<Option<Arc<T>>> {
         let (pass, table) = (self.pass, self.project.table::<T>());
         let since = if *entry == Entry::Pending { Instant::now() } else { pass.since() };
-        let candidates = self.select_since(since, |seen: &T| identify::is_candidate(seen, name, &pass.mark)).await?;
-        let chosen = identify::choose(&candidates, &pass.mark, pass.may_adopt);
+        let candidates = self.select_since(since, |seen: &T| identify::is_candidate(seen, name, &self.mark)).await?;
+        let chosen = identify::choose(&candidates, &self.mark, pass.may_adopt);
         match (&chosen, candidates.first()) {
             // The user may clear the way before the next list.
             (Err(_), _) => candidates.iter().for_each(|seen| table.doubt(seen.id())),
@@ -75,13 +77,14 @@ impl Scope<'_> {
         Ok(())
     }
 
-    async fn upkeep<T: Owned>(&self, seen: Arc<T>, slot: &Slot) -> Step<Arc<T>> {
+    /// The actions that would mark and tag the resource.
+    async fn upkeep<T: Owned>(&self, seen: &T, slot: &Slot) -> Step<Vec<Action>> {
         self.pass.tags.lock().extend(slot.tags.iter().cloned());
         self.pass.record.lock().tags.extend(slot.tags.iter().cloned());
         if !seen.is_editable() {
-            return Ok(seen);
+            return Ok(Vec::new());
         }
-        let mut tagging = identify::tagging(&*seen, slot, &self.pass.record.lock().tags);
+        let mut tagging = identify::tagging(seen, slot, &self.pass.record.lock().tags);
         if tagging.is_some()
             && T::COLLECTION.service == Service::Network
             && !self.has_extension("standard-attr-tag").await?
@@ -89,8 +92,7 @@ impl Scope<'_> {
             self.pass.event(EventType::Warning, "TagsUnsupported".into(), "this cloud's Neutron has no tags".into());
             tagging = None;
         }
-        let actions = identify::marking(&*seen, &self.pass.mark).into_iter().chain(tagging).collect();
-        self.update(seen, actions).await
+        Ok(identify::marking(seen, &self.mark).into_iter().chain(tagging).collect())
     }
 
     /// Call only after [`Self::find`] has found nothing.
@@ -106,7 +108,7 @@ impl Scope<'_> {
     ) -> Step<Result<Arc<T>, (Halt, capo_cloud::Cause)>> {
         let singular = T::COLLECTION.singular;
         let fields = &mut request.body.get_or_insert_default()[singular];
-        T::mark_new(fields, &self.pass.mark);
+        T::mark_new(fields, &self.mark);
         let fields = fields.clone();
         let action = Action::new(Verb::Create, T::KIND, &slot.name, request);
 
@@ -127,7 +129,7 @@ impl Scope<'_> {
         };
         self.note::<T>(&slot.name, Entry::Id(created.id().into()));
         let created = self.project.table::<T>().store(created.during(Verb::Create).unwrap_or(created));
-        self.upkeep(created, slot).await.map(Ok)
+        self.update(created.clone(), self.upkeep(&*created, slot).await?).await.map(Ok)
     }
 
     /// Sends `actions` in order, and returns the resource as they left it.
@@ -145,6 +147,12 @@ impl Scope<'_> {
                 return Ok(table.store(busy));
             }
         }
+        self.reread(&*seen).await
+    }
+
+    /// The resource as it is now, and not as it was listed.
+    pub async fn reread<T: Owned>(&self, seen: &T) -> Step<Arc<T>> {
+        self.project.table::<T>().doubt(seen.id());
         let gone =
             || Halt::waiting_for(LOOK_AGAIN, Reason::OpenStackError, format!("{} {} vanished", T::KIND, seen.id()));
         self.get(seen.id()).await?.ok_or_else(gone)
@@ -152,20 +160,22 @@ impl Scope<'_> {
 
     /// Everything of one kind that is ours: marked, recorded, or named by `evidence`. It needs nothing from the spec.
     pub async fn owned<T: Owned>(&self, evidence: impl IntoIterator<Item = &str>) -> Step<Vec<Arc<T>>> {
-        let entries = self.pass.record.lock().all(T::COLLECTION.singular);
+        let entries = self.pass.record.lock().all(&self.kind::<T>());
         let mut ids: Vec<String> = evidence.into_iter().map(String::from).collect();
         // A service that was never used may not even exist.
-        if entries.is_empty() && ids.is_empty() && !self.pass.record_is_lost {
+        if entries.is_empty()
+            && ids.is_empty()
+            && !(self.pass.record_is_lost && self.project.offers(T::COLLECTION).await)
+        {
             return Ok(Vec::new());
         }
         ids.extend(entries.iter().filter_map(|(_, entry)| entry.id().map(String::from)));
         let pending: Vec<&String> =
             entries.iter().filter(|(_, entry)| *entry == Entry::Pending).map(|(name, _)| name).collect();
         let since = if pending.is_empty() { self.pass.since() } else { Instant::now() };
-        let mut found =
-            self.select_since(since, |seen: &T| self.pass.mark.claim(seen.mark_field()) == Claim::Ours).await?;
+        let mut found = self.select_since(since, |seen: &T| self.mark.claim(seen.mark_field()) == Claim::Ours).await?;
         for name in pending {
-            match found.iter().find(|seen| identify::is_candidate(&***seen, name, &self.pass.mark)) {
+            match found.iter().find(|seen| identify::is_candidate(&***seen, name, &self.mark)) {
                 Some(seen) => self.note::<T>(name, Entry::Id(seen.id().into())),
                 None => self.settle::<T>(name)?,
             }
@@ -203,13 +213,29 @@ impl Scope<'_> {
         Err(Halt::waiting(Reason::Deleting, format!("waiting for {} {} to go", T::KIND, action.name)))
     }
 
+    fn kind<T: Owned>(&self) -> String {
+        format!("{}{}", self.prefix, T::COLLECTION.singular)
+    }
+
     pub fn entry<T: Owned>(&self, name: &str) -> Entry {
-        self.pass.record.lock().get(T::COLLECTION.singular, name)
+        self.pass.record.lock().get(&self.kind::<T>(), name)
     }
 
     pub fn note<T: Owned>(&self, name: &str, entry: Entry) {
         self.pass.reset_timer(&format!("{}/{name}", T::KIND));
-        self.pass.record.lock().set(T::COLLECTION.singular, name, entry);
+        self.pass.record.lock().set(&self.kind::<T>(), name, entry);
+    }
+
+    /// Notes an id that someone else's record shows to be ours, unless we know better.
+    pub fn note_evidence<T: Owned>(&self, name: &str, id: &str) {
+        if self.entry::<T>(name) == Entry::Absent {
+            self.note::<T>(name, Entry::Id(id.into()));
+        }
+    }
+
+    /// Drops a part that has been deleted from the record.
+    pub fn forget_part(&self) {
+        self.pass.record.lock().forget(self.prefix);
     }
 }
 

@@ -1,12 +1,32 @@
-//! A balancer's listener, pool and monitor for one port. They are ours because their balancer is.
+//! A balancer's listener, pool and monitor for each port. They are ours because their balancer is.
 
-use capo_cloud::octavia::{LISTENERS, Listener, LoadBalancer, MONITORS, POOLS, Pool};
-use capo_cloud::{Query, Resource};
+use std::collections::BTreeSet;
+
+use capo_api::validate::prefix;
+use capo_cloud::Query;
+use capo_cloud::octavia::{LISTENERS, Listener, LoadBalancer, MONITORS, Monitor, POOLS, Pool, Timing};
 use serde_json::{Value, json};
 
-use super::load_balancer::{self, tags};
+use super::load_balancer::{self, OVN, tags};
 use super::{Action, Scope, Slot, Verb};
-use crate::reconcile::Step;
+use crate::reconcile::{Step, all};
+
+/// What a balancer should hold.
+pub struct Parts<'a> {
+    /// The balancer's.
+    pub slot: &'a Slot,
+    pub ports: Vec<i32>,
+    /// Empty admits anyone.
+    pub allowed_cidrs: Vec<String>,
+    pub timing: Timing,
+}
+
+#[derive(Default)]
+struct Seen {
+    listeners: Vec<Listener>,
+    pools: Vec<Pool>,
+    monitors: Vec<Monitor>,
+}
 
 /// Of the listener, the pool and the monitor alike.
 pub fn name(balancer: &str, port: i32) -> String {
@@ -17,73 +37,106 @@ pub fn pools_of(balancer: &LoadBalancer) -> Query {
     POOLS.list().filter("loadbalancer_id", &balancer.id)
 }
 
-fn listener(slot: &Slot, port: i32) -> Value {
-    json!({"name": name(&slot.name, port), "protocol": "TCP", "protocol_port": port, "tags": tags(&slot.tags)})
-}
-
-fn pool(slot: &Slot, port: i32, provider: &str) -> Value {
-    let algorithm = if provider == "ovn" { "SOURCE_IP_PORT" } else { "ROUND_ROBIN" };
-    json!({"name": name(&slot.name, port), "protocol": "TCP", "lb_algorithm": algorithm, "tags": tags(&slot.tags)})
-}
-
-fn monitor(slot: &Slot, port: i32) -> Value {
-    json!({"name": name(&slot.name, port), "type": "TCP", "delay": 10, "timeout": 5, "max_retries": 5, "max_retries_down": 3})
-}
-
 fn with(mut fields: Value, key: &str, value: impl Into<Value>) -> Value {
     fields[key] = value.into();
     fields
 }
 
-/// All three, nested as a populated create takes them.
-pub fn populated(slot: &Slot, port: i32) -> Value {
-    with(listener(slot, port), "default_pool", with(pool(slot, port, ""), "healthmonitor", monitor(slot, port)))
-}
-
-/// The next thing that `port` lacks.
-fn next_change(
-    slot: &Slot,
-    balancer: &LoadBalancer,
-    port: i32,
-    listeners: &[Listener],
-    pools: &[Pool],
-) -> Option<Action> {
-    let name = name(&slot.name, port);
-    let Some(seen) = listeners.iter().find(|listener| listener.protocol_port == port) else {
-        let request = LISTENERS.create(with(listener(slot, port), "loadbalancer_id", balancer.id.as_str()));
-        return Some(Action::new(Verb::Create, "Listener", &name, request));
-    };
-    let Some(seen_pool) = pools.iter().find(|pool| pool.name == name) else {
-        let request = POOLS.create(with(pool(slot, port, &balancer.provider), "listener_id", seen.id.as_str()));
-        return Some(Action::new(Verb::Create, "Pool", &name, request));
-    };
-    if seen.default_pool_id.as_ref() != Some(&seen_pool.id) {
-        let request = LISTENERS.update(&seen.id, json!({"default_pool_id": seen_pool.id}));
-        return Some(Action::new(Verb::Update, "Listener", &name, request));
+impl Parts<'_> {
+    fn listener(&self, port: i32) -> Value {
+        let allowed = Some(&self.allowed_cidrs).filter(|cidrs| !cidrs.is_empty());
+        json!({"name": name(&self.slot.name, port), "protocol": "TCP", "protocol_port": port, "allowed_cidrs": allowed, "tags": tags(&self.slot.tags)})
     }
-    let request = MONITORS.create(with(monitor(slot, port), "pool_id", seen_pool.id.as_str()));
-    seen_pool.healthmonitor_id.is_none().then(|| Action::new(Verb::Create, "Monitor", &name, request))
-}
 
-/// Done when every port has all three.
-pub async fn ensure(scope: &Scope<'_>, slot: &Slot, balancer: &LoadBalancer, ports: &[i32]) -> Step {
-    load_balancer::require_active(scope, balancer)?;
-    let queries = (LISTENERS.list().filter("load_balancer_id", balancer.id()), pools_of(balancer));
-    let mut action = None;
-    for cached_will_do in [true, false] {
-        let (listeners, pools) = crate::reconcile::all(
-            scope.lookup(&queries.0, |_| cached_will_do),
-            scope.lookup(&queries.1, |_| cached_will_do),
-        )
-        .await?;
-        action = ports.iter().find_map(|port| next_change(slot, balancer, *port, &listeners, &pools));
-        if action.is_none() {
-            break;
+    fn pool(&self, port: i32, provider: &str) -> Value {
+        let algorithm = if provider == OVN { "SOURCE_IP_PORT" } else { "ROUND_ROBIN" };
+        json!({"name": name(&self.slot.name, port), "protocol": "TCP", "lb_algorithm": algorithm, "tags": tags(&self.slot.tags)})
+    }
+
+    fn monitor(&self, port: i32) -> Value {
+        with(with(json!(self.timing), "name", name(&self.slot.name, port)), "type", "TCP")
+    }
+
+    /// All of them, nested as a populated create takes them.
+    pub fn populated(&self) -> Vec<Value> {
+        let nested = |port| {
+            with(self.listener(port), "default_pool", with(self.pool(port, ""), "healthmonitor", self.monitor(port)))
+        };
+        self.ports.iter().copied().map(nested).collect()
+    }
+
+    /// The next thing that `port` lacks.
+    fn next_for(&self, balancer: &LoadBalancer, port: i32, seen: &Seen) -> Option<Action> {
+        let action = |verb, kind, request| Some(Action::new(verb, kind, &name(&self.slot.name, port), request));
+        let Some(listener) = seen.listeners.iter().find(|listener| listener.protocol_port == port) else {
+            return action(
+                Verb::Create,
+                "Listener",
+                LISTENERS.create(with(self.listener(port), "loadbalancer_id", &*balancer.id)),
+            );
+        };
+        let ranges = |cidrs: &[String]| cidrs.iter().map(|cidr| prefix(cidr)).collect::<BTreeSet<_>>();
+        if ranges(&listener.allowed_cidrs) != ranges(&self.allowed_cidrs) {
+            return action(
+                Verb::Update,
+                "Listener",
+                LISTENERS.update(&listener.id, json!({"allowed_cidrs": self.allowed_cidrs})),
+            );
         }
+        let Some(pool) = seen.pools.iter().find(|pool| pool.name == name(&self.slot.name, port)) else {
+            return action(
+                Verb::Create,
+                "Pool",
+                POOLS.create(with(self.pool(port, &balancer.provider), "listener_id", &*listener.id)),
+            );
+        };
+        if listener.default_pool_id.as_ref() != Some(&pool.id) {
+            return action(
+                Verb::Update,
+                "Listener",
+                LISTENERS.update(&listener.id, json!({"default_pool_id": pool.id})),
+            );
+        }
+        let Some(monitor_id) = &pool.healthmonitor_id else {
+            return action(Verb::Create, "Monitor", MONITORS.create(with(self.monitor(port), "pool_id", &*pool.id)));
+        };
+        let as_wanted = |monitor: &Monitor| monitor.id == *monitor_id && monitor.timing == self.timing;
+        action(Verb::Update, "Monitor", MONITORS.update(monitor_id, json!(self.timing)))
+            .filter(|_| !seen.monitors.iter().any(as_wanted))
     }
-    let Some(action) = action else { return Ok(()) };
-    scope.project.forget(&queries.0);
-    load_balancer::change(scope, balancer, action, &queries.1).await
+
+    /// Only parts with our names are removed: users add listeners of their own.
+    fn next_removal(&self, seen: &Seen) -> Option<Action> {
+        let port_of = |name: &str| name.strip_prefix(&self.slot.name)?.strip_prefix('-')?.parse::<i32>().ok();
+        let unwanted = |name: &str| port_of(name).is_some_and(|port| !self.ports.contains(&port));
+        let pool = seen.pools.iter().find(|pool| unwanted(&pool.name));
+        let listener = seen.listeners.iter().find(|listener| unwanted(&listener.name));
+        let listener = listener
+            .map(|listener| Action::new(Verb::Delete, "Listener", &listener.name, LISTENERS.delete(&listener.id)));
+        listener.or(pool.map(|pool| Action::new(Verb::Delete, "Pool", &pool.name, POOLS.delete(&pool.id))))
+    }
+
+    fn next_change(&self, balancer: &LoadBalancer, seen: &Seen) -> Option<Action> {
+        self.ports.iter().find_map(|port| self.next_for(balancer, *port, seen)).or_else(|| self.next_removal(seen))
+    }
+
+    /// Done when nothing is left to change.
+    pub async fn ensure(&self, scope: &Scope<'_>, balancer: &LoadBalancer) -> Step {
+        load_balancer::require_active(scope, balancer)?;
+        let listeners = LISTENERS.list().filter("load_balancer_id", &balancer.id);
+        let (pools, monitors) = (pools_of(balancer), MONITORS.list().filter("project_id", scope.project.id()));
+        let plan = async |cached_will_do: bool| {
+            let rest = all(scope.lookup(&pools, |_| cached_will_do), scope.lookup(&monitors, |_| cached_will_do));
+            let (listeners, (pools, monitors)) = all(scope.lookup(&listeners, |_| cached_will_do), rest).await?;
+            Step::Ok(self.next_change(balancer, &Seen { listeners, pools, monitors }))
+        };
+        if plan(true).await?.is_none() {
+            return Ok(());
+        }
+        let Some(action) = plan(false).await? else { return Ok(()) };
+        [&listeners, &monitors].into_iter().for_each(|query| scope.project.forget(query));
+        load_balancer::change(scope, balancer, action, &pools).await
+    }
 }
 
 #[cfg(test)]
@@ -95,20 +148,32 @@ mod tests {
     #[test]
     fn a_bare_ovn_balancer_is_filled_in_step_by_step() {
         let (slot, balancer) =
-            (Slot::new("lb", &[], None), LoadBalancer { provider: "ovn".into(), ..Default::default() });
-        let next = |listeners: &[Listener], pools: &[Pool]| next_change(&slot, &balancer, 6443, listeners, pools);
-        let bare = Listener { protocol_port: 6443, ..Default::default() };
-        let linked = [Listener { default_pool_id: Some("p".into()), ..bare.clone() }];
-        let pool = Pool {
-            common: Common { id: "p".into(), name: "lb-6443".into(), ..Default::default() },
-            healthmonitor_id: None,
-        };
+            (&Slot::new("lb", &[], None), LoadBalancer { provider: OVN.into(), ..Default::default() });
+        let parts = Parts { slot, ports: vec![6443], allowed_cidrs: Vec::new(), timing: Timing::default() };
+        let common = |id: &str, name: &str| Common { id: id.into(), name: name.into(), ..Default::default() };
+        let next =
+            |seen: &Seen| parts.next_change(&balancer, seen).map(|action| action.to_string()).unwrap_or_default();
+        let mut seen = Seen::default();
 
-        assert_eq!(next(&[], &[]).unwrap().to_string(), "create Listener lb-6443");
-        let creation = next(std::slice::from_ref(&bare), &[]).unwrap().request.body.unwrap();
-        assert_eq!(creation["pool"]["lb_algorithm"], "SOURCE_IP_PORT");
-        assert_eq!(next(&[bare], std::slice::from_ref(&pool)).unwrap().to_string(), "update Listener lb-6443");
-        assert_eq!(next(&linked, std::slice::from_ref(&pool)).unwrap().to_string(), "create Monitor lb-6443");
-        assert_eq!(next(&linked, &[Pool { healthmonitor_id: Some("m".into()), ..pool }]), None);
+        assert_eq!(next(&seen), "create Listener lb-6443");
+        seen.listeners.push(Listener { protocol_port: 6443, ..Default::default() });
+        assert_eq!(
+            parts.next_change(&balancer, &seen).unwrap().request.body.unwrap()["pool"]["lb_algorithm"],
+            "SOURCE_IP_PORT"
+        );
+        seen.pools.push(Pool { common: common("p", "lb-6443"), healthmonitor_id: None });
+        assert_eq!(next(&seen), "update Listener lb-6443");
+        seen.listeners[0].default_pool_id = Some("p".into());
+        assert_eq!(next(&seen), "create Monitor lb-6443");
+        seen.pools[0].healthmonitor_id = Some("m".into());
+        seen.monitors.push(Monitor { common: common("m", ""), timing: Timing::default() });
+        seen.listeners.push(Listener {
+            common: common("l", "the user's own"),
+            protocol_port: 80,
+            ..Default::default()
+        });
+        assert_eq!(next(&seen), "");
+        seen.listeners[1].common.name = "lb-80".into();
+        assert_eq!(next(&seen), "delete Listener lb-80");
     }
 }

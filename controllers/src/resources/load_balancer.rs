@@ -8,9 +8,12 @@ use capo_cloud::octavia::{LOAD_BALANCERS, LoadBalancer};
 use capo_cloud::{Cause, Query, Request};
 use serde_json::{Value, json};
 
-use super::{Action, Owned, Scope, Slot, Verb, described, listener};
+use super::listener::Parts;
+use super::{Action, Owned, Scope, Slot, Verb, described};
 use crate::reconcile::{Halt, Step};
 
+/// The provider that has one algorithm and no allow-lists.
+pub const OVN: &str = "ovn";
 /// A transition that lasts this long is reported as stuck.
 const STUCK: Duration = Duration::from_secs(600);
 
@@ -19,7 +22,10 @@ pub struct WantedBalancer<'a> {
     /// Our own port. One that Octavia makes has no mark, and is left behind when it rejects the create.
     pub vip_port_id: &'a str,
     pub vip_subnet_id: &'a str,
-    pub ports: &'a [i32],
+    pub provider: Option<&'a str>,
+    pub flavor_id: Option<String>,
+    pub zone: Option<&'a str>,
+    pub parts: &'a Parts<'a>,
 }
 
 impl Owned for LoadBalancer {
@@ -55,7 +61,11 @@ impl Owned for LoadBalancer {
 impl WantedBalancer<'_> {
     /// Creates it whole in one call. A provider that cannot do that gets a bare one, and its parts follow one by one.
     pub async fn create(&self, scope: &Scope<'_>) -> Step<Arc<LoadBalancer>> {
-        let listeners = self.ports.iter().map(|port| listener::populated(&self.slot, *port)).collect();
+        // Its children have hung in PENDING after a populated create.
+        if self.provider == Some(OVN) {
+            return scope.create(&self.slot, self.creation(None)).await;
+        }
+        let listeners = self.parts.populated();
         match scope.try_create(&self.slot, self.creation(Some(listeners))).await? {
             Err((_, Cause::Unsupported)) => scope.create(&self.slot, self.creation(None)).await,
             created => created.map_err(|(halt, _)| halt),
@@ -67,6 +77,9 @@ impl WantedBalancer<'_> {
             "name": self.slot.name,
             "vip_port_id": self.vip_port_id,
             "vip_subnet_id": self.vip_subnet_id,
+            "provider": self.provider,
+            "flavor_id": self.flavor_id,
+            "availability_zone": self.zone,
             "tags": tags(&self.slot.tags),
             "listeners": listeners,
         }))

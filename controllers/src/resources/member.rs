@@ -13,6 +13,8 @@ use crate::reconcile::{Halt, Step};
 pub struct WantedMember<'a> {
     pub machine: &'a str,
     pub address: &'a str,
+    /// Needed where the balancer is on another network.
+    pub subnet_id: Option<&'a str>,
     pub port: i32,
     pub tags: &'a [String],
 }
@@ -67,7 +69,7 @@ impl WantedMember<'_> {
     }
 
     fn creation(&self, pool: &Pool, name: &str) -> Action {
-        let fields = json!({"name": name, "address": self.address, "protocol_port": self.port, "tags": load_balancer::tags(self.tags)});
+        let fields = json!({"name": name, "address": self.address, "subnet_id": self.subnet_id, "protocol_port": self.port, "tags": load_balancer::tags(self.tags)});
         let request = MEMBERS.call(Method::POST, &[&pool.id, "members"], "create").with_body(json!({"member": fields}));
         Action::new(Verb::Create, "Member", name, request)
     }

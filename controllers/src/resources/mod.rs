@@ -15,6 +15,8 @@ mod scope;
 pub mod security_group;
 pub mod server;
 pub mod subnet;
+pub mod trunk;
+pub mod volume;
 
 use capo_cloud::{Method, Request, Resource};
 use serde_json::{Value, json};
@@ -84,6 +86,29 @@ macro_rules! described {
     };
 }
 use described;
+
+/// The name and the mark of [`Owned`], for a resource that has metadata.
+macro_rules! with_metadata {
+    () => {
+        fn name(&self) -> &str {
+            &self.name
+        }
+
+        fn mark_field(&self) -> &str {
+            self.metadata.get(OWNER_METADATA_KEY).map_or("", String::as_str)
+        }
+
+        fn mark_new(fields: &mut serde_json::Value, mark: &$crate::reconcile::Mark) {
+            fields["metadata"][OWNER_METADATA_KEY] = mark.added_to("").into();
+        }
+
+        fn marking(&self, mark: &$crate::reconcile::Mark) -> Request {
+            let body = json!({"metadata": {OWNER_METADATA_KEY: mark.added_to("")}});
+            Self::COLLECTION.call(capo_cloud::Method::POST, &[&self.id, "metadata"], "update").with_body(body)
+        }
+    };
+}
+use with_metadata;
 
 /// The place of one resource among an object's.
 #[derive(Clone, Debug)]

@@ -8,6 +8,8 @@ use super::{Owned, Slot, Wanted, described};
 
 pub struct WantedNetwork {
     pub slot: Slot,
+    pub mtu: Option<i32>,
+    pub port_security: bool,
 }
 
 impl Owned for Network {
@@ -23,6 +25,8 @@ impl Wanted for WantedNetwork {
     }
 
     fn creation(&self) -> Request {
-        NETWORKS.create(json!({"name": self.slot.name}))
+        // Each is sent only if needed, because Neutron refuses the fields of an extension that it lacks.
+        let port_security = (!self.port_security).then_some(false);
+        NETWORKS.create(json!({"name": self.slot.name, "mtu": self.mtu.filter(|mtu| *mtu > 0), "port_security_enabled": port_security}))
     }
 }

@@ -1,8 +1,10 @@
 //! The router that a cluster manages, and the interface that joins a router to its subnet.
 
-use capo_cloud::neutron::{PORTS, Port, ROUTERS, Router};
+use capo_cloud::neutron::{Gateway, PORTS, Port, ROUTERS, Router};
 use capo_cloud::{Instant, Method, Query, Request};
-use serde_json::json;
+use serde_json::{Value, json};
+
+use super::port::WantedAddress;
 
 use super::{Action, Owned, Scope, Slot, Verb, Wanted, described};
 use crate::reconcile::{Entry, Step};
@@ -13,6 +15,15 @@ const INTERFACE: &str = "interface";
 pub struct WantedRouter<'a> {
     pub slot: Slot,
     pub external_network_id: &'a str,
+    /// With none, Neutron chooses.
+    pub external_ips: &'a [WantedAddress],
+}
+
+impl WantedRouter<'_> {
+    fn gateway(&self) -> Value {
+        let addresses = Some(self.external_ips).filter(|addresses| !addresses.is_empty());
+        json!({"network_id": self.external_network_id, "external_fixed_ips": addresses})
+    }
 }
 
 impl Owned for Router {
@@ -28,16 +39,18 @@ impl Wanted for WantedRouter<'_> {
     }
 
     fn creation(&self) -> Request {
-        ROUTERS
-            .create(json!({"name": self.slot.name, "external_gateway_info": {"network_id": self.external_network_id}}))
+        ROUTERS.create(json!({"name": self.slot.name, "external_gateway_info": self.gateway()}))
     }
 
     fn changes(&self, seen: &Router) -> Vec<Action> {
-        let gateway = seen.external_gateway_info.as_ref().and_then(|gateway| gateway.network_id.as_deref());
-        if gateway == Some(self.external_network_id) {
+        let as_wanted = |gateway: &Gateway| {
+            let has = |wanted: &WantedAddress| gateway.external_fixed_ips.iter().any(|fixed| wanted.is_met_by(fixed));
+            gateway.network_id.as_deref() == Some(self.external_network_id) && self.external_ips.iter().all(has)
+        };
+        if seen.external_gateway_info.as_ref().is_some_and(as_wanted) {
             return Vec::new();
         }
-        let fields = json!({"external_gateway_info": {"network_id": self.external_network_id}});
+        let fields = json!({"external_gateway_info": self.gateway()});
         vec![Action::on(Verb::Update, seen, ROUTERS.update(&seen.id, fields))]
     }
 }

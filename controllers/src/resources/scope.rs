@@ -9,29 +9,45 @@ use kube::runtime::events::EventType;
 use serde::de::DeserializeOwned;
 
 use super::{Action, Verb};
-use crate::reconcile::{Halt, Pass, Step};
+use crate::identity;
+use crate::reconcile::{Halt, Mark, Pass, Step};
 
+#[derive(Clone)]
 pub struct Scope<'a> {
     pub pass: &'a Pass,
     pub project: Project,
+    pub mark: Mark,
+    /// Goes before each kind in the record.
+    pub(super) prefix: &'static str,
     watcher: Arc<Watcher>,
 }
 
 impl<'a> Scope<'a> {
+    /// The project in which the object's own resources are.
     pub async fn connect(pass: &'a Pass, identity: &IdentityRef) -> Step<Self> {
         pass.check_record()?;
-        let wake = pass.wake();
         let log_in = async {
-            let credentials = pass.context.secrets.credentials(&pass.namespace, identity, &wake).await?;
-            let project = pass.context.clouds.connect(&credentials).await;
-            let project = project.map_err(|error| Halt::cloud(format_args!("use Secret {}", identity.name), &error))?;
-            note_project(pass, identity, &project)?;
-            Ok(project)
+            let scope = Self::visit(pass, identity).await?;
+            note_project(pass, identity, &scope.project).map(|()| scope)
         };
-        let project = pass.part(AUTHENTICATED, log_in).await?;
+        pass.part(AUTHENTICATED, log_in).await
+    }
+
+    /// A project in which the object has a part in someone else's resource.
+    pub async fn visit(pass: &'a Pass, identity: &IdentityRef) -> Step<Self> {
+        let wake = pass.wake();
+        let credentials = identity::credentials(&pass.context, &pass.namespace, identity, &wake).await?;
+        let project = pass.context.clouds.connect(&credentials).await;
+        let project =
+            project.map_err(|error| Halt::cloud(format_args!("use {:?} {}", identity.kind, identity.name), &error))?;
         let watcher = Watcher::new(&project.client, move || wake());
         pass.keep(watcher.clone());
-        Ok(Self { pass, project, watcher })
+        Ok(Self { pass, project, mark: pass.mark.clone(), prefix: "", watcher })
+    }
+
+    /// The bastion's resources have their own mark, so that they can be deleted apart from the cluster's.
+    pub fn for_bastion(&self) -> Self {
+        Self { mark: self.mark.for_part("Bastion"), prefix: "bastion-", ..self.clone() }
     }
 
     /// The project's resources that `wanted` accepts.

@@ -1,25 +1,29 @@
 //! A Nova server.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use capo_api::machine::ServerMetadata;
+use capo_api::server::{HintValue, ServerOptions};
+use capo_api::storage::StorageKind;
 use capo_api::validate::OWNER_METADATA_KEY;
-use capo_cloud::nova::{SERVERS, Server, TAGS_MICROVERSION};
-use capo_cloud::{Method, Request};
+use capo_cloud::cinder::Volume;
+use capo_cloud::nova::{DEVICE_TAGS_MICROVERSION, MULTIATTACH_MICROVERSION, SERVERS, Server, TAGS_MICROVERSION};
+use capo_cloud::{Method, Request, Resource};
 use serde_json::{Value, json};
 
-use super::{Owned, Slot, Verb, Wanted};
-use crate::reconcile::Mark;
+use super::{Owned, Slot, Verb, Wanted, with_metadata};
 
 pub struct WantedServer<'a> {
     pub slot: Slot,
     pub flavor_id: String,
     pub image_id: String,
-    pub key_name: Option<&'a str>,
+    pub options: &'a ServerOptions,
+    pub group_id: Option<String>,
+    /// The root volume, if there is one, then those of the additional devices.
+    pub volumes: &'a [Arc<Volume>],
     pub zone: Option<&'a str>,
     pub port_ids: Vec<String>,
-    pub metadata: &'a [ServerMetadata],
-    pub config_drive: Option<bool>,
+
     /// In base64.
     pub user_data: Option<String>,
     /// An older Nova gets the tags once the server runs.
@@ -28,26 +32,10 @@ pub struct WantedServer<'a> {
 
 impl Owned for Server {
     const KIND: &str = "Server";
-
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn mark_field(&self) -> &str {
-        self.metadata.get(OWNER_METADATA_KEY).map_or("", String::as_str)
-    }
+    with_metadata!();
 
     fn tags(&self) -> &[String] {
         &self.tags
-    }
-
-    fn mark_new(fields: &mut Value, mark: &Mark) {
-        fields["metadata"][OWNER_METADATA_KEY] = mark.added_to("").into();
-    }
-
-    fn marking(&self, mark: &Mark) -> Request {
-        let body = json!({"metadata": {OWNER_METADATA_KEY: mark.added_to("")}});
-        SERVERS.call(Method::POST, &[&self.id, "metadata"], "update").with_body(body)
     }
 
     /// A soft-deleted server still holds its ports, so it is purged.
@@ -78,6 +66,47 @@ impl Owned for Server {
     }
 }
 
+impl WantedServer<'_> {
+    fn block_devices(&self) -> Vec<Value> {
+        let mut volumes = self.volumes.iter();
+        let mut volume = |boot_index, tag: Option<&str>| {
+            json!({"uuid": volumes.next().map(|volume| &volume.id), "source_type": "volume", "destination_type": "volume",
+                   "boot_index": boot_index, "tag": tag, "delete_on_termination": true})
+        };
+        let mut devices: Vec<Value> = self.options.root_volume.iter().map(|_| volume(0, None)).collect();
+        for device in &self.options.additional_block_devices {
+            devices.push(match device.storage.kind {
+                StorageKind::Volume => volume(-1, Some(&device.name)),
+                StorageKind::Local => {
+                    json!({"source_type": "blank", "destination_type": "local", "volume_size": device.size_gib,
+                                             "boot_index": -1, "tag": device.name, "delete_on_termination": true})
+                }
+            });
+        }
+        // Once there is a list, the boot disk has to be in it.
+        if !devices.is_empty() && self.options.root_volume.is_none() {
+            devices.insert(
+                0,
+                json!({"uuid": self.image_id, "source_type": "image", "destination_type": "local",
+                                     "boot_index": 0, "delete_on_termination": true}),
+            );
+        }
+        devices
+    }
+
+    fn hints(&self) -> BTreeMap<&str, Value> {
+        let value = |it: &HintValue| {
+            it.bool.map(Value::from).or(it.number.map(Value::from)).unwrap_or_else(|| json!(it.string))
+        };
+        let given = self
+            .options
+            .scheduler_hint_additional_properties
+            .iter()
+            .map(|hint| (hint.name.as_str(), value(&hint.value)));
+        given.chain(self.group_id.iter().map(|id| ("group", json!(id)))).collect()
+    }
+}
+
 impl Wanted for WantedServer<'_> {
     type Seen = Server;
 
@@ -87,18 +116,29 @@ impl Wanted for WantedServer<'_> {
 
     fn creation(&self) -> Request {
         let tags = Some(&self.slot.tags).filter(|tags| self.tags_in_create && !tags.is_empty());
-        let request = SERVERS.create(json!({
+        let (options, devices, hints) = (self.options, self.block_devices(), self.hints());
+        let server = json!({
             "name": self.slot.name,
             "flavorRef": self.flavor_id,
-            "imageRef": self.image_id,
-            "key_name": self.key_name,
+            "imageRef": options.root_volume.is_none().then_some(&self.image_id),
+            "key_name": capo_api::given(&options.ssh_key_name),
             "availability_zone": self.zone,
             "networks": self.port_ids.iter().map(|id| json!({"port": id})).collect::<Vec<_>>(),
-            "metadata": self.metadata.iter().map(|entry| (&entry.key, &entry.value)).collect::<BTreeMap<_, _>>(),
-            "config_drive": self.config_drive.filter(|wanted| *wanted),
+            "block_device_mapping_v2": Some(&devices).filter(|devices| !devices.is_empty()),
+            "metadata": options.server_metadata.iter().map(|entry| (&entry.key, &entry.value)).collect::<BTreeMap<_, _>>(),
+            "config_drive": options.config_drive.filter(|wanted| *wanted),
             "user_data": self.user_data,
             "tags": tags,
-        }));
-        Request { microversion: tags.map(|_| TAGS_MICROVERSION), ..request }
+        });
+        let body = json!({"server": server, "os:scheduler_hints": Some(&hints).filter(|hints| !hints.is_empty())});
+        let needed = [
+            (!options.additional_block_devices.is_empty()).then_some(DEVICE_TAGS_MICROVERSION),
+            tags.map(|_| TAGS_MICROVERSION),
+            self.volumes.iter().any(|volume| volume.multiattach).then_some(MULTIATTACH_MICROVERSION),
+        ];
+        Request {
+            microversion: needed.into_iter().flatten().max(),
+            ..SERVERS.call(Method::POST, &[], "create").with_body(body)
+        }
     }
 }

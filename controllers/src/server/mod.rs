@@ -1,20 +1,29 @@
 //! One server with its ports, for any kind of object that has one.
 
 mod addresses;
+mod delegate;
 mod ports;
+mod user_data;
+mod volumes;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use capo_api::cluster_status::NetworkStatus;
+use capo_api::cluster::ClusterSpec;
+use capo_api::cluster_status::{GroupStatus, NetworkStatus};
 use capo_api::condition::Reason;
-use capo_api::given;
 use capo_api::machine::MachineSpec;
-use capo_cloud::neutron::Port;
+use capo_api::reference::{Reference, SubnetFilter};
+use capo_api::{given, validate};
+use capo_cloud::Resource;
+use capo_cloud::cinder::Volume;
+use capo_cloud::neutron::{Port, Trunk};
 use capo_cloud::nova::{Server, TAGS_MICROVERSION};
 
 pub use self::addresses::addresses;
-use crate::reconcile::{Halt, Step, all, each};
+pub use self::delegate::{note_status, take_over};
+pub use self::user_data::user_data;
+use crate::reconcile::{Halt, Step, all, begun, each};
 use crate::resolve;
 use crate::resources::server::WantedServer;
 use crate::resources::{Scope, Slot, Wanted};
@@ -36,7 +45,27 @@ pub struct Inherited<'a> {
     pub network: Option<&'a NetworkStatus>,
     /// Whether ports must keep to the subnets listed in `network`.
     pub subnets_are_chosen: bool,
+    pub primary_subnet: Option<&'a Reference<SubnetFilter>>,
+    /// Whether `network` has port security turned off.
+    pub unfiltered: bool,
     pub security_group_id: Option<&'a str>,
+}
+
+impl<'a> Inherited<'a> {
+    pub fn from_cluster(
+        spec: &'a ClusterSpec,
+        network: Option<&'a NetworkStatus>,
+        group: Option<&'a GroupStatus>,
+    ) -> Self {
+        Self {
+            tags: &spec.tags,
+            network,
+            subnets_are_chosen: !spec.subnets.is_empty(),
+            primary_subnet: spec.primary_subnet.as_ref(),
+            unfiltered: !spec.has_port_security(),
+            security_group_id: group.map(|group| group.id.as_str()),
+        }
+    }
 }
 
 pub struct Running {
@@ -80,29 +109,36 @@ impl Instance<'_> {
         user_data: impl Future<Output = Step<Option<String>>>,
     ) -> Step<Running> {
         let (spec, key_name) = (self.spec, given(&self.spec.ssh_key_name));
+        validate::creatable(spec)?;
         let hardware =
             all(resolve::flavor(scope, "spec.flavor", &spec.flavor), resolve::image(scope, "spec.image", &spec.image));
         let access = all(resolve::key_pair(scope, "spec.sshKeyName", key_name), ports::resolve(scope, self));
-        let (((flavor, image), ((), wanted_ports)), user_data) = all(all(hardware, access), user_data).await?;
+        let rest = all(resolve::server_group(scope, "spec.serverGroup", spec.server_group.as_ref()), user_data);
+        let (((flavor, image), ((), wanted_ports)), (group_id, user_data)) = all(all(hardware, access), rest).await?;
+        let wanted_volumes = volumes::wanted(self, &image.id)?;
         let tags_in_create = !slot.tags.is_empty() && {
             let newest = scope.project.compute_microversion().await;
             newest.map_err(|error| Halt::cloud("read Nova's version", &error))? >= TAGS_MICROVERSION
         };
 
-        let ports = each(wanted_ports.iter().map(|port| scope.ensure(port))).await?;
+        let (ports, volumes) =
+            all(ports::ensure(scope, &wanted_ports), volumes::ensure(scope, &wanted_volumes)).await?;
         let wanted = WantedServer {
             slot,
             flavor_id: flavor.id,
             image_id: image.id,
-            key_name,
+            options: spec,
+            group_id,
+            volumes: &volumes,
             zone: self.zone,
             port_ids: ports.iter().map(|port| port.id.clone()).collect(),
-            metadata: &spec.server_metadata,
-            config_drive: spec.config_drive,
+
             user_data,
             tags_in_create,
         };
         let created = scope.create(wanted.slot(), wanted.creation()).await;
+        // From here on they are in Nova's hands, and go when the server does.
+        volumes.iter().for_each(|volume| scope.project.table::<Volume>().doubt(volume.id()));
         // Nova may have refused because one of them is gone.
         let doubt_ports = |_: &Halt| ports.iter().for_each(|port| scope.project.table::<Port>().doubt(&port.id));
         Ok(Running { server: created.inspect_err(doubt_ports)?, ports })
@@ -117,7 +153,7 @@ impl Instance<'_> {
             "BUILD" => Err(Halt::waiting(Reason::InstanceNotReady, format!("{described} is building"))),
             "ERROR" => {
                 if never_ran && !server.is_deleting() && scope.pass.may_replace(&server.id) {
-                    scope.delete(server).await.or_else(|halt| if halt.is_waiting() { Ok(()) } else { Err(halt) })?;
+                    begun(scope.delete(server).await)?;
                 }
                 let fault =
                     server.fault.as_ref().and_then(|fault| fault.message.as_deref()).unwrap_or("no fault given");
@@ -146,17 +182,22 @@ impl Instance<'_> {
 async fn lost(scope: &Scope<'_>, id: &str) -> Halt {
     match scope.get::<Server>(id).await {
         Ok(None) => Halt::needs_user(Reason::InstanceDeleted, format!("Server {id} was deleted outside Cluster API")),
-        Ok(Some(_)) => Halt::needs_user(Reason::NotOwned, format!("spec.providerID: server {id} is another object's")),
+        Ok(Some(_)) => Halt::needs_user(Reason::NotOwned, format!("Server {id} is another object's")),
         Err(halt) => halt,
     }
 }
 
-/// Deletes the server, then the ports, which Neutron keeps while a server holds them.
+/// Deletes the server first: its ports and volumes cannot go while it holds them.
 pub async fn delete(scope: &Scope<'_>, name: &str, spec: &MachineSpec, published_id: Option<&str>) -> Step {
     let servers = scope.owned::<Server>(published_id).await?;
     for server in &servers {
         ports::note_attached(scope, name, spec, server).await?;
     }
     each(servers.iter().map(|server| scope.delete(&**server))).await?;
-    scope.remove::<Port>(None).await
+    let ports = async {
+        // A trunk's subports are released with it. They are someone else's, so they stay.
+        scope.remove::<Trunk>(None).await?;
+        scope.remove::<Port>(None).await
+    };
+    all(ports, scope.remove::<Volume>(None)).await.map(drop)
 }

@@ -1,6 +1,5 @@
-//! A server's ports: what they should be, and which they are.
+//! A server's ports and trunks: what they should be, and which they are.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -8,17 +7,20 @@ use capo_api::condition::Reason;
 use capo_api::given;
 use capo_api::machine::MachineSpec;
 use capo_api::port::PortSpec;
-use capo_cloud::neutron::{NETWORKS, Network, Port, SUBNETS, Subnet};
+use capo_cloud::neutron::{NETWORKS, Network, Port, Trunk};
 use capo_cloud::nova::Server;
 
 use super::Instance;
 use crate::reconcile::{Entry, Halt, Step, all, each};
 use crate::resolve;
-use crate::resources::port::{WantedAddress, WantedPort};
+use crate::resources::port::{self, WantedAddress, WantedPort};
+use crate::resources::trunk::WantedTrunk;
 use crate::resources::{Scope, Slot};
 
-fn specs(spec: &MachineSpec) -> Cow<'_, [PortSpec]> {
-    if spec.ports.is_empty() { vec![PortSpec::default()].into() } else { spec.ports.as_slice().into() }
+/// Each port's spec, with `trunk` filled in.
+fn specs(spec: &MachineSpec) -> Vec<PortSpec> {
+    let given = if spec.ports.is_empty() { vec![PortSpec::default()] } else { spec.ports.clone() };
+    given.into_iter().map(|port| PortSpec { trunk: port.trunk.or(spec.trunk), ..port }).collect()
 }
 
 fn slot(instance: &Instance<'_>, port: &PortSpec, index: usize) -> Slot {
@@ -27,28 +29,44 @@ fn slot(instance: &Instance<'_>, port: &PortSpec, index: usize) -> Slot {
 
 pub async fn resolve(scope: &Scope<'_>, instance: &Instance<'_>) -> Step<Vec<WantedPort>> {
     let shared = resolve::security_groups(scope, "spec.securityGroups", &instance.spec.security_groups).await?;
-    let specs = specs(instance.spec);
-    each(specs.iter().enumerate().map(|(index, port)| resolve_one(scope, instance, port, index, &shared))).await
+    let specs = specs(instance.spec).into_iter().enumerate();
+    each(specs.map(|(index, port)| resolve_one(scope, instance, port, index, &shared))).await
 }
 
 async fn resolve_one(
     scope: &Scope<'_>,
     instance: &Instance<'_>,
-    port: &PortSpec,
+    port: PortSpec,
     index: usize,
     shared: &[String],
 ) -> Step<WantedPort> {
-    let field = format!("spec.ports[{index}]");
+    let (field, inherited) = (format!("spec.ports[{index}]"), &instance.inherited);
     let ((network_id, fixed_ips), mut groups) = all(
-        placement(scope, instance, port, &field),
+        placement(scope, instance, &port, &field),
         resolve::security_groups(scope, &format!("{field}.securityGroups"), &port.security_groups),
     )
     .await?;
-    if groups.is_empty() {
-        groups.extend(instance.inherited.security_group_id.map(String::from));
+    let on_cluster_network = inherited.network.is_some_and(|network| network.named.id == network_id);
+    // Neutron refuses a group on a port that takes the network's lack of port security.
+    let unfiltered = inherited.unfiltered && on_cluster_network && port.enable_port_security != Some(true);
+    if groups.is_empty() && !unfiltered {
+        groups.extend(inherited.security_group_id.map(String::from));
     }
-    let security_group_ids = groups.iter().chain(shared).cloned().collect::<BTreeSet<_>>().into_iter().collect();
-    Ok(WantedPort { slot: slot(instance, port, index), network_id, fixed_ips, security_group_ids })
+    if port.trunk == Some(true) && !scope.has_extension("trunk").await? {
+        return Err(Halt::needs_user(
+            Reason::InvalidSpec,
+            format!("{field}.trunk: this cloud's Neutron has no trunks"),
+        ));
+    }
+    let trusted = port.profile.as_ref().is_some_and(|profile| profile.trusted_vf == Some(true));
+    Ok(WantedPort {
+        slot: slot(instance, &port, index),
+        network_id,
+        fixed_ips,
+        security_group_ids: groups.iter().chain(shared).cloned().collect::<BTreeSet<_>>().into_iter().collect(),
+        has_trusted_field: trusted && scope.has_extension("port-trusted-vif").await?,
+        options: port,
+    })
 }
 
 /// The port's network and addresses.
@@ -69,9 +87,9 @@ async fn placement(
     for (index, fixed) in port.fixed_ips.iter().enumerate() {
         let mut subnet_id = None;
         if let Some(reference) = &fixed.subnet {
-            let field = format!("{field}.fixedIPs[{index}].subnet");
-            let query = resolve::query(SUBNETS, &field, reference)?.filter_if("network_id", network_id.as_ref());
-            let subnet: Subnet = resolve::one(scope, &field, &query).await?;
+            let subnet =
+                resolve::subnet(scope, &format!("{field}.fixedIPs[{index}].subnet"), reference, network_id.as_ref())
+                    .await?;
             (network_id, subnet_id) = (Some(subnet.network_id), Some(subnet.common.id));
         }
         addresses.push(WantedAddress { subnet_id, ip_address: given(&fixed.ip_address).map(String::from) });
@@ -79,26 +97,71 @@ async fn placement(
     if let Some(network_id) = network_id {
         return Ok((network_id, addresses));
     }
-    let Some(network) = instance.inherited.network else {
-        let message = format!("{field}.network: is needed, because the OpenStackCluster's status has no network");
+    let inherited = &instance.inherited;
+    let Some(network) = inherited.network else {
+        let message = format!("{field}.network: is needed, because there is no cluster network to fall back on");
         return Err(Halt::needs_user(Reason::InvalidSpec, message));
     };
-    if addresses.is_empty() && instance.inherited.subnets_are_chosen {
-        let on = |subnet_id: &String| WantedAddress { subnet_id: Some(subnet_id.clone()), ip_address: None };
+    let on = |subnet_id: &String| WantedAddress { subnet_id: Some(subnet_id.clone()), ip_address: None };
+    if let (true, Some(primary)) = (addresses.is_empty(), inherited.primary_subnet) {
+        addresses.push(on(&resolve::subnet(
+            scope,
+            "the cluster's spec.primarySubnet",
+            primary,
+            Some(&network.named.id),
+        )
+        .await?
+        .id));
+    } else if addresses.is_empty() && inherited.subnets_are_chosen {
         addresses = network.subnets.iter().map(|subnet| on(&subnet.named.id)).collect();
     }
     Ok((network.named.id.clone(), addresses))
 }
 
+pub async fn ensure(scope: &Scope<'_>, wanted: &[WantedPort]) -> Step<Vec<Arc<Port>>> {
+    each(wanted.iter().map(|wanted| ensure_one(scope, wanted))).await
+}
+
+async fn ensure_one(scope: &Scope<'_>, wanted: &WantedPort) -> Step<Arc<Port>> {
+    let port = keep_pairs(scope, scope.ensure(wanted).await?, &wanted.slot, &wanted.options).await?;
+    if wanted.options.trunk == Some(true) {
+        note_trunk(scope, &wanted.slot.name, &port.id).await?;
+        scope.ensure(&WantedTrunk { slot: wanted.slot.clone(), port_id: &port.id }).await?;
+    }
+    Ok(port)
+}
+
 /// The ports of a server that exists. No filter is resolved, since what it matched may be gone.
 pub async fn find(scope: &Scope<'_>, instance: &Instance<'_>, server: &Server) -> Step<Vec<Arc<Port>>> {
     note_attached(scope, instance.name, instance.spec, server).await?;
-    let slots: Vec<Slot> =
-        specs(instance.spec).iter().enumerate().map(|(index, port)| slot(instance, port, index)).collect();
-    Ok(each(slots.iter().map(|slot| scope.find::<Port>(slot))).await?.into_iter().flatten().collect())
+    let mut ports = Vec::new();
+    for (index, spec) in specs(instance.spec).iter().enumerate() {
+        let slot = slot(instance, spec, index);
+        if let Some(port) = scope.find::<Port>(&slot).await? {
+            ports.push(keep_pairs(scope, port, &slot, spec).await?);
+        }
+        if spec.trunk == Some(true) {
+            scope.find::<Trunk>(&slot).await?;
+        }
+    }
+    Ok(ports)
 }
 
-/// A port that has our name and sits on our server is ours, mark or no mark.
+async fn keep_pairs(scope: &Scope<'_>, mut seen: Arc<Port>, slot: &Slot, spec: &PortSpec) -> Step<Arc<Port>> {
+    let wanted = port::pairs(spec);
+    let once_ours = scope.pass.record.lock().pairs.get(&slot.name).cloned().unwrap_or_default();
+    if port::pairing(&seen, &wanted, &once_ours).is_some() {
+        // The update replaces the whole list, so it must start from the latest one.
+        seen = scope.reread(&*seen).await?;
+        seen = scope.update(seen.clone(), port::pairing(&seen, &wanted, &once_ours).into_iter().collect()).await?;
+    }
+    let pairs = &mut scope.pass.record.lock().pairs;
+    pairs.insert(slot.name.clone(), wanted.into_iter().map(|pair| pair.ip_address).collect());
+    pairs.retain(|_, addresses| !addresses.is_empty());
+    Ok(seen)
+}
+
+/// A port that has our name and sits on our server is ours, mark or no mark. So is its trunk.
 pub async fn note_attached(scope: &Scope<'_>, server_name: &str, spec: &MachineSpec, server: &Server) -> Step {
     for (index, port) in specs(spec).iter().enumerate() {
         let name = port.name(server_name, index);
@@ -106,8 +169,19 @@ pub async fn note_attached(scope: &Scope<'_>, server_name: &str, spec: &MachineS
             && let Some(port) =
                 scope.select(|port: &Port| port.device_id == server.id && port.name == name).await?.first()
         {
-            scope.note::<Port>(&name, Entry::Id(port.id.clone()));
+            scope.note_evidence::<Port>(&name, &port.id);
         }
+        if let (Some(true), Entry::Id(port_id)) = (port.trunk, scope.entry::<Port>(&name)) {
+            note_trunk(scope, &name, &port_id).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn note_trunk(scope: &Scope<'_>, name: &str, port_id: &str) -> Step {
+    if scope.entry::<Trunk>(name) == Entry::Absent {
+        let found = scope.select(|trunk: &Trunk| trunk.port_id == port_id && trunk.name == name).await?;
+        found.iter().for_each(|trunk| scope.note_evidence::<Trunk>(name, &trunk.id));
     }
     Ok(())
 }

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use reqwest::Method;
 
-use super::{Value, items, json, lab, text};
+use super::{Value, items, json, lab, text, with};
 
 pub const PASSWORD: &str = "lab-password";
 
 /// Each kind's service, path, and the key around its list.
-const KINDS: [(&str, &str, &str); 7] = [
+const KINDS: [(&str, &str, &str); 9] = [
+    ("block-storage", "/volumes/detail", "volumes"),
+    ("network", "/v2.0/trunks", "trunks"),
     ("compute", "/servers/detail", "servers"),
     ("network", "/v2.0/networks", "networks"),
     ("network", "/v2.0/subnets", "subnets"),
@@ -97,12 +99,37 @@ impl Cloud {
         self.get("network", "/v2.0/networks?name=public").await["networks"][0]["id"].take()
     }
 
+    pub async fn tiny_image(&self) -> Value {
+        self.get("image", "/v2/images?name=tiny").await["images"][0]["id"].take()
+    }
+
+    pub async fn upload_image(&self, fields: Value) -> String {
+        let image = self
+            .post("image", "/v2/images", with(fields, json!({"disk_format": "raw", "container_format": "bare"})))
+            .await;
+        let upload = self.request(Method::PUT, "image", &format!("/v2/images/{}/file", text(&image["id"])));
+        upload
+            .header("content-type", "application/octet-stream")
+            .body(vec![0; 1024])
+            .send()
+            .await
+            .unwrap()
+            .error_for_status()
+            .unwrap();
+        text(&image["id"]).into()
+    }
+
+    pub async fn make_key_pair(&self, name: &str) {
+        let key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBERERERERERERERERERERERERERERERERERERERERER";
+        self.post("compute", "/os-keypairs", json!({"keypair": {"name": name, "public_key": key}})).await;
+    }
+
     /// The project's own resources of one kind, less the automatic security group.
     pub async fn list(&self, kind: &str) -> Vec<Value> {
         let balancer_path = format!("/v2/lbaas/{kind}");
         let (service, path, _) =
             KINDS.into_iter().find(|it| it.2 == kind).unwrap_or(("load-balancer", &balancer_path, kind));
-        let filter = if service == "compute" { String::new() } else { format!("?project_id={}", self.project_id) };
+        let filter = if path.ends_with("/detail") { String::new() } else { format!("?project_id={}", self.project_id) };
         let found = self.get(service, &format!("{path}{filter}")).await;
         items(&found[kind])
             .iter()

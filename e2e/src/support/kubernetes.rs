@@ -3,7 +3,8 @@
 use kube::api::{
     ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams, PostParams,
 };
-use kube::{Api, Client};
+use kube::config::Kubeconfig;
+use kube::{Api, Client, Config};
 
 use super::{Value, check, items, json, until, with};
 
@@ -13,6 +14,8 @@ pub type Kind = (&'static str, &'static str, &'static str);
 pub const OSC: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackCluster");
 pub const OSM: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachine");
 pub const OSMT: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachineTemplate");
+pub const OSS: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackServer");
+pub const ORC_IMAGE: Kind = ("openstack.k-orc.cloud", "v1alpha1", "Image");
 pub const CLUSTER: Kind = ("cluster.x-k8s.io", "v1beta2", "Cluster");
 pub const MACHINE: Kind = ("cluster.x-k8s.io", "v1beta2", "Machine");
 pub const DEPLOYMENT: Kind = ("cluster.x-k8s.io", "v1beta2", "MachineDeployment");
@@ -31,15 +34,40 @@ pub fn condition<'a>(object: &'a Value, kind: &str) -> &'a Value {
     items(&object["status"]["conditions"]).iter().find(|condition| condition["type"] == kind).unwrap_or(&Value::Null)
 }
 
+pub fn v1beta1((group, _, kind): Kind) -> Kind {
+    (group, "v1beta1", kind)
+}
+
 fn resource((group, version, kind): Kind) -> ApiResource {
     ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
 }
 
 impl Namespace {
     pub async fn existing(name: &str) -> Self {
-        // Never fall back to the user's own kubeconfig.
-        assert_eq!(super::lab::env("KUBECONFIG"), super::lab::state("kubeconfig").to_str().unwrap());
-        Self { client: Client::try_default().await.unwrap(), name: name.into() }
+        Self::through("kubeconfig", name).await
+    }
+
+    /// With one of the lab's kubeconfigs, and never the user's own.
+    pub async fn through(kubeconfig: &str, name: &str) -> Self {
+        let file = Kubeconfig::read_from(super::lab::state(kubeconfig)).unwrap();
+        let config = Config::from_custom_kubeconfig(file, &Default::default()).await.unwrap();
+        Self { client: config.try_into().unwrap(), name: name.into() }
+    }
+
+    /// An Image of the OpenStack Resource Controller, whose part the tests play. Its CRD is installed if need be.
+    pub async fn orc_image(&self, name: &str) {
+        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+        let version = json!({"name": ORC_IMAGE.1, "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}});
+        let spec = json!({"group": ORC_IMAGE.0, "scope": "Namespaced", "names": {"kind": "Image", "plural": "images"}, "versions": [version]});
+        let metadata = json!({"name": "images.openstack.k-orc.cloud"});
+        let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": metadata, "spec": spec});
+        super::lab::run(&["kubectl", "apply", "--server-side", "-f", "-"], &crd.to_string()).await;
+        until("the Image", async || self.try_create(ORC_IMAGE, name, json!({})).await).await;
+    }
+
+    pub async fn make_orc_image_available(&self, name: &str, id: &Value) {
+        self.patch_status(ORC_IMAGE, name, json!({"id": id, "conditions": [{"type": "Available", "status": "True"}]}))
+            .await;
     }
 
     pub async fn new(prefix: &str) -> Self {

@@ -52,6 +52,19 @@ pub async fn run(argv: &[&str], input: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+/// The folder with CAPO's `crds`, `templates` and `templates-v0.14`. Without it, this says that the test is skipped.
+pub fn capo_fixtures() -> Option<String> {
+    let skip = |_: &_| eprintln!("SKIPPED: set CAPO_FIXTURES to test CAPO's templates");
+    std::env::var("CAPO_FIXTURES").inspect_err(skip).ok()
+}
+
+/// The arguments with which the lab runs the manager's webhooks.
+pub fn webhook_arguments() -> Vec<String> {
+    let pid = std::fs::read_to_string(state("pids/capo")).unwrap();
+    let command = std::fs::read_to_string(format!("/proc/{}/cmdline", pid.split(' ').next().unwrap())).unwrap();
+    command.split('\0').filter(|argument| argument.starts_with("--webhook")).map(String::from).collect()
+}
+
 /// SIGKILL, and a new process.
 pub async fn crash_manager() {
     run(&["hack/lab", "restart", "capo"], "").await;

@@ -15,7 +15,7 @@ pub use self::kubernetes::{CLUSTER, MACHINE, OSC, OSM, SECRET, condition};
 pub use self::proxy::Fault;
 pub use self::tenant::Tenant;
 
-const PATIENCE: Duration = Duration::from_secs(420);
+const PATIENCE: Duration = Duration::from_secs(360);
 
 /// Polls until `probe` gives `Ok`, and fails with its last `Err` if it never does.
 pub async fn until<T, E: Debug>(what: &str, mut probe: impl AsyncFnMut() -> Result<T, E>) -> T {
@@ -50,6 +50,21 @@ pub fn column(values: &[Value], key: &str) -> Vec<String> {
     let mut column: Vec<String> = values.iter().map(|value| text(&value[key]).into()).collect();
     column.sort();
     column
+}
+
+/// A list of texts, sorted.
+pub fn sorted(list: &Value) -> Vec<String> {
+    let mut texts: Vec<String> = items(list).iter().map(|item| text(item).into()).collect();
+    texts.sort();
+    texts
+}
+
+/// Asserts that `value` has these fields, whatever else it has.
+#[track_caller]
+pub fn assert_has(value: &Value, fields: Value) {
+    for (key, expected) in fields.as_object().unwrap() {
+        assert_eq!(&value[key], expected, "{key} of {value:#}");
+    }
 }
 
 /// `base` with the top-level fields of `fields` in place of its own.

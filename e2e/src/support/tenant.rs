@@ -3,6 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use base64::prelude::*;
+
 use super::cloud::{self, Cloud};
 use super::kubernetes::{EVENT, Namespace};
 use super::proxy::Proxy;
@@ -29,11 +31,15 @@ impl Deref for Tenant {
 
 impl Tenant {
     pub async fn new(prefix: &str) -> Self {
+        Self::with_role(prefix, "member").await
+    }
+
+    pub async fn with_role(prefix: &str, role: &str) -> Self {
         let (namespace, admin) = (Namespace::new(prefix).await, Cloud::admin().await);
         let fields = json!({"name": namespace.name, "domain_id": "default"});
         let project = admin.post("identity", "/projects", json!({"project": fields})).await;
         let user = admin.post("identity", "/users", json!({"user": with(fields, json!({"password": PASSWORD}))})).await;
-        let role = admin.get("identity", "/roles?name=member").await;
+        let role = admin.get("identity", &format!("/roles?name={role}")).await;
         let [project, user, role] =
             [&project["project"], &user["user"], &items(&role["roles"])[0]].map(|it| text(&it["id"]));
         admin.put("identity", &format!("/projects/{project}/users/{user}/roles/{role}"), Value::Null).await;
@@ -66,6 +72,19 @@ impl Tenant {
         });
         let file = json!({"clouds": {"test": {"auth": with(auth, changes), "region_name": "RegionOne"}}});
         json!({"stringData": {"clouds.yaml": file.to_string()}})
+    }
+
+    /// A template for the cluster `demo`, filled in for this project. `arguments` go to `clusterctl generate cluster`.
+    pub async fn template(&self, variables: &[&str], arguments: &[&str]) -> String {
+        let file = BASE64_STANDARD.encode(text(&self.credentials(json!({}))["stringData"]["clouds.yaml"]));
+        let credentials = ["env", "OPENSTACK_CLOUD=test", &format!("OPENSTACK_CLOUD_YAML_B64={file}")];
+        let command = ["hack/lab-template", "demo", "--target-namespace", &self.name];
+        lab::run(&[&credentials[..], variables, &command, arguments].concat(), "").await
+    }
+
+    pub async fn apply_template(&self, variables: &[&str], arguments: &[&str]) {
+        self.cloud.make_key_pair("lab").await;
+        lab::run(&["kubectl", "apply", "-f", "-"], &self.template(variables, arguments).await).await;
     }
 
     /// A Cluster with no control plane. By default it has a managed network, and an endpoint that nobody serves.

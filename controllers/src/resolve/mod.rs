@@ -1,13 +1,16 @@
 //! Turns a spec's references into resources. A failure names the field, and the candidates if there are several.
 
+mod orc;
+
 use std::time::Duration;
 
 use capo_api::condition::Reason;
 use capo_api::given;
-use capo_api::reference::{FlavorReference, ImageReference, NeutronFilter, Reference, SubnetFilter, Tag};
+use capo_api::reference::{FlavorReference, ImageReference, NameFilter, NeutronFilter, Reference, SubnetFilter, Tag};
 use capo_cloud::glance::{self, IMAGES, Image};
-use capo_cloud::neutron::{SECURITY_GROUPS, SecurityGroup};
-use capo_cloud::nova::{FLAVORS, Flavor, KEY_PAIRS, KeyPairEntry};
+use capo_cloud::neutron::{Common, SECURITY_GROUPS, SUBNETS, SecurityGroup, Subnet};
+use capo_cloud::nova::{FLAVORS, Flavor, KEY_PAIRS, KeyPairEntry, SERVER_GROUPS, ServerGroup};
+use capo_cloud::octavia;
 use capo_cloud::{Cause, Collection, Instant, Query, Resource};
 use serde::de::DeserializeOwned;
 
@@ -84,6 +87,16 @@ pub async fn one<T: Resource>(scope: &Scope<'_>, field: &str, query: &Query) -> 
     only(field, T::COLLECTION.singular, &describe(query), found, T::id)
 }
 
+/// The one subnet that `reference` matches, on the given network if there is one.
+pub async fn subnet(
+    scope: &Scope<'_>,
+    field: &str,
+    reference: &Reference<SubnetFilter>,
+    network_id: Option<&String>,
+) -> Step<Subnet> {
+    one(scope, field, &query(SUBNETS, field, reference)?.filter_if("network_id", network_id)).await
+}
+
 /// As [`one`], but none is fine.
 pub async fn at_most_one<T: Resource>(scope: &Scope<'_>, field: &str, query: &Query) -> Step<Option<T>> {
     let found = scope.lookup(query, |found| found.len() == 1).await?;
@@ -120,24 +133,53 @@ async fn recent<T: DeserializeOwned>(scope: &Scope<'_>, query: &Query, keep: imp
     Ok(found.into_iter().filter(keep).collect())
 }
 
-pub async fn flavor(scope: &Scope<'_>, field: &str, reference: &FlavorReference) -> Step<Flavor> {
-    let name = reference.filter.as_ref().and_then(|filter| given(&filter.name));
+/// For lists that have no filters of their own. `names` gives an item's id and name.
+async fn listed<T: DeserializeOwned>(
+    scope: &Scope<'_>,
+    (field, collection): (&str, Collection),
+    (id, filter): (&Option<String>, &Option<NameFilter>),
+    names: fn(&T) -> (&str, &str),
+) -> Step<T> {
+    let name = filter.as_ref().and_then(|filter| given(&filter.name));
     let (key, wanted) =
-        given(&reference.id).map(|id| ("id", id)).or(name.map(|name| ("name", name))).ok_or_else(|| empty(field))?;
-    let matches = |flavor: &Flavor| wanted == if key == "id" { &flavor.id } else { &flavor.name };
-    let found = recent(scope, &FLAVORS.list(), matches).await?;
-    only(field, "flavor", &format!("{key}={wanted:?}"), found, |flavor| &flavor.id)
+        given(id).map(|id| ("id", id)).or(name.map(|name| ("name", name))).ok_or_else(|| empty(field))?;
+    let found =
+        recent(scope, &collection.list(), |item| wanted == if key == "id" { names(item).0 } else { names(item).1 })
+            .await?;
+    only(field, collection.singular, &format!("{key}={wanted:?}"), found, |item| names(item).0)
+}
+
+pub async fn flavor(scope: &Scope<'_>, field: &str, reference: &FlavorReference) -> Step<Flavor> {
+    listed(scope, (field, FLAVORS), (&reference.id, &reference.filter), |it: &Flavor| (&it.id, &it.name)).await
+}
+
+pub async fn server_group(
+    scope: &Scope<'_>,
+    field: &str,
+    reference: Option<&Reference<NameFilter>>,
+) -> Step<Option<String>> {
+    let Some(Reference { id, filter }) = reference else { return Ok(None) };
+    Ok(Some(listed(scope, (field, SERVER_GROUPS), (id, filter), |it: &ServerGroup| (&it.id, &it.name)).await?.id))
+}
+
+pub async fn balancer_flavor(scope: &Scope<'_>, field: &str, name: Option<&str>) -> Step<Option<String>> {
+    let Some(name) = name else { return Ok(None) };
+    let filter = Some(NameFilter { name: Some(name.into()) });
+    Ok(Some(listed(scope, (field, octavia::FLAVORS), (&None, &filter), |it: &Common| (&it.id, &it.name)).await?.id))
 }
 
 pub async fn image(scope: &Scope<'_>, field: &str, reference: &ImageReference) -> Step<Image> {
+    let id = match &reference.image_ref {
+        Some(object) => Some(orc::image_id(scope.pass, &format!("{field}.imageRef"), &object.name).await?),
+        None => reference.id.clone(),
+    };
     let filter = reference.filter.clone().unwrap_or_default();
-    let query =
-        IMAGES.list().filter_if("id", given(&reference.id)).filter_if("name", given(&filter.name).map(glance::literal));
+    let query = IMAGES.list().filter_if("id", given(&id)).filter_if("name", given(&filter.name).map(glance::literal));
     let query = narrowed(field, filter.tags.iter().fold(query, |query, tag| query.filter("tag", tag)))?;
     let is_active = |image: &Image| image.status == "active";
     let mut found = recent(scope, &query, is_active).await?;
     // Community and hidden images can be booted, but are in no list.
-    if let (Some(id), true) = (given(&reference.id), found.is_empty()) {
+    if let (Some(id), true) = (given(&id), found.is_empty()) {
         match scope.project.client.send(&IMAGES.get(id)).await {
             Ok(reply) => found.extend(serde_json::from_value(reply.body).ok().filter(is_active)),
             Err(error) if error.cause == Cause::NotFound => {}

@@ -1,0 +1,133 @@
+//! Which fields may change. Each check sets aside what may, and names whatever still differs.
+
+use serde_json::{Value, json};
+
+use super::meaning;
+use crate::cluster::ClusterSpec;
+use crate::cluster_status::ClusterStatus;
+use crate::convert::tree::{differences, get, put, take, visit};
+use crate::machine::MachineSpec;
+use crate::validate::Findings;
+
+const CLUSTER_TEMPLATE: [&str; 2] = ["tags", "apiServer.managedLoadBalancer.additionalPorts"];
+const CLUSTER: [&str; 9] = [
+    "identityRef",
+    "bastion",
+    "managedSecurityGroups",
+    "managedSubnets.*.dnsNameservers",
+    "apiServer.managedLoadBalancer.allowedCIDRs",
+    "apiServer.managedLoadBalancer.monitor",
+    "controlPlaneAvailabilityZones",
+    "controlPlaneOmitAvailabilityZone",
+    "primarySubnet",
+];
+const MACHINE_TEMPLATE: [&str; 3] = ["tags", "ports.*.tags", "ports.*.allowedAddressPairs"];
+const MACHINE: [&str; 2] = ["providerID", "identityRef"];
+
+fn compare(refused: &mut Findings, mut sides: [Value; 2], free: &[&str]) {
+    for side in &mut sides {
+        for path in free {
+            let (parent, key) = path.rsplit_once('.').unwrap_or(("", path));
+            visit(side, parent, &mut |parent| _ = take(parent, key));
+        }
+        meaning::tidy(side);
+        if side.get("ports") == Some(&json!([{}])) {
+            take(side, "ports");
+        }
+    }
+    for path in changed("spec", Some(&sides[0]), Some(&sides[1])) {
+        refused.require(false, &path, "cannot be changed");
+    }
+}
+
+/// As [`differences`], but it looks into lists of one length and into an object that only one side has.
+fn changed(path: &str, a: Option<&Value>, b: Option<&Value>) -> Vec<String> {
+    let empty = json!({});
+    let (a, b) = (a.unwrap_or(&empty), b.unwrap_or(&empty));
+    let deeper = |full: String| {
+        let below = full.strip_prefix(path).and_then(|rest| rest.strip_prefix('.'));
+        match below.map(|below| (get(a, below), get(b, below))) {
+            Some((Some(Value::Array(a)), Some(Value::Array(b)))) if a.len() == b.len() => a
+                .iter()
+                .zip(b)
+                .enumerate()
+                .flat_map(|(index, (a, b))| changed(&format!("{full}[{index}]"), Some(a), Some(b)))
+                .collect(),
+            Some((a @ Some(Value::Object(_)), b @ None) | (a @ None, b @ Some(Value::Object(_)))) => {
+                changed(&full, a, b)
+            }
+            _ => vec![full],
+        }
+    };
+    differences(path, Some(a), Some(b)).into_iter().flat_map(deeper).collect()
+}
+
+pub fn cluster(
+    refused: &mut Findings,
+    before: &ClusterSpec,
+    after: &ClusterSpec,
+    status: &ClusterStatus,
+    is_template: bool,
+) {
+    let (mut old, new) = (meaning::of_cluster(before), meaning::of_cluster(after));
+    let mut free = CLUSTER_TEMPLATE.to_vec();
+    if !is_template {
+        free.extend(CLUSTER);
+        let kept = before.managed_security_groups.is_none() || after.managed_security_groups.is_some();
+        refused.require(kept, "spec.managedSecurityGroups", "cannot be removed");
+
+        let is_unset = |path| get(&old, path).is_none();
+        let by_hand = !before.wants_floating_ip();
+        let floating = status.api_server_managed_load_balancer.as_ref().and_then(|balancer| balancer.ip.as_deref());
+        let late = [
+            ("controlPlaneEndpoint", before.endpoint_host().is_none()),
+            ("controlPlaneEndpoint.port", is_unset("controlPlaneEndpoint.port")),
+            ("apiServer.fixedIP", by_hand && is_unset("apiServer.fixedIP")),
+            ("apiServer.port", by_hand && is_unset("apiServer.port")),
+            ("apiServer.floatingIP", floating.is_some() && after.floating_ip() == floating),
+        ];
+        free.extend(late.into_iter().filter(|(_, allowed)| *allowed).map(|(path, _)| path));
+        pin(&mut old, &new, status);
+    }
+    compare(refused, [old, new], &free);
+}
+
+/// A filter may give way to the id that it found.
+fn pin(old: &mut Value, new: &Value, status: &ClusterStatus) {
+    let network = status.network.as_ref();
+    for (field, found) in [
+        ("network", network.map(|network| &network.named.id)),
+        ("router", status.router.as_ref().map(|router| &router.named.id)),
+        ("externalNetwork", status.external_network.as_ref().map(|network| &network.id)),
+    ] {
+        if old.get(field).is_some() && new.get(field) == Some(&json!({"id": found})) {
+            put(old, field, json!({"id": found}));
+        }
+    }
+    let found: Vec<Value> =
+        network.iter().flat_map(|network| &network.subnets).map(|subnet| json!({"id": subnet.named.id})).collect();
+    let olds = old.get_mut("subnets").and_then(Value::as_array_mut).into_iter().flatten();
+    for (old, new) in olds.zip(new.get("subnets").and_then(Value::as_array).into_iter().flatten()) {
+        if old.get("filter").is_some() && found.contains(new) {
+            old.clone_from(new);
+        }
+    }
+}
+
+/// A machine's or an OpenStackServer's spec, as a machine's and as it is.
+pub struct ServerView {
+    pub spec: MachineSpec,
+    pub all: Value,
+}
+
+pub fn server(refused: &mut Findings, before: &ServerView, after: &ServerView, is_template: bool) {
+    let side = |view: &ServerView| {
+        let mut side = meaning::of_machine(&view.spec);
+        for field in ["availabilityZone", "userDataRef"] {
+            put(&mut side, field, view.all.get(field).cloned().unwrap_or_default());
+        }
+        side
+    };
+    let free = if is_template { MACHINE_TEMPLATE.to_vec() } else { [&MACHINE_TEMPLATE[..], &MACHINE].concat() };
+    compare(refused, [side(before), side(after)], &free);
+}

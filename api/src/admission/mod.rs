@@ -1,0 +1,94 @@
+//! What the validating webhook refuses. On creation that is only what CAPO refuses too; other findings are warnings.
+
+mod edits;
+mod meaning;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use self::meaning::of_machine as machine_meaning;
+use crate::capi::TOPOLOGY_DRY_RUN_ANNOTATION;
+use crate::cluster::ClusterSpec;
+use crate::machine::MachineSpec;
+use crate::server::ServerSpec;
+use crate::validate::{self, Findings};
+
+/// A create or an update, with the object in its stored version.
+pub struct Review<'a> {
+    pub kind: &'a str,
+    pub object: &'a Value,
+    /// `None` for a create.
+    pub before: Option<&'a Value>,
+    pub dry_run: bool,
+}
+
+impl Review<'_> {
+    /// The warnings, or why the request is refused.
+    pub fn decide(&self) -> Result<Vec<String>, Findings> {
+        // Nothing may stand in the way of a finalizer's removal.
+        if self.before.is_some_and(|before| before.get("spec") == self.object.get("spec")) {
+            return Ok(Vec::new());
+        }
+        let is_template = self.kind.ends_with("Template");
+        let root = if is_template { "/spec/template/spec" } else { "/spec" };
+        // ClusterClass tries each template change as a dry run, to learn whether it needs a new template.
+        let probing = self.dry_run && self.object["metadata"]["annotations"].get(TOPOLOGY_DRY_RUN_ANNOTATION).is_some();
+        let before = self.before.filter(|_| !(probing && (is_template || self.kind == "OpenStackServer")));
+
+        let mut refused = Findings::default();
+        let warnings = match self.kind {
+            "OpenStackCluster" | "OpenStackClusterTemplate" => self.cluster(root, before, &mut refused)?,
+            "OpenStackServer" => self.server(root, before, &mut refused, |spec: &ServerSpec| spec.as_machine())?,
+            _ => self.server(root, before, &mut refused, MachineSpec::clone)?,
+        };
+        let placed = |Findings(all): Findings| match is_template {
+            true => all.iter().map(|finding| finding.replacen("spec.", "spec.template.spec.", 1)).collect(),
+            false => all,
+        };
+        Findings(placed(refused)).into_result().map(|()| placed(warnings))
+    }
+
+    fn cluster(&self, root: &str, before: Option<&Value>, refused: &mut Findings) -> Result<Findings, Findings> {
+        let spec: ClusterSpec = read(self.object, root)?;
+        validate::rules(&spec).for_each(|(path, rule)| validate::single_remote(refused, &path, rule));
+        if let Some(before) = before {
+            let status = before.get("status").and_then(|status| serde_json::from_value(status.clone()).ok());
+            let is_template = self.kind.ends_with("Template");
+            edits::cluster(refused, &read(before, root)?, &spec, &status.unwrap_or_default(), is_template);
+        }
+        // A template is incomplete until it is patched, and an outside manager needs none of our fields.
+        let ours = self.kind == "OpenStackCluster"
+            && self.object["metadata"]["annotations"].get(crate::capi::MANAGED_BY_ANNOTATION).is_none();
+        let mut warnings = validate::unused(&spec);
+        warnings.0.extend(validate::cluster(&spec).err().filter(|_| ours).unwrap_or_default().0);
+        Ok(warnings)
+    }
+
+    fn server<S: DeserializeOwned + serde::Serialize>(
+        &self,
+        root: &str,
+        before: Option<&Value>,
+        refused: &mut Findings,
+        as_machine: impl Fn(&S) -> MachineSpec,
+    ) -> Result<Findings, Findings> {
+        let given: S = read(self.object, root)?;
+        let spec = as_machine(&given);
+        validate::contradictions(refused, &spec);
+        if let Some(before) = before {
+            let before: S = read(before, root)?;
+            let whole = |it: &S| edits::ServerView { spec: as_machine(it), all: serde_json::json!(it) };
+            edits::server(refused, &whole(&before), &whole(&given), self.kind.ends_with("Template"));
+        }
+        let mut warnings = validate::machine(&spec, &[]).err().unwrap_or_default();
+        // A machine that arrives with its server, as in a move, creates nothing.
+        warnings
+            .0
+            .extend(validate::creatable(&spec).err().filter(|_| spec.provider_id.is_none()).unwrap_or_default().0);
+        Ok(warnings)
+    }
+}
+
+fn read<T: DeserializeOwned>(object: &Value, root: &str) -> Result<T, Findings> {
+    T::deserialize(object.pointer(root).unwrap_or(&Value::Null))
+        .map_err(|error| Findings(vec![format!("spec: {error}")]))
+}

@@ -1,0 +1,82 @@
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: capo-validating-webhook-configuration
+  annotations:
+    cert-manager.io/inject-ca-from: capo-system/capo-serving-cert
+webhooks:
+  - name: validation.openstackcluster.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta2-openstackcluster
+    rules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1beta2]
+        resources: [openstackclusters]
+        operations: [CREATE, UPDATE]
+  - name: validation.openstackclustertemplate.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta2-openstackclustertemplate
+    rules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1beta2]
+        resources: [openstackclustertemplates]
+        operations: [CREATE, UPDATE]
+  - name: validation.openstackmachine.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta2-openstackmachine
+    rules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1beta2]
+        resources: [openstackmachines]
+        operations: [CREATE, UPDATE]
+  - name: validation.openstackmachinetemplate.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta2-openstackmachinetemplate
+    rules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1beta2]
+        resources: [openstackmachinetemplates]
+        operations: [CREATE, UPDATE]
+  - name: validation.openstackserver.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /validate-infrastructure-cluster-x-k8s-io-v1alpha1-openstackserver
+    rules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1alpha1]
+        resources: [openstackservers]
+        operations: [CREATE, UPDATE]

@@ -1,0 +1,125 @@
+//! A cluster's bastion: a server, its floating IP and its security group.
+
+use capo_api::cluster::Bastion;
+use capo_api::cluster_status::BastionStatus;
+use capo_api::condition::{BASTION_READY, Reason};
+use capo_api::machine::MachineSpec;
+use capo_api::{OpenStackCluster, admission, given, validate};
+use capo_cloud::neutron::SecurityGroup;
+use capo_cloud::nova::Server;
+use kube::ResourceExt;
+use serde_json::{Value, json};
+
+use super::floating::{self, Address};
+use super::references::References;
+use super::{Build, Names};
+use crate::reconcile::{Halt, Kind, Step};
+use crate::resources::Scope;
+use crate::server::{self, Inherited, Instance};
+
+const DIGEST: &str = "bastion-settings";
+
+fn name(object: &OpenStackCluster) -> String {
+    format!("{}-bastion", object.cluster_name().unwrap_or_default())
+}
+
+/// Makes the bastion exist, or not. `prerequisites` are the router and the security groups.
+pub async fn ensure(
+    build: &Build<'_>,
+    references: &References,
+    prerequisites: impl Future<Output = Step<((), ())>>,
+) -> Step {
+    prerequisites.await?;
+    let pass = build.scope.pass;
+    if let Some((bastion, spec)) = build.spec.bastion() {
+        let in_bastion = |halt: Halt| Halt { message: validate::in_bastion(&halt.message), ..halt };
+        return pass
+            .part(BASTION_READY, async { run(build, references, bastion, spec).await.map_err(in_bastion) })
+            .await;
+    }
+    delete(build.scope, build.object).await?;
+    let mut status = build.status.lock();
+    (status.bastion, status.bastion_security_group) = (None, None);
+    status.conditions.retain(|condition| condition.kind != BASTION_READY);
+    Ok(())
+}
+
+/// The settings that a running server cannot take on.
+fn fixed_settings(bastion: &Bastion, spec: &MachineSpec) -> Value {
+    let mut spec = spec.clone();
+    (spec.options.tags, spec.identity_ref, spec.provider_id) = Default::default();
+    for port in &mut spec.ports {
+        (port.tags, port.allowed_address_pairs) = Default::default();
+    }
+    json!([admission::machine_meaning(&spec), given(&bastion.availability_zone)])
+}
+
+async fn run(build: &Build<'_>, references: &References, bastion: &Bastion, spec: &MachineSpec) -> Step {
+    let (scope, name) = (&build.scope.for_bastion(), name(build.object));
+    note_earlier(scope, build.object, &name).await?;
+    let settings = fixed_settings(bastion, spec);
+    if scope.pass.record.lock().has_changed(DIGEST, &settings) {
+        server::delete(scope, &name, spec, None).await?;
+        let mut record = scope.pass.record.lock();
+        record.digests.remove(DIGEST);
+        record.has_changed(DIGEST, &settings);
+    }
+    let (network, group) = {
+        let status = build.status.lock();
+        (status.network.clone(), status.bastion_security_group.clone())
+    };
+    let inherited = Inherited::from_cluster(build.spec, network.as_ref(), group.as_ref());
+    let instance =
+        Instance { name: &name, spec, published_id: None, zone: given(&bastion.availability_zone), inherited };
+    let running = instance.ensure(scope, async { Ok(None) }).await?;
+
+    let on_cluster_network =
+        running.ports.iter().find(|port| Some(&port.network_id) == network.as_ref().map(|it| &it.named.id));
+    let port = on_cluster_network.or(running.ports.first());
+    let reported = build.before.bastion.as_ref().and_then(|bastion| given(&bastion.floating_ip));
+    let mut status = BastionStatus {
+        id: Some(running.server.id.clone()),
+        name: Some(name.clone()),
+        state: Some(running.server.status.clone()),
+        ssh_key_name: given(&spec.ssh_key_name).map(String::from),
+        ip: port.and_then(|port| port.fixed_ips.first()).map(|fixed| fixed.ip_address.clone()),
+        floating_ip: reported.map(String::from),
+    };
+    build.status.lock().bastion = Some(status.clone());
+    instance.require_active(scope, &running.server).await?;
+
+    let chosen = given(&bastion.floating_ip);
+    if references.external_network.is_some() || chosen.is_some() {
+        let port = port.ok_or_else(|| Halt::needs_user(Reason::FloatingIPError, "the bastion has lost its port"))?;
+        if let Some(before) = reported.filter(|before| chosen.is_some_and(|chosen| chosen != *before)) {
+            floating::release(scope, &build.names, Some(before), chosen).await?;
+            floating::detach(scope, before, &port.id).await?;
+        }
+        let address = Address { scope, slot: "bastion", chosen, known: reported, lasting: false };
+        status.floating_ip = Some(address.attach(build, references, &port.id).await?);
+        build.status.lock().bastion = Some(status);
+    }
+    Ok(())
+}
+
+/// Notes the bastion that status or CAPO's OpenStackServer names.
+async fn note_earlier(scope: &Scope<'_>, object: &OpenStackCluster, name: &str) -> Step {
+    let status = object.status.as_ref().and_then(|status| status.bastion.as_ref());
+    status.and_then(|bastion| given(&bastion.id)).inspect(|id| scope.note_evidence::<Server>(name, id));
+    server::take_over(scope, object, name).await
+}
+
+/// With no bastion on record or in status, this asks nothing of the cloud.
+pub async fn delete(scope: &Scope<'_>, object: &OpenStackCluster) -> Step {
+    let (scope, name, status) = (&scope.for_bastion(), name(object), object.status.as_ref());
+    let bastion = object.spec.bastion.clone().unwrap_or_default();
+    note_earlier(scope, object, &name).await?;
+    let names = Names::new(&object.namespace().unwrap_or_default(), object.cluster_name().unwrap_or_default());
+    let reported = status.and_then(|status| given(&status.bastion.as_ref()?.floating_ip));
+    floating::release(scope, &names, reported, given(&bastion.floating_ip)).await?;
+    server::delete(scope, &name, &bastion.spec.unwrap_or_default(), None).await?;
+    let group = status.and_then(|status| status.bastion_security_group.as_ref());
+    scope.remove::<SecurityGroup>(group.map(|group| group.id.as_str())).await?;
+    scope.forget_part();
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! A server's Cinder volumes. They are made before it, so that each can have its own type and zone.
+
+use std::sync::Arc;
+
+use capo_api::condition::Reason;
+use capo_api::given;
+use capo_api::storage::{StorageKind, VolumeOptions, ZoneSource};
+use capo_cloud::cinder::Volume;
+
+use super::Instance;
+use crate::reconcile::{Halt, Step, begun, each};
+use crate::resources::volume::WantedVolume;
+use crate::resources::{Scope, Slot};
+
+/// The root volume, if there is one, then those of the additional devices.
+pub fn wanted<'a>(instance: &Instance<'a>, image_id: &str) -> Step<Vec<WantedVolume<'a>>> {
+    let volume = |field: String, suffix: &str, size_gib, options: Option<&'a VolumeOptions>| {
+        let zone = match options.and_then(|options| options.availability_zone.as_ref()) {
+            None => None,
+            Some(zone) if zone.from == ZoneSource::Name => given(&zone.name),
+            Some(_) => Some(instance.zone.ok_or_else(|| {
+                Halt::needs_user(
+                    Reason::InvalidSpec,
+                    format!("{field}.availabilityZone.from: is Machine, but the server has no zone"),
+                )
+            })?),
+        };
+        Step::Ok(WantedVolume {
+            slot: Slot::new(format!("{}-{suffix}", instance.name), &[], None),
+            description: format!("Disk `{suffix}` of {}", instance.name),
+            kind: options.and_then(|options| given(&options.kind)),
+            image_id: None,
+            size_gib,
+            zone,
+        })
+    };
+    let mut all = Vec::new();
+    if let Some(root) = &instance.spec.root_volume {
+        let blank = volume("spec.rootVolume".into(), "root", root.size_gib, Some(&root.volume))?;
+        all.push(WantedVolume { image_id: Some(image_id.into()), ..blank });
+    }
+    for (index, device) in instance.spec.additional_block_devices.iter().enumerate() {
+        if device.storage.kind == StorageKind::Volume {
+            let field = format!("spec.additionalBlockDevices[{index}].storage.volume");
+            all.push(volume(field, &device.name, device.size_gib, device.storage.volume.as_ref())?);
+        }
+    }
+    Ok(all)
+}
+
+/// Done when all are available. One that failed is shown for a while, and then made again.
+pub async fn ensure(scope: &Scope<'_>, wanted: &[WantedVolume<'_>]) -> Step<Vec<Arc<Volume>>> {
+    each(wanted.iter().map(|wanted| ensure_one(scope, wanted))).await
+}
+
+async fn ensure_one(scope: &Scope<'_>, wanted: &WantedVolume<'_>) -> Step<Arc<Volume>> {
+    let volume = scope.ensure(wanted).await?;
+    if volume.status == "available" {
+        return Ok(volume);
+    }
+    scope.watch(&*volume);
+    let message = format!("Volume {} ({}) is in state {}", volume.name, volume.id, volume.status);
+    if !volume.status.starts_with("error") {
+        return Err(Halt::waiting(Reason::WaitingForVolume, message));
+    }
+    if scope.pass.may_replace(&volume.id) {
+        begun(scope.delete(&*volume).await)?;
+    }
+    Err(Halt::needs_user(Reason::VolumeError, format!("{message}; it will be made again")))
+}

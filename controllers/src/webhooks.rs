@@ -1,0 +1,55 @@
+//! The conversion and validation webhooks. The decisions are made in `capo_api`.
+
+use axum::extract::DefaultBodyLimit;
+use axum::routing::post;
+use axum::{Json, Router};
+use capo_api::admission::Review;
+use capo_api::convert::convert;
+use serde_json::{Value, json};
+
+/// The API server sends a whole page of a list in one conversion.
+const BODY_LIMIT: usize = 256 << 20;
+
+/// Validation has CAPO's paths, so that its webhook configuration works during a takeover.
+pub fn routes() -> Router {
+    let mut routes = Router::new().route("/convert", post(conversion)).layer(DefaultBodyLimit::max(BODY_LIMIT));
+    let kinds = ["cluster", "clustertemplate", "machine", "machinetemplate"].map(|kind| ("v1beta2", kind));
+    for (version, kind) in kinds.into_iter().chain([("v1alpha1", "server")]) {
+        let path = format!("/validate-infrastructure-cluster-x-k8s-io-{version}-openstack{kind}");
+        routes = routes.route(&path, post(validation).layer(DefaultBodyLimit::max(8 << 20)));
+    }
+    routes
+}
+
+fn answer(review: &Value, mut response: Value) -> Json<Value> {
+    response["uid"] = review["request"]["uid"].clone();
+    Json(json!({"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response}))
+}
+
+async fn conversion(Json(mut review): Json<Value>) -> Json<Value> {
+    let objects =
+        review.pointer_mut("/request/objects").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
+    let wanted = review["request"]["desiredAPIVersion"].as_str().unwrap_or_default();
+    let response = match objects.into_iter().map(|object| convert(object, wanted)).collect::<Result<Vec<_>, _>>() {
+        Ok(objects) => json!({"result": {"status": "Success"}, "convertedObjects": objects}),
+        Err(message) => json!({"result": {"status": "Failure", "message": message}}),
+    };
+    answer(&review, response)
+}
+
+async fn validation(Json(review): Json<Value>) -> Json<Value> {
+    let request = &review["request"];
+    let decision = Review {
+        kind: request["kind"]["kind"].as_str().unwrap_or_default(),
+        object: &request["object"],
+        before: Some(&request["oldObject"]).filter(|object| object.is_object()),
+        dry_run: request["dryRun"] == true,
+    };
+    let response = match decision.decide() {
+        Ok(warnings) => json!({"allowed": true, "warnings": warnings}),
+        Err(findings) => {
+            json!({"allowed": false, "status": {"code": 422, "reason": "Invalid", "message": findings.to_string()}})
+        }
+    };
+    answer(&review, response)
+}
