@@ -58,6 +58,8 @@ async fn an_unknown_or_ambiguous_network() {
     t.reason(OSC, "c", "ReferenceNotFound", &["spec.network: no network matches", name]).await;
 
     let twin = t.cloud.make("network", json!({"name": name})).await;
+    // For now it is the only match. That must not be remembered, since it led nowhere.
+    t.reason(OSC, "c", "ReferenceNotFound", &["no subnet matches", text(&twin["id"])]).await;
     let second = t.cloud.make("network", json!({"name": name})).await;
     for cluster in ["c", "doomed"] {
         t.reason(

@@ -4,6 +4,44 @@ use crate::support::*;
 
 #[tokio::test]
 #[ignore = "needs the lab"]
+async fn clouds_yaml_as_people_have_it_logs_in() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("forms").await);
+    let users = cloud::Cloud::admin().await.get("identity", &format!("/users?name={}", t.user)).await;
+    let path = format!("/users/{}/application_credentials", text(&users["users"][0]["id"]));
+    let made = t.cloud.post("identity", &path, json!({"application_credential": {"name": "app"}})).await;
+    let [id, secret] = ["id", "secret"].map(|key| made["application_credential"][key].to_string());
+    let (url, project, name) = (cloud::auth_url(), &t.cloud.project_id, &t.user);
+    let user = format!("username: {name}, password: {}", tenant::PASSWORD);
+    let forms = [
+        format!(
+            "auth: {{auth_url: '{url}', {user}, project_id: {project}, project_name: {name}, user_domain_name: Default}}, interface: public"
+        ),
+        format!(
+            "auth: {{auth_url: '{url}', application_credential_id: {id}, application_credential_secret: {secret}, project_id: {project}}}, auth_type: v3applicationcredential, identity_api_version: 3"
+        ),
+        format!(
+            "auth: {{auth_url: '{url}/', application_credential_name: app, application_credential_secret: {secret}, username: {name}, user_domain_id: default}}, endpoint_type: internal, verify: false"
+        ),
+        format!(
+            "auth: {{auth_url: '{}', {user}, tenant_name: {name}, domain_name: Default, domain_id: default}}, cacert: /etc/ca.pem, regions: [{{name: RegionOne}}]",
+            url.trim_end_matches("v3")
+        ),
+    ];
+    for (index, form) in forms.iter().enumerate() {
+        let (name, file) = (format!("form{index}"), format!("\u{feff}clouds:\r\n  c: {{{form}}}\r\n"));
+        t.create(SECRET, &name, json!({"stringData": {"clouds.yaml": file, "cacert": ""}})).await;
+        let spec = json!({"identityRef": {"name": name, "cloudName": "c"}, "managedSubnets": null, "network": {"filter": {"name": "none"}}});
+        t.cluster(&name, spec).await;
+    }
+    for index in 0..forms.len() {
+        // Only Neutron's answer leads to this.
+        t.reason(OSC, &format!("form{index}"), "ReferenceNotFound", &["no network matches"]).await;
+    }
+    t.finish(&[]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
 async fn a_cluster_identity_serves_only_the_namespaces_that_it_selects() {
     let (_manager, owner) = (lab::share_manager().await, Tenant::new("identity").await);
     let t = owner.neighbour("borrower").await;

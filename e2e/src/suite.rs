@@ -1,9 +1,13 @@
 //! The provider against the lab's real services. Outcomes are checked in the cloud, not only in status.
+//!
+//! Tests run in the order of their names. Those that need the manager alone come before `lifecycle`, which runs long.
 
 mod bad_input;
 mod balancer;
 mod contract;
+mod drop_in;
 mod faults;
+mod filters;
 mod identities;
 mod lifecycle;
 mod machines;
@@ -14,4 +18,3 @@ mod schema;
 mod servers;
 mod slow;
 mod support;
-mod takeover;

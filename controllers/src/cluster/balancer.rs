@@ -10,7 +10,6 @@ use capo_api::given;
 use capo_api::validate::prefix;
 use capo_cloud::neutron::{NETWORKS, Network, Port, SUBNETS, Subnet};
 use capo_cloud::octavia::{LoadBalancer, Timing};
-use kube::runtime::events::EventType;
 
 use super::references::Subnetted;
 use super::{Build, named};
@@ -62,7 +61,7 @@ pub async fn ensure_parts(build: &Build<'_>, options: &LoadBalancerSpec, balance
     let mut parts = parts(build, options, slot, &balancer.vip_address);
     if balancer.provider == OVN && !std::mem::take(&mut parts.allowed_cidrs).is_empty() {
         let note = format!("{FIELD}.allowedCIDRs is not enforced: the ovn provider has no allow-lists");
-        build.scope.pass.event(EventType::Warning, "AllowedCIDRsUnsupported".into(), note);
+        build.scope.pass.warn_once("AllowedCIDRsUnsupported", note);
     }
     let ensured = parts.ensure(build.scope, balancer).await;
     if let (Ok(()), Some(status)) = (&ensured, &mut build.status.lock().api_server_managed_load_balancer) {

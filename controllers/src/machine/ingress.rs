@@ -8,7 +8,6 @@ use capo_api::condition::Reason;
 use capo_api::machine::Address;
 use capo_cloud::neutron::{FixedIp, FloatingIp, Port};
 use capo_cloud::octavia::LoadBalancer;
-use kube::runtime::events::EventType;
 
 use crate::cluster::Names;
 use crate::reconcile::{Halt, Kind, Step};
@@ -73,7 +72,7 @@ pub async fn leave(scope: &Scope<'_>, machine: &str, infrastructure: &OpenStackC
         None => Ok(()),
         Some(balancer) if balancer.provisioning_status == "ERROR" => {
             let note = format!("LoadBalancer {} is in ERROR and takes no changes, so the member stays", balancer.id);
-            scope.pass.event(EventType::Warning, Reason::LoadBalancerError.to_string(), note);
+            scope.pass.warn_once("LoadBalancerError", note);
             Ok(())
         }
         Some(balancer) => member::remove(scope, &balancer, machine).await,

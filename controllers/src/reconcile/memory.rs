@@ -1,6 +1,6 @@
 //! What the process remembers about an object between passes. Losing it costs only time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,10 +28,13 @@ pub struct Memory {
     pub written: u64,
     /// Failed passes in a row.
     pub failures: u32,
+    /// When a pass last failed in a way that the user may since have mended in the cloud.
+    pub refused: Option<Instant>,
     /// When each thing that is being timed was first noticed.
     pub timers: HashMap<String, Instant>,
     /// How many resources were deleted in order to try again.
     pub replacements: u32,
+    pub warned: HashSet<String>,
 }
 
 impl Memories {
@@ -46,8 +49,10 @@ impl Memories {
             watchers: Vec::new(),
             written: 0,
             failures: 0,
+            refused: None,
             timers: HashMap::new(),
             replacements: 0,
+            warned: HashSet::new(),
         };
         let mut by_uid = self.by_uid.lock();
         by_uid.entry(object.uid().unwrap_or_default()).or_insert_with(|| Arc::new(Mutex::new(blank()))).clone()

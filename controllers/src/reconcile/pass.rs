@@ -34,8 +34,8 @@ pub struct Pass {
     /// Whether the user lets us take over same-named resources.
     pub may_adopt: bool,
     pub record: Mutex<Record>,
-    /// The object has an owner id but no record, so only the marks can tell what it owns.
-    pub record_is_lost: bool,
+    /// The object is being deleted and its record is partial, so every kind has to be searched for marks.
+    pub must_search: bool,
     /// Every tag that this pass wanted somewhere.
     pub tags: Mutex<BTreeSet<String>>,
     pub(super) record_error: Option<Halt>,
@@ -55,12 +55,15 @@ impl Pass {
         let owner_id = annotation(OWNER_ID).filter(|id| mark::is_owner_id(id));
         let record = annotation(RECORD).map(Record::parse).transpose();
         let id = owner_id.map_or_else(mark::new_owner_id, String::from);
+        let record_error = record.as_ref().err().cloned();
+        let mut record = record.ok().flatten().unwrap_or_default();
+        record.partial |= owner_id.is_some() && annotation(RECORD).is_none();
         Self {
             mark: Mark::new(&id, &K::kind(&()), &namespace, &object.name_any()),
             may_adopt: annotation(ADOPT).is_some_and(|value| value != "false"),
-            record_is_lost: owner_id.is_some() && annotation(RECORD).is_none(),
-            record_error: record.as_ref().err().cloned(),
-            record: Mutex::new(record.ok().flatten().unwrap_or_default()),
+            must_search: record.partial && object.meta().deletion_timestamp.is_some(),
+            record_error,
+            record: Mutex::new(record),
             tags: Mutex::default(),
             memory: context.memories.of(object, wake),
             object: Object::new(object, context.client.clone()).into(),
@@ -80,7 +83,7 @@ impl Pass {
 
     /// Whether anything may have been created or adopted. If not, deletion needs no cloud.
     pub fn has_resources(&self) -> bool {
-        self.record_is_lost || self.record_error.is_some() || !self.record.lock().is_empty()
+        self.must_search || self.record_error.is_some() || !self.record.lock().is_empty()
     }
 
     pub fn check_record(&self) -> Step {
@@ -94,6 +97,13 @@ impl Pass {
     /// How recent a list must be for this object.
     pub fn since(&self) -> Instant {
         self.memory.lock().since()
+    }
+
+    /// How recent a lookup must be. One that looked right may have led to the last failure, so it is asked again.
+    pub fn lookups_since(&self) -> Instant {
+        let mut memory = self.memory.lock();
+        let since = memory.since();
+        memory.refused.map_or(since, |refused| refused.max(since))
     }
 
     /// Keeps `watcher` alive until the next pass has ended.
@@ -174,6 +184,13 @@ impl Pass {
 
     pub(super) fn wrote(&self, version: Option<&str>) {
         self.memory.lock().written = version.and_then(|version| version.parse().ok()).unwrap_or(0);
+    }
+
+    /// For a lasting state that halts nothing. Saying it on every pass would make idle passes write.
+    pub fn warn_once(&self, reason: &str, note: String) {
+        if self.memory.lock().warned.insert(note.clone()) {
+            self.event(EventType::Warning, reason.into(), note);
+        }
     }
 
     /// Logs and publishes an event. An event that cannot be sent fails nothing.

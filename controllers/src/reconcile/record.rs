@@ -22,6 +22,9 @@ pub struct Record {
     pub project: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub region: Option<String>,
+    /// An earlier record was removed, so this one may lack something that only its mark can show.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     /// Ids by `<kind>/<name>`. Null is a create that was about to be sent, and whose outcome is not known.
     resources: BTreeMap<String, Option<String>>,
     /// The tags that we set, so that dropping one from the spec removes it and no other.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use capo_api::condition::{self, Condition, PAUSED, READY, Reason, Truth};
+use capo_cloud::Instant;
 use jiff::Timestamp;
 use kube::runtime::events::EventType;
 
@@ -51,7 +52,10 @@ pub async fn report<K: Kind>(
         Err(Retry::Outdated) => return ("requeue", Some(CATCH_UP)),
         Err(Retry::Throttled(pause)) => (pause, pause),
         Err(Retry::Passing) => (Duration::from_secs(1), Duration::from_secs(60)),
-        Err(Retry::NeedsUser) => (Duration::from_secs(2), Duration::from_secs(60)),
+        Err(Retry::NeedsUser) => {
+            memory.refused = Some(Instant::now());
+            (Duration::from_secs(2), Duration::from_secs(60))
+        }
     };
     memory.failures = failures.saturating_add(1);
     ("error", Some(jittered((first * 2u32.pow(failures.min(10))).min(longest))))

@@ -128,7 +128,7 @@ pub async fn security_groups(
 
 /// The items of a recent list that `keep` accepts.
 async fn recent<T: DeserializeOwned>(scope: &Scope<'_>, query: &Query, keep: impl Fn(&T) -> bool) -> Step<Vec<T>> {
-    let since = Instant::now().checked_sub(RECENT).unwrap_or_else(Instant::now);
+    let since = Instant::now().checked_sub(RECENT).unwrap_or_else(Instant::now).max(scope.pass.lookups_since());
     let found = scope.lookup_since(since, query, |found| found.iter().filter(|item| keep(item)).count() == 1).await?;
     Ok(found.into_iter().filter(keep).collect())
 }

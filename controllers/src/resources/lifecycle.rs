@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use capo_api::condition::Reason;
 use capo_cloud::{Instant, Request, Service};
-use kube::runtime::events::EventType;
+
 use serde_json::Value;
 
 use super::{Action, Owned, Scope, Slot, Verb, Wanted, identify};
@@ -58,7 +58,7 @@ impl Scope<'_> {
             (Err(_), _) => candidates.iter().for_each(|seen| table.doubt(seen.id())),
             (Ok(None), Some(other)) => {
                 let note = format!("{} {name} ({}) is another object's, and is left alone", T::KIND, other.id());
-                pass.event(EventType::Warning, Reason::NotOwned.to_string(), note);
+                pass.warn_once("NotOwned", note);
             }
             _ => {}
         }
@@ -82,6 +82,9 @@ impl Scope<'_> {
         self.pass.tags.lock().extend(slot.tags.iter().cloned());
         self.pass.record.lock().tags.extend(slot.tags.iter().cloned());
         if !seen.is_editable() {
+            // A tag that has to go stays on record until it can.
+            let once_ours = self.pass.record.lock().tags.clone();
+            self.pass.tags.lock().extend(seen.tags().iter().filter(|tag| once_ours.contains(*tag)).cloned());
             return Ok(Vec::new());
         }
         let mut tagging = identify::tagging(seen, slot, &self.pass.record.lock().tags);
@@ -89,7 +92,7 @@ impl Scope<'_> {
             && T::COLLECTION.service == Service::Network
             && !self.has_extension("standard-attr-tag").await?
         {
-            self.pass.event(EventType::Warning, "TagsUnsupported".into(), "this cloud's Neutron has no tags".into());
+            self.pass.warn_once("TagsUnsupported", "this cloud's Neutron has no tags".into());
             tagging = None;
         }
         Ok(identify::marking(seen, &self.mark).into_iter().chain(tagging).collect())
@@ -163,9 +166,7 @@ impl Scope<'_> {
         let entries = self.pass.record.lock().all(&self.kind::<T>());
         let mut ids: Vec<String> = evidence.into_iter().map(String::from).collect();
         // A service that was never used may not even exist.
-        if entries.is_empty()
-            && ids.is_empty()
-            && !(self.pass.record_is_lost && self.project.offers(T::COLLECTION).await)
+        if entries.is_empty() && ids.is_empty() && !(self.pass.must_search && self.project.offers(T::COLLECTION).await)
         {
             return Ok(Vec::new());
         }

@@ -100,9 +100,9 @@ impl Parts<'_> {
         let Some(monitor_id) = &pool.healthmonitor_id else {
             return action(Verb::Create, "Monitor", MONITORS.create(with(self.monitor(port), "pool_id", &*pool.id)));
         };
-        let as_wanted = |monitor: &Monitor| monitor.id == *monitor_id && monitor.timing == self.timing;
+        let differs = |monitor: &Monitor| monitor.id == *monitor_id && monitor.timing != self.timing;
         action(Verb::Update, "Monitor", MONITORS.update(monitor_id, json!(self.timing)))
-            .filter(|_| !seen.monitors.iter().any(as_wanted))
+            .filter(|_| seen.monitors.iter().any(differs))
     }
 
     /// Only parts with our names are removed: users add listeners of their own.
@@ -126,8 +126,17 @@ impl Parts<'_> {
         let listeners = LISTENERS.list().filter("load_balancer_id", &balancer.id);
         let (pools, monitors) = (pools_of(balancer), MONITORS.list().filter("project_id", scope.project.id()));
         let plan = async |cached_will_do: bool| {
-            let rest = all(scope.lookup(&pools, |_| cached_will_do), scope.lookup(&monitors, |_| cached_will_do));
-            let (listeners, (pools, monitors)) = all(scope.lookup(&listeners, |_| cached_will_do), rest).await?;
+            let (listeners, pools) =
+                all(scope.lookup(&listeners, |_| cached_will_do), scope.lookup::<Pool>(&pools, |_| cached_will_do))
+                    .await?;
+            // The project's list may date from before this balancer.
+            let has_ours = |monitors: &[Monitor]| {
+                pools
+                    .iter()
+                    .flat_map(|pool| &pool.healthmonitor_id)
+                    .all(|id| monitors.iter().any(|monitor| monitor.id == *id))
+            };
+            let monitors = scope.lookup(&monitors, |monitors| cached_will_do && has_ours(monitors)).await?;
             Step::Ok(self.next_change(balancer, &Seen { listeners, pools, monitors }))
         };
         if plan(true).await?.is_none() {

@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
 
     /// A filtered list. A cached answer is used only if it is `enough`, so whatever calls for action is seen afresh.
     pub async fn lookup<T: DeserializeOwned>(&self, query: &Query, enough: impl Fn(&[T]) -> bool) -> Step<Vec<T>> {
-        self.lookup_since(self.pass.since(), query, enough).await
+        self.lookup_since(self.pass.lookups_since(), query, enough).await
     }
 
     pub async fn lookup_since<T: DeserializeOwned>(

@@ -3,6 +3,7 @@
 pub mod cloud;
 pub mod kubernetes;
 pub mod lab;
+pub mod manager;
 pub mod proxy;
 pub mod tenant;
 
