@@ -5,10 +5,33 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::catalog::Service;
-use crate::request::{Collection, Query};
+use crate::client::Client;
+use crate::error::Result;
+use crate::request::{Collection, Query, Request};
 use crate::resource::{Resource, or_default};
 
 pub const VOLUMES: Collection = Collection::new(Service::BlockStorage, "volumes", "volume", "volumes");
+
+const ATTACHMENTS: Collection = Collection::new(Service::BlockStorage, "attachments", "attachment", "attachments");
+const ATTACHMENTS_MICROVERSION: Option<u16> = Some(27);
+
+/// A server's claim on a volume.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Attachment {
+    pub id: String,
+    pub instance: Option<String>,
+}
+
+pub async fn attachments(client: &Client, volume_id: &str) -> Result<Vec<Attachment>> {
+    let list = ATTACHMENTS.list().filter("volume_id", volume_id).request();
+    client.send(&Request { microversion: ATTACHMENTS_MICROVERSION, ..list }).await?.field(ATTACHMENTS.plural)
+}
+
+impl Attachment {
+    pub fn deletion(&self) -> Request {
+        Request { microversion: ATTACHMENTS_MICROVERSION, ..ATTACHMENTS.delete(&self.id) }
+    }
+}
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Volume {

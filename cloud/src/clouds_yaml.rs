@@ -188,7 +188,8 @@ impl Entry {
             Some(text) => ("endpoint_type", text, false),
             None => ("interface", given(&self.interface).unwrap_or("public"), true),
         };
-        let name = ["public", "internal", "admin"].into_iter().find(|name| *name == text.trim_end_matches("URL"));
+        let text = text.trim().to_lowercase();
+        let name = ["public", "internal", "admin"].into_iter().find(|name| *name == text.trim_end_matches("url"));
         let name = name.ok_or_else(|| format!("{field}: must be public, internal or admin"))?;
         Ok(Interface { name, or_public: or_public && name != "public" })
     }

@@ -28,7 +28,7 @@ pub struct Request {
     pub path: Vec<String>,
     pub query: Vec<(String, String)>,
     pub body: Option<Value>,
-    /// Nova's microversion, as the number after `2.`.
+    /// Nova's or Cinder's microversion, as the number after the dot.
     pub microversion: Option<u16>,
     /// The `request` label of the metrics: resource and verb.
     pub label: (&'static str, &'static str),

@@ -103,9 +103,14 @@ impl Transport {
         }
         let http = self.0.client().inner();
         let mut builder = http.request(request.method.clone(), url).query(&request.query);
-        if request.service == Service::Compute && !request.path.is_empty() {
-            let minor = request.microversion.unwrap_or(nova::BASE_MICROVERSION);
-            builder = builder.header("openstack-api-version", format!("compute 2.{minor}"));
+        let microversion = match (request.service, request.microversion) {
+            _ if request.path.is_empty() => None,
+            (Service::Compute, minor) => Some(format!("compute 2.{}", minor.unwrap_or(nova::BASE_MICROVERSION))),
+            (Service::BlockStorage, Some(minor)) => Some(format!("volume 3.{minor}")),
+            _ => None,
+        };
+        if let Some(microversion) = microversion {
+            builder = builder.header("openstack-api-version", microversion);
         }
         if let Some(body) = &request.body {
             builder = builder.json(body);

@@ -134,6 +134,7 @@ async fn a_cluster_that_capo_made_is_taken_over_with_nothing_recreated() {
         json!({"identityRef": identity, "sshKeyName": "", "ports": [{"network": {"id": cluster["network"]["id"]}}]}),
     );
     leave(&t, OSS, "c-bastion", Some(&infrastructure), delegate.clone(), &bastion).await;
+    let mut machines = Vec::new();
     // CAPO had not yet published the worker's server.
     let published = json!({"providerID": format!("openstack:///{}", text(&control_plane["instanceID"]))});
     for (name, labels, more, status) in [
@@ -143,7 +144,7 @@ async fn a_cluster_that_capo_made_is_taken_over_with_nothing_recreated() {
         let machine = leave(&t, v1beta1(OSM), name, None, with(server.clone(), more), &json!({"ready": false})).await;
         leave(&t, OSS, name, Some(&machine), delegate.clone(), status).await;
         let spec = json!({"clusterName": "c", "bootstrap": {"dataSecretName": "bootstrap"}, "infrastructureRef": reference(OSM, name)});
-        t.create(MACHINE, name, json!({"metadata": {"labels": labels}, "spec": spec})).await;
+        machines.push((name, json!({"metadata": {"labels": labels}, "spec": spec})));
     }
     store_as_v1beta1(false).await;
     let stored = async || {
@@ -159,6 +160,10 @@ async fn a_cluster_that_capo_made_is_taken_over_with_nothing_recreated() {
     until("the migration", async || check(stored().await, |versions| versions == "v1beta2 v1beta2")).await;
 
     t.patch(CLUSTER, "c", json!({"spec": {"paused": false}})).await;
+    // Cluster API does not come back to a Machine that was created paused, in a cluster with no control plane.
+    for (name, machine) in machines {
+        t.create(MACHINE, name, machine).await;
+    }
     t.ready(OSM, "m").await;
     assert_eq!(t.ready(OSM, "young").await["status"]["instanceID"], worker["instanceID"]);
     t.wait(OSC, "c", "to have its bastion", |cluster| condition(cluster, "BastionReady")["status"] == "True").await;

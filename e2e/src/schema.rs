@@ -72,7 +72,7 @@ async fn every_template_of_capo_s_applies() {
             lab::run(&["kubectl", "apply", "--dry-run=server", "--validate=strict", "-f", "-"], &manifests).await;
             applied += 1;
         }
-        lab::run(&["kubectl", "delete", "-f", "-"], &class).await;
+        lab::run(&["kubectl", "delete", "--ignore-not-found", "-f", "-"], &class).await;
     }
     assert!(applied >= 18, "only {applied} templates");
 }

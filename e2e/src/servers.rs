@@ -39,10 +39,11 @@ async fn volumes_groups_and_hints_reach_nova_and_cinder() {
         (&json!(7), &json!("data"))
     );
 
-    // Nova refuses this server, so nothing but us would ever delete its volume.
+    // Nova refuses this server after it has reserved the volume, and leaves that to us to free and to delete.
     let devices = json!([{"name": "data", "sizeGiB": 1, "storage": {"type": "Volume"}}, {"name": "scratch", "sizeGiB": 1, "storage": {"type": "Local"}}]);
     t.machine("refused", json!({"additionalBlockDevices": devices})).await;
     t.reason(OSM, "refused", "OpenStackError", &["cannot create Server", "Ephemeral disks requested are larger"]).await;
+    until("a second attempt", async || check(t.proxy.count("POST", "/servers"), |count| *count > 2)).await;
     t.cloud.named("volumes", "refused-data").await;
     t.finish(&[]).await;
 }
@@ -50,8 +51,8 @@ async fn volumes_groups_and_hints_reach_nova_and_cinder() {
 #[tokio::test]
 #[ignore = "needs the lab"]
 async fn a_stand_alone_server_gets_every_port_option() {
-    // Binding options are for administrators.
-    let (_manager, t) = (lab::share_manager().await, Tenant::with_role("ports", "admin").await);
+    // Binding options are for administrators and services.
+    let (_manager, t) = (lab::share_manager().await, Tenant::with_roles("ports", &["admin", "service"]).await);
     let (network, _) = t.cloud.make_network("net", "10.8.0.0/24").await;
     let subport = t.cloud.make("port", json!({"name": "subport", "network_id": network["id"]})).await;
     let flavor = json!({"name": t.name, "vcpus": 1, "ram": 512, "disk": 1, "OS-FLV-EXT-DATA:ephemeral": 2});

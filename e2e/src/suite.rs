@@ -3,7 +3,6 @@
 //! Tests run in the order of their names. Those that need the manager alone come before `lifecycle`, which runs long.
 
 mod bad_input;
-mod balancer;
 mod contract;
 mod drop_in;
 mod faults;

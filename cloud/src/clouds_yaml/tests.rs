@@ -100,7 +100,7 @@ fn a_region_is_chosen_by_the_reference_then_the_file() {
 fn endpoint_type_is_binding_and_interface_is_a_preference() {
     let interface = |rest| parse(entry(USER, rest)).unwrap().interface;
     assert_eq!(interface("endpoint_type: internalURL"), Interface { name: "internal", or_public: false });
-    assert_eq!(interface("interface: internal"), Interface { name: "internal", or_public: true });
+    assert_eq!(interface("interface: Internal"), Interface { name: "internal", or_public: true });
     assert_eq!(interface(""), Interface { name: "public", or_public: false });
 }
 

@@ -59,7 +59,7 @@ pub trait Kind:
     fn delete(&self, pass: &Pass, cluster: Option<&Cluster>) -> impl Future<Output = Step> + Send;
 }
 
-pub trait Status: Clone + Default + PartialEq + Serialize + Send + Sync {
+pub trait Status: Clone + Default + DeserializeOwned + PartialEq + Serialize + Send + Sync {
     fn conditions(&mut self) -> &mut Vec<Condition>;
     fn is_provisioned(&self) -> bool;
 }

@@ -70,15 +70,27 @@ impl Object {
         Ok(())
     }
 
-    /// Replaces the whole status, of which we are the only writer.
-    pub async fn set_status(&mut self, status: Value) -> Step<Option<String>> {
-        let operations = json!([
-            {"op": "test", "path": "/metadata/uid", "value": self.meta.uid},
-            {"op": "add", "path": "/status", "value": status},
-        ]);
-        let patch = Patch::<()>::Json(serde_json::from_value(operations).unwrap_or_default());
-        let patched = self.api.patch_status(&self.name, &params(), &patch).await;
-        Ok(patched.map_err(|error| failed("write the status", &error))?.metadata.resource_version)
+    /// Replaces the whole status, unless it is no longer `as_seen`: a restore may just have written ids that we need.
+    pub async fn set_status(&mut self, status: Value, as_seen: impl Fn(&Value) -> bool) -> Step<Option<String>> {
+        let mut version = self.meta.resource_version.clone();
+        for _ in 0..ATTEMPTS {
+            let operations = json!([
+                {"op": "replace", "path": "/metadata/resourceVersion", "value": version},
+                {"op": "add", "path": "/status", "value": status},
+            ]);
+            let patch = Patch::<()>::Json(serde_json::from_value(operations).unwrap_or_default());
+            match self.api.patch_status(&self.name, &params(), &patch).await {
+                Ok(patched) => return Ok(patched.metadata.resource_version),
+                Err(kube::Error::Api(status)) if status.is_conflict() => {}
+                Err(error) => return Err(failed("write the status", &error)),
+            }
+            let now = self.api.get(&self.name).await.map_err(|error| failed("read the object", &error))?;
+            if now.metadata.uid != self.meta.uid || !as_seen(&now.data["status"]) {
+                break;
+            }
+            version = now.metadata.resource_version;
+        }
+        Err(Halt::outdated())
     }
 }
 

@@ -6,6 +6,8 @@ use capo_api::condition::{self, Condition, PAUSED, READY, Reason, Truth};
 use capo_cloud::Instant;
 use jiff::Timestamp;
 use kube::runtime::events::EventType;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::object::Guard;
 use super::pass::Pass;
@@ -86,7 +88,9 @@ async fn write<K: Kind>(object: &K, pass: &Pass, mut status: K::Status, outcome:
     if object.current_status() == Some(&status) {
         return Ok(());
     }
-    pass.wrote(stored.set_status(serde_json::json!(status)).await?.as_deref());
+    let as_seen =
+        |now: &Value| Option::<K::Status>::deserialize(now).is_ok_and(|now| now.as_ref() == object.current_status());
+    pass.wrote(stored.set_status(json!(status), as_seen).await?.as_deref());
     match outcome {
         Err(halt) if !halt.is_waiting() && before != Some(halt.reason.to_string()) => {
             pass.event(EventType::Warning, halt.reason.to_string(), halt.message.clone());

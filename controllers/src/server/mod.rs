@@ -199,5 +199,5 @@ pub async fn delete(scope: &Scope<'_>, name: &str, spec: &MachineSpec, published
         scope.remove::<Trunk>(None).await?;
         scope.remove::<Port>(None).await
     };
-    all(ports, scope.remove::<Volume>(None)).await.map(drop)
+    all(ports, volumes::delete(scope)).await.map(drop)
 }

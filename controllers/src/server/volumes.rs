@@ -5,12 +5,13 @@ use std::sync::Arc;
 use capo_api::condition::Reason;
 use capo_api::given;
 use capo_api::storage::{StorageKind, VolumeOptions, ZoneSource};
-use capo_cloud::cinder::Volume;
+use capo_cloud::cinder::{self, Volume};
+use capo_cloud::nova::Server;
 
 use super::Instance;
 use crate::reconcile::{Halt, Step, begun, each};
 use crate::resources::volume::WantedVolume;
-use crate::resources::{Scope, Slot};
+use crate::resources::{Action, Scope, Slot, Verb};
 
 /// The root volume, if there is one, then those of the additional devices.
 pub fn wanted<'a>(instance: &Instance<'a>, image_id: &str) -> Step<Vec<WantedVolume<'a>>> {
@@ -53,8 +54,31 @@ pub async fn ensure(scope: &Scope<'_>, wanted: &[WantedVolume<'_>]) -> Step<Vec<
     each(wanted.iter().map(|wanted| ensure_one(scope, wanted))).await
 }
 
+/// Call once the server is gone.
+pub async fn delete(scope: &Scope<'_>) -> Step {
+    let owned = scope.owned::<Volume>(None).await?;
+    each(owned.into_iter().map(|volume| async { scope.delete(&*unreserve(scope, volume).await?).await }))
+        .await
+        .map(drop)
+}
+
+/// Nova reserves volumes before it has checked the whole request, and leaves them so if it then refuses it.
+async fn unreserve(scope: &Scope<'_>, volume: Arc<Volume>) -> Step<Arc<Volume>> {
+    if volume.status != "reserved" {
+        return Ok(volume);
+    }
+    let attachments = cinder::attachments(&scope.project.client, &volume.id).await;
+    let mut actions = Vec::new();
+    for attachment in attachments.map_err(|error| Halt::cloud("list attachments", &error))? {
+        if scope.get::<Server>(attachment.instance.as_deref().unwrap_or_default()).await?.is_none() {
+            actions.push(Action::new(Verb::Delete, "VolumeAttachment", &volume.name, attachment.deletion()));
+        }
+    }
+    scope.update(volume, actions).await
+}
+
 async fn ensure_one(scope: &Scope<'_>, wanted: &WantedVolume<'_>) -> Step<Arc<Volume>> {
-    let volume = scope.ensure(wanted).await?;
+    let volume = unreserve(scope, scope.ensure(wanted).await?).await?;
     if volume.status == "available" {
         return Ok(volume);
     }

@@ -8,7 +8,7 @@ use base64::prelude::*;
 use super::cloud::{self, Cloud};
 use super::kubernetes::{EVENT, Namespace};
 use super::proxy::Proxy;
-use super::{CLUSTER, MACHINE, OSC, OSM, SECRET, Value, items, json, lab, text, with};
+use super::{CLUSTER, MACHINE, OSC, OSM, SECRET, Value, json, lab, text, with};
 
 pub const PASSWORD: &str = "tenant-secret-7391";
 pub const USER_DATA: &str = "#!/bin/sh\n# bootstrap-secret-5518\n";
@@ -31,18 +31,20 @@ impl Deref for Tenant {
 
 impl Tenant {
     pub async fn new(prefix: &str) -> Self {
-        Self::with_role(prefix, "member").await
+        Self::with_roles(prefix, &["member"]).await
     }
 
-    pub async fn with_role(prefix: &str, role: &str) -> Self {
+    pub async fn with_roles(prefix: &str, roles: &[&str]) -> Self {
         let (namespace, admin) = (Namespace::new(prefix).await, Cloud::admin().await);
         let fields = json!({"name": namespace.name, "domain_id": "default"});
         let project = admin.post("identity", "/projects", json!({"project": fields})).await;
         let user = admin.post("identity", "/users", json!({"user": with(fields, json!({"password": PASSWORD}))})).await;
-        let role = admin.get("identity", &format!("/roles?name={role}")).await;
-        let [project, user, role] =
-            [&project["project"], &user["user"], &items(&role["roles"])[0]].map(|it| text(&it["id"]));
-        admin.put("identity", &format!("/projects/{project}/users/{user}/roles/{role}"), Value::Null).await;
+        for role in roles {
+            let role = admin.get("identity", &format!("/roles?name={role}")).await;
+            let [project, user, role] =
+                [&project["project"], &user["user"], &role["roles"][0]].map(|it| text(&it["id"]));
+            admin.put("identity", &format!("/projects/{project}/users/{user}/roles/{role}"), Value::Null).await;
+        }
         let user = namespace.name.clone();
         Self::in_project(namespace, user).await
     }

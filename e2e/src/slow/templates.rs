@@ -1,4 +1,4 @@
-//! More clusters with real control planes. `hack/test slow` runs them.
+//! More templates, with real control planes, and `clusterctl move`.
 
 use base64::prelude::*;
 

@@ -91,7 +91,7 @@ async fn the_balancer_and_the_bastion_follow_the_spec() {
 #[ignore = "needs the lab"]
 async fn the_network_s_settings_and_a_balancer_on_its_own_network() {
     // A router's external addresses are for administrators.
-    let (_manager, t) = (lab::share_manager().await, Tenant::with_role("settings", "admin").await);
+    let (_manager, t) = (lab::share_manager().await, Tenant::with_roles("settings", &["admin"]).await);
     let (_, subnet) = t.cloud.make_network(&t.name, "127.80.3.0/24").await;
     let theirs = t.cloud.listing().await;
     let address = format!("127.78.3.{}", fastrand::u8(10..250));

@@ -1,0 +1,4 @@
+//! The tests that only `hack/test slow` runs.
+
+mod balancer;
+mod templates;
