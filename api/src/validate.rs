@@ -208,6 +208,17 @@ fn tags(found: &mut Findings, path: &str, tags: &[String]) {
     }
 }
 
+pub(crate) fn server_tags(found: &mut Findings, path: &str, tags: &[String]) {
+    for (index, tag) in tags.iter().enumerate() {
+        let usable = (1..=60).contains(&tag.chars().count()) && !tag.contains([',', '/']);
+        found.require(
+            usable,
+            &format!("{path}[{index}]"),
+            "a server's tag has 1 to 60 characters and no comma or slash",
+        );
+    }
+}
+
 /// Settings of a server that cannot go together.
 pub(crate) fn contradictions(found: &mut Findings, spec: &MachineSpec) {
     for (index, device) in spec.additional_block_devices.iter().enumerate() {
@@ -241,13 +252,8 @@ pub fn machine(spec: &MachineSpec, cluster_tags: &[String]) -> Result<(), Findin
     if let Some(text) = given(&spec.provider_id) {
         found.require(server_id(text).is_some(), "spec.providerID", "is not openstack:///<server id>");
     }
-    for (path, tags) in [("spec.tags", spec.tags.as_slice()), ("the OpenStackCluster's spec.tags", cluster_tags)] {
-        for (index, tag) in tags.iter().enumerate() {
-            let usable = (1..=60).contains(&tag.chars().count()) && !tag.contains([',', '/']);
-            let cause = "a server's tag has 1 to 60 characters and no comma or slash";
-            found.require(usable, &format!("{path}[{index}]"), cause);
-        }
-    }
+    server_tags(&mut found, "spec.tags", &spec.tags);
+    server_tags(&mut found, "the OpenStackCluster's spec.tags", cluster_tags);
     let count = spec.tags.iter().chain(cluster_tags).collect::<BTreeSet<_>>().len();
     found.require(
         count <= 50,

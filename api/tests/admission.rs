@@ -76,6 +76,9 @@ fn other_edits_to_a_cluster_are_refused_by_field() {
             format!("{field}: cannot be changed")
         );
     }
+    assert!(
+        edit("OpenStackCluster", &cluster(), json!({"spec": {"tags": ["a/b"]}}), false).starts_with("spec.tags[0]")
+    );
     let removal = json!({"spec": {"managedSecurityGroups": null}});
     assert_eq!(edit("OpenStackCluster", &cluster(), removal, false), "spec.managedSecurityGroups: cannot be removed");
 }

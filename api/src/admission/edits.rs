@@ -7,7 +7,7 @@ use crate::cluster::ClusterSpec;
 use crate::cluster_status::ClusterStatus;
 use crate::convert::tree::{differences, get, put, take, visit};
 use crate::machine::MachineSpec;
-use crate::validate::Findings;
+use crate::validate::{self, Findings};
 
 const CLUSTER_TEMPLATE: [&str; 2] = ["tags", "apiServer.managedLoadBalancer.additionalPorts"];
 const CLUSTER: [&str; 9] = [
@@ -70,6 +70,7 @@ pub fn cluster(
     is_template: bool,
 ) {
     let (mut old, new) = (meaning::of_cluster(before), meaning::of_cluster(after));
+    new_tags(refused, &before.tags, &after.tags);
     let mut free = CLUSTER_TEMPLATE.to_vec();
     if !is_template {
         free.extend(CLUSTER);
@@ -90,6 +91,13 @@ pub fn cluster(
         pin(&mut old, &new, status);
     }
     compare(refused, [old, new], &free);
+}
+
+/// An edit reaches running servers, so one bad tag would make them all unready.
+fn new_tags(refused: &mut Findings, before: &[String], after: &[String]) {
+    if before != after {
+        validate::server_tags(refused, "spec.tags", after);
+    }
 }
 
 /// A filter may give way to the id that it found.
@@ -128,6 +136,7 @@ pub fn server(refused: &mut Findings, before: &ServerView, after: &ServerView, i
         }
         side
     };
+    new_tags(refused, &before.spec.tags, &after.spec.tags);
     let free = if is_template { MACHINE_TEMPLATE.to_vec() } else { [&MACHINE_TEMPLATE[..], &MACHINE].concat() };
     compare(refused, [side(before), side(after)], &free);
 }

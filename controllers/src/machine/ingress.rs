@@ -65,7 +65,8 @@ fn member_address<'a>(
 /// Done when the balancer sends the machine no more traffic.
 pub async fn leave(scope: &Scope<'_>, machine: &str, infrastructure: &OpenStackCluster) -> Step {
     let managed = infrastructure.spec.load_balancer().is_some() && !infrastructure.is_externally_managed();
-    if managed && infrastructure.status.is_none() {
+    // Its status is being rebuilt, unless it is going itself.
+    if managed && balancer_id(infrastructure).is_none() && infrastructure.metadata.deletion_timestamp.is_none() {
         return Err(waiting_for_balancer());
     }
     match balancer(scope, infrastructure).await? {

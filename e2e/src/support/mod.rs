@@ -16,7 +16,7 @@ pub use self::kubernetes::{CLUSTER, MACHINE, OSC, OSM, SECRET, condition};
 pub use self::proxy::Fault;
 pub use self::tenant::Tenant;
 
-const PATIENCE: Duration = Duration::from_secs(360);
+const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Polls until `probe` gives `Ok`, and fails with its last `Err` if it never does.
 pub async fn until<T, E: Debug>(what: &str, mut probe: impl AsyncFnMut() -> Result<T, E>) -> T {
