@@ -59,8 +59,14 @@ def wsgi(module, port, *args):
 
     sys.argv = [module, *args]
     application = with_access_log(importlib.import_module(module).application)
+    # Keystone's middleware keeps the token on itself, so threads would see each other's.
+    threads = 1 if module.startswith("keystone.") else 32
     server = Server(
-        ("127.0.0.1", int(port)), application, numthreads=32, request_queue_size=512, timeout=120
+        ("127.0.0.1", int(port)),
+        application,
+        numthreads=threads,
+        request_queue_size=512,
+        timeout=120,
     )
     server.keep_alive_conn_limit = 500
     server.safe_start()
