@@ -7,6 +7,9 @@ use serde_with::skip_serializing_none;
 use crate::reference::{NeutronFilter, Reference, SubnetFilter};
 use crate::schema::{set, yes};
 
+/// The provider that has one algorithm and no allow-lists, and that keeps a client's address.
+pub const OVN: &str = "ovn";
+
 /// An Octavia load balancer.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]

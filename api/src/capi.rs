@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 pub const GROUP: &str = "cluster.x-k8s.io";
 pub const CLUSTER_NAME_LABEL: &str = "cluster.x-k8s.io/cluster-name";
 pub const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
+pub const DEPLOYMENT_LABEL: &str = "cluster.x-k8s.io/deployment-name";
+pub const SET_LABEL: &str = "cluster.x-k8s.io/set-name";
+pub const MOVE_LABEL: &str = "clusterctl.cluster.x-k8s.io/move";
 pub const WATCH_FILTER_LABEL: &str = "cluster.x-k8s.io/watch-filter";
 pub const PAUSED_ANNOTATION: &str = "cluster.x-k8s.io/paused";
 pub const CLONED_FROM_ANNOTATION: &str = "cluster.x-k8s.io/cloned-from-name";
@@ -65,6 +68,13 @@ pub struct ObjectReference {
     pub name: String,
 }
 
+#[derive(Clone, CustomResource, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[kube(group = "cluster.x-k8s.io", version = "v1beta2", kind = "MachineDeployment", namespaced, schema = "disabled")]
+#[serde(default, rename_all = "camelCase")]
+pub struct DeploymentSpec {
+    pub cluster_name: String,
+}
+
 impl ObjectReference {
     /// The name, if this points at the given kind.
     pub fn to(&self, kind: &str) -> Option<&str> {
@@ -81,6 +91,13 @@ impl Cluster {
 impl Machine {
     pub fn is_control_plane(&self) -> bool {
         label(&self.metadata, CONTROL_PLANE_LABEL).is_some()
+    }
+
+    /// The machines that share a managed server group with it.
+    pub fn pool(&self) -> String {
+        let named = |prefix, key| label(&self.metadata, key).map(|name| format!("{prefix}-{name}"));
+        let control_plane = self.is_control_plane().then(|| "control-plane".into());
+        control_plane.or(named("md", DEPLOYMENT_LABEL)).or(named("ms", SET_LABEL)).unwrap_or("machines".into())
     }
 
     pub fn has_joined(&self) -> bool {

@@ -7,11 +7,13 @@ use serde_with::skip_serializing_none;
 
 use crate::balancer::LoadBalancerSpec;
 use crate::cluster_status::ClusterStatus;
-use crate::identity::IdentityRef;
+use crate::endpoint::{ApiServer, Dns, Endpoint};
+use crate::identity::{IdentityKind, IdentityRef};
 use crate::machine::MachineSpec;
 use crate::reference::{NeutronFilter, Reference, SubnetFilter};
-use crate::schema::{not_empty, rule, set, yes};
+use crate::schema::{rule, set, yes};
 use crate::security::ManagedSecurityGroups;
+use crate::subnet::ManagedSubnet;
 
 pub const DEFAULT_API_PORT: i32 = 6443;
 
@@ -42,10 +44,13 @@ pub const DEFAULT_API_PORT: i32 = 6443;
 pub struct ClusterSpec {
     /// The credentials for the cluster and its machines.
     pub identity_ref: IdentityRef,
-    /// Create a network with this subnet, and a router if there is an external network.
+    /// Create a network with these subnets, and a router: for each address family one subnet, or one for each zone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 1))]
+    #[schemars(length(max = 16))]
     pub managed_subnets: Vec<ManagedSubnet>,
+    /// The range from which managed subnets that have no `cidr` get theirs.
+    #[serde(rename = "networkCIDR")]
+    pub network_cidr: Option<String>,
     /// Settings for the network that `managedSubnets` creates.
     pub managed_network: Option<ManagedNetwork>,
     /// Settings for the router that `managedSubnets` creates.
@@ -79,6 +84,9 @@ pub struct ClusterSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = set)]
     pub tags: Vec<String>,
+    /// Generate a key pair for the machines that name none. It is in the Secret `<this object's name>-ssh-key`.
+    #[serde(rename = "managedSSHKey")]
+    pub managed_ssh_key: Option<Switch>,
     /// A server through which to reach the machines by SSH.
     pub bastion: Option<Bastion>,
 }
@@ -139,71 +147,52 @@ pub struct Bastion {
     pub floating_ip: Option<String>,
 }
 
-/// A subnet to create.
-#[skip_serializing_none]
+/// Something that is on once it is there: `{}` is enough.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ManagedSubnet {
-    /// The address range.
-    #[schemars(length(min = 1))]
-    pub cidr: String,
-    /// The DNS servers that machines are told to use.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub dns_nameservers: Vec<String>,
-    /// The parts of the range from which addresses are handed out. The default is all of it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub allocation_pools: Vec<AllocationPool>,
+pub struct Switch {
+    /// False is the same as leaving it out.
+    #[serde(default = "yes")]
+    pub enabled: bool,
 }
 
-/// A run of addresses.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct AllocationPool {
-    /// The first address.
-    #[schemars(length(min = 1))]
-    pub start: String,
-    /// The last address.
-    #[schemars(length(min = 1))]
-    pub end: String,
-}
-
-/// The way to the Kubernetes API.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ApiServer {
-    /// Put an Octavia load balancer in front of the control plane.
-    pub managed_load_balancer: Option<LoadBalancerSpec>,
-    /// Give the endpoint a floating IP. The default is true.
-    #[serde(rename = "enableFloatingIP")]
-    pub enable_floating_ip: Option<bool>,
-    /// The floating IP to use. One that exists already is kept when the cluster is deleted.
-    #[serde(rename = "floatingIP")]
-    pub floating_ip: Option<String>,
-    /// The balancer's own address. With no balancer and no floating IP it is the endpoint, which you must serve.
-    #[serde(rename = "fixedIP")]
-    pub fixed_ip: Option<String>,
-    /// The API's port, on the balancer and on the machines. The default is 6443.
-    #[schemars(range(min = 0, max = 65535))]
-    pub port: Option<i32>,
-}
-
-/// A host and a port.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[schemars(transform = not_empty)]
-pub struct Endpoint {
-    /// An address or a DNS name.
-    #[schemars(length(min = 1, max = 512))]
-    pub host: Option<String>,
-    /// A TCP port.
-    #[schemars(range(min = 1, max = 65535))]
-    pub port: Option<i32>,
+impl OpenStackCluster {
+    /// The credentials that the cluster and its machines use. A region's are in a Secret that we write.
+    pub fn identity(&self) -> IdentityRef {
+        let given = self.spec.identity_ref.clone();
+        if given.kind != IdentityKind::Region {
+            return given;
+        }
+        IdentityRef {
+            kind: IdentityKind::Secret,
+            name: format!("{}-credentials", self.metadata.name.as_deref().unwrap_or_default()),
+            cloud_name: if given.cloud_name.is_empty() { "openstack".into() } else { given.cloud_name },
+            region: None,
+        }
+    }
 }
 
 impl ClusterSpec {
+    /// The OpenStackRegion that the credentials come from.
+    pub fn region(&self) -> Option<&str> {
+        (self.identity_ref.kind == IdentityKind::Region).then_some(&self.identity_ref.name)
+    }
+
+    pub fn has_managed_ssh_key(&self) -> bool {
+        self.managed_ssh_key.as_ref().is_some_and(|key| key.enabled)
+    }
+
+    pub fn has_virtual_ip(&self) -> bool {
+        self.api_server.as_ref().and_then(|api| api.virtual_ip.as_ref()).is_some_and(|address| address.enabled)
+    }
+
+    /// Whether the endpoint has a port of its own, and not a machine's.
+    pub fn has_endpoint_port(&self) -> bool {
+        self.load_balancer().is_some() || self.has_virtual_ip()
+    }
+
+    pub fn dns(&self) -> Option<&Dns> {
+        self.api_server.as_ref()?.dns.as_ref()
+    }
     pub fn load_balancer(&self) -> Option<&LoadBalancerSpec> {
         self.api_server.as_ref()?.managed_load_balancer.as_ref().filter(|balancer| balancer.enabled)
     }

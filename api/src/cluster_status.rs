@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::condition::{Condition, Initialization};
+use crate::machine::GroupPolicy;
 use crate::schema::{keyed_by, set};
 
 /// The cluster as last seen in the cloud.
@@ -36,10 +37,29 @@ pub struct ClusterStatus {
     pub bastion: Option<BastionStatus>,
     /// The API's load balancer.
     pub api_server_managed_load_balancer: Option<LoadBalancerStatus>,
+    /// The API's virtual IP.
+    #[serde(rename = "virtualIP")]
+    pub virtual_ip: Option<VirtualIpStatus>,
+    /// The address that the endpoint's DNS record holds.
+    pub dns_address: Option<String>,
+    /// What the OpenStackRegion made for the cluster.
+    pub credentials: Option<CredentialsStatus>,
+    /// The managed key pair.
+    pub ssh_key: Option<SshKeyStatus>,
+    /// The managed server groups.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub server_groups: Vec<ServerGroupStatus>,
     /// Nova's available zones, by name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = keyed_by("name"))]
     pub failure_domains: Vec<FailureDomain>,
+}
+
+impl ClusterStatus {
+    /// The id of a pool's managed server group.
+    pub fn server_group(&self, pool: &str, policy: GroupPolicy) -> Option<&str> {
+        Some(&self.server_groups.iter().find(|group| group.pool == pool && group.policy == policy)?.id)
+    }
 }
 
 /// A resource in the cloud.
@@ -80,6 +100,67 @@ pub struct SubnetStatus {
     pub named: Named,
     /// Its address range.
     pub cidr: String,
+    /// The zone that it serves, if it serves only one.
+    pub failure_domain: Option<String>,
+}
+
+/// A reserved address.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VirtualIpStatus {
+    /// The port that holds it.
+    #[serde(rename = "portID")]
+    pub port_id: String,
+    /// The address, on the cluster's network.
+    pub address: String,
+    /// The floating IP that leads to it.
+    #[serde(rename = "floatingIP")]
+    pub floating_ip: Option<String>,
+}
+
+/// A cluster's own project and credential.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CredentialsStatus {
+    /// The project.
+    #[serde(rename = "projectID")]
+    pub project_id: String,
+    /// The user.
+    #[serde(rename = "userID")]
+    pub user_id: String,
+    /// The Secret that holds the `clouds.yaml`.
+    pub secret_name: String,
+    /// The application credential in it.
+    #[serde(rename = "applicationCredentialID")]
+    pub application_credential_id: String,
+    /// When that was issued.
+    pub issued_at: String,
+}
+
+/// A generated key pair.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SshKeyStatus {
+    /// Its name in Nova.
+    pub name: String,
+    /// The Secret with `ssh-privatekey` and `ssh-publickey`.
+    pub secret_name: String,
+}
+
+/// A managed server group.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ServerGroupStatus {
+    /// Its id.
+    pub id: String,
+    /// Whose it is: `control-plane`, `md-<MachineDeployment>`, `ms-<MachineSet>`, or `machines` for the rest.
+    pub pool: String,
+    /// Its policy.
+    pub policy: GroupPolicy,
 }
 
 /// A router.

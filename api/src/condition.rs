@@ -13,6 +13,12 @@ pub const ROUTER_READY: &str = "RouterReady";
 pub const SECURITY_GROUPS_READY: &str = "SecurityGroupsReady";
 pub const API_ENDPOINT_READY: &str = "APIEndpointReady";
 pub const BASTION_READY: &str = "BastionReady";
+pub const CREDENTIALS_READY: &str = "CredentialsReady";
+pub const SSH_KEY_READY: &str = "SSHKeyReady";
+pub const SERVER_GROUPS_READY: &str = "ServerGroupsReady";
+pub const FLOATING_ADDRESS_READY: &str = "FloatingAddressFromPoolReady";
+/// CAPO's name for a pool's `Ready`.
+pub const FLOATING_POOL_READY: &str = "OpenstackFloatingIPPoolReadyCondition";
 pub const INSTANCE_READY: &str = "InstanceReady";
 pub const API_SERVER_INGRESS_READY: &str = "APIServerIngressReady";
 
@@ -29,6 +35,10 @@ pub enum Reason {
     WaitingForImage,
     WaitingForVolume,
     WaitingForMachines,
+    WaitingForServerGroup,
+    WaitingForIPAMProvider,
+    WaitingForDNS,
+    InUse,
     WaitingForUnansweredRequest,
     Deleting,
     DeletionBlocked,
@@ -38,6 +48,9 @@ pub enum Reason {
     ReferenceAmbiguous,
     NotOwned,
     QuotaExceeded,
+    PoolExhausted,
+    NotEnoughHosts,
+    ImageNotSigned,
     OpenStackAuthenticationFailed,
     OpenStackUnavailable,
     OpenStackError,

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::convert::{self, Kind};
 use crate::{
-    OpenStackCluster, OpenStackClusterIdentity, OpenStackClusterTemplate, OpenStackMachine, OpenStackMachineTemplate,
-    OpenStackServer,
+    OpenStackCluster, OpenStackClusterIdentity, OpenStackClusterTemplate, OpenStackFloatingIPPool, OpenStackIPPool,
+    OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
 };
 
 const CLUSTER: &str = r".metadata.labels.cluster\.x-k8s\.io/cluster-name";
@@ -51,7 +51,22 @@ pub fn all() -> serde_json::Result<Vec<CustomResourceDefinition>> {
         &[],
     );
     let cluster_template = define::<OpenStackClusterTemplate>(&[], &[]);
-    [cluster, cluster_template, machine, template, server, identity].into_iter().map(add_v1beta1).collect()
+    let state = [("Ready", READY), ("Reason", REASON)];
+    let region =
+        define::<OpenStackRegion>(&[state[0], state[1], ("Endpoint", ".spec.endpoint")], &[("Message", MESSAGE)]);
+    let floating_pool = define::<OpenStackFloatingIPPool>(&state, &[("Message", MESSAGE)]);
+    let counts = [state[0], state[1], ("Used", ".status.used"), ("Free", ".status.free")];
+    let ip_pool = define::<OpenStackIPPool>(&counts, &[("Message", MESSAGE)]);
+    // No Cluster owns these, so `clusterctl move` has to be told to take them along.
+    let shared = [region, floating_pool, ip_pool].map(|mut crd| {
+        crd.labels_mut().insert(crate::capi::MOVE_LABEL.into(), String::new());
+        crd
+    });
+    [cluster, cluster_template, machine, template, server, identity]
+        .into_iter()
+        .chain(shared)
+        .map(add_v1beta1)
+        .collect()
 }
 
 /// Serves the older version too, for the kinds that have one.

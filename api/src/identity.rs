@@ -17,14 +17,17 @@ use crate::schema::rule;
     "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)",
     "region cannot be changed",
 ))]
+#[schemars(transform = rule("has(self.cloudName) || (has(self.type) && self.type == 'Region')", "cloudName is required"))]
 pub struct IdentityRef {
     /// What `name` refers to.
     #[serde(default, rename = "type")]
     pub kind: IdentityKind,
-    /// A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+    /// A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a
+    /// cluster, an OpenStackRegion.
     #[schemars(length(min = 1))]
     pub name: String,
-    /// The entry of `clouds.yaml` to use.
+    /// The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     #[schemars(length(min = 1))]
     pub cloud_name: String,
     /// Takes the place of the entry's `region_name`.
@@ -36,6 +39,7 @@ pub enum IdentityKind {
     #[default]
     Secret,
     ClusterIdentity,
+    Region,
 }
 
 /// Which Secret is shared, and with whom.
@@ -96,9 +100,15 @@ pub struct Requirement {
 }
 
 impl ClusterIdentitySpec {
-    /// Whether a namespace with these labels may use the identity. A test that makes no sense admits nobody.
+    /// Whether a namespace with these labels may use the identity.
     pub fn admits(&self, labels: &BTreeMap<String, String>) -> bool {
-        let Some(selector) = &self.namespace_selector else { return true };
+        self.namespace_selector.as_ref().is_none_or(|selector| selector.matches(labels))
+    }
+}
+
+impl Selector {
+    /// A test that makes no sense matches nothing.
+    pub fn matches(&self, labels: &BTreeMap<String, String>) -> bool {
         let holds = |test: &Requirement| match (test.operator.as_str(), labels.get(&test.key)) {
             ("In", value) => value.is_some_and(|value| test.values.contains(value)),
             ("NotIn", value) => !test.values.is_empty() && value.is_none_or(|value| !test.values.contains(value)),
@@ -106,8 +116,8 @@ impl ClusterIdentitySpec {
             ("DoesNotExist", value) => value.is_none(),
             _ => false,
         };
-        selector.match_labels.iter().flatten().all(|(key, value)| labels.get(key) == Some(value))
-            && selector.match_expressions.iter().all(holds)
+        self.match_labels.iter().flatten().all(|(key, value)| labels.get(key) == Some(value))
+            && self.match_expressions.iter().all(holds)
     }
 }
 

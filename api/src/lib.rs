@@ -8,20 +8,30 @@ pub mod cluster_status;
 pub mod condition;
 pub mod convert;
 pub mod crd;
+pub mod endpoint;
+pub mod floating_pool;
 pub mod identity;
+pub mod ip_pool;
+pub mod ipam;
 pub mod machine;
 pub mod port;
 pub mod reference;
+pub mod region;
 mod schema;
 pub mod security;
 pub mod server;
+pub mod signature;
 pub mod storage;
+pub mod subnet;
 pub mod template;
 pub mod validate;
 
 pub use cluster::OpenStackCluster;
+pub use floating_pool::OpenStackFloatingIPPool;
 pub use identity::OpenStackClusterIdentity;
+pub use ip_pool::OpenStackIPPool;
 pub use machine::OpenStackMachine;
+pub use region::OpenStackRegion;
 pub use server::OpenStackServer;
 pub use template::{OpenStackClusterTemplate, OpenStackMachineTemplate};
 
@@ -35,6 +45,8 @@ pub mod annotation {
     pub const RECORD: &str = "capo-rs.cluster.x-k8s.io/record";
     /// Set by a user: take over resources that have the names this object would use.
     pub const ADOPT: &str = "capo-rs.cluster.x-k8s.io/adopt";
+    /// Set by a user: each new value replaces the credential that a region made for the cluster.
+    pub const ROTATE: &str = "capo-rs.cluster.x-k8s.io/rotate-credentials";
     /// What the other API version says and this one has no field for.
     pub const CONVERSION: &str = "capo-rs.cluster.x-k8s.io/conversion";
 }

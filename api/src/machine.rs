@@ -38,8 +38,44 @@ pub struct MachineSpec {
     pub ports: Vec<PortSpec>,
     /// The machine's own credentials. The default is the cluster's.
     pub identity_ref: Option<IdentityRef>,
+    /// Join a Nova server group that is made for this machine's control plane or MachineDeployment.
+    pub managed_server_group: Option<ManagedServerGroup>,
     #[serde(flatten)]
     pub options: ServerOptions,
+}
+
+/// A server group to create.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ManagedServerGroup {
+    /// How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+    #[serde(default)]
+    pub policy: GroupPolicy,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GroupPolicy {
+    #[default]
+    SoftAntiAffinity,
+    AntiAffinity,
+    SoftAffinity,
+    Affinity,
+}
+
+impl GroupPolicy {
+    pub const ALL: [Self; 4] = [Self::SoftAntiAffinity, Self::AntiAffinity, Self::SoftAffinity, Self::Affinity];
+
+    /// As Nova spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SoftAntiAffinity => "soft-anti-affinity",
+            Self::AntiAffinity => "anti-affinity",
+            Self::SoftAffinity => "soft-affinity",
+            Self::Affinity => "affinity",
+        }
+    }
 }
 
 impl std::ops::Deref for MachineSpec {

@@ -6,6 +6,7 @@ use serde_with::skip_serializing_none;
 
 use crate::reference::{NeutronFilter, Reference, SubnetFilter};
 use crate::schema::{keyed_by, set};
+use crate::server::PoolReference;
 
 /// A Neutron port to create for the server.
 #[skip_serializing_none]
@@ -20,6 +21,8 @@ pub struct PortSpec {
     #[serde(rename = "fixedIPs")]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixed_ips: Vec<FixedIp>,
+    /// A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+    pub ip_pool_ref: Option<PoolReference>,
     /// Groups that take the place of the cluster's managed group on this port.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub security_groups: Vec<Reference<NeutronFilter>>,

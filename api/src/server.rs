@@ -48,7 +48,7 @@ pub struct ServerOptions {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = keyed_by("name"))]
     pub scheduler_hint_additional_properties: Vec<SchedulerHint>,
-    /// Not supported: no server is created while it is set. One that CAPO created with it goes on running.
+    /// A pool from which the server gets a floating IP, normally an OpenStackFloatingIPPool.
     #[serde(rename = "floatingIPPoolRef")]
     pub floating_ip_pool_ref: Option<PoolReference>,
 }
@@ -114,7 +114,7 @@ pub enum HintKind {
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-map-type" = "atomic"))]
 pub struct PoolReference {
-    /// The pool's API group.
+    /// The pool's API group. The default is that of this object.
     pub api_group: Option<String>,
     /// The pool's kind.
     pub kind: String,
@@ -226,6 +226,7 @@ impl ServerSpec {
             flavor: FlavorReference { id: self.flavor_id.clone(), filter },
             ports: self.ports.iter().map(port).collect(),
             identity_ref: Some(self.identity_ref.clone()),
+            managed_server_group: None,
             options: self.options.clone(),
         }
     }

@@ -43,9 +43,7 @@ fn every_spec_property_of_capo_s_is_ours_with_the_same_type() {
     for file in std::fs::read_dir(format!("{fixtures}/crds")).unwrap() {
         let theirs: Value = serde_saphyr::from_str(&std::fs::read_to_string(file.unwrap().path()).unwrap()).unwrap();
         let kind = theirs["spec"]["names"]["kind"].as_str().unwrap();
-        if kind == "OpenStackFloatingIPPool" {
-            continue; // not supported
-        }
+
         let ours =
             ours.as_array().unwrap().iter().find(|crd| crd["metadata"]["name"] == theirs["metadata"]["name"]).unwrap();
         assert_eq!(
@@ -62,5 +60,5 @@ fn every_spec_property_of_capo_s_is_ours_with_the_same_type() {
             compared += 1;
         }
     }
-    assert_eq!((problems, compared), (Vec::<String>::new(), 10));
+    assert_eq!((problems, compared), (Vec::<String>::new(), 11));
 }

@@ -15,6 +15,7 @@ pub enum Service {
     Image,
     LoadBalancer,
     BlockStorage,
+    Dns,
 }
 
 #[derive(Debug, Deserialize)]
@@ -33,8 +34,8 @@ struct Endpoint {
 }
 
 impl Service {
-    pub(crate) const CALLED: [Self; 5] =
-        [Self::Compute, Self::Network, Self::Image, Self::LoadBalancer, Self::BlockStorage];
+    pub(crate) const CALLED: [Self; 7] =
+        [Self::Identity, Self::Dns, Self::Compute, Self::Network, Self::Image, Self::LoadBalancer, Self::BlockStorage];
 
     /// The official type, then its aliases, and the API version that we speak.
     fn facts(self) -> (&'static [&'static str], &'static str) {
@@ -42,6 +43,7 @@ impl Service {
             Self::Identity => (&["identity"], "v3"),
             Self::Compute => (&["compute", "computev21"], "v2.1"),
             Self::Network => (&["network"], "v2.0"),
+            Self::Dns => (&["dns"], "v2"),
             Self::Image => (&["image"], "v2"),
             Self::LoadBalancer => (&["load-balancer", "load-balancing"], "v2"),
             Self::BlockStorage => (&["block-storage", "volumev3", "block-store", "volume"], "v3"),

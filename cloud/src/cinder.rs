@@ -12,6 +12,9 @@ use crate::resource::{Resource, or_default};
 
 pub const VOLUMES: Collection = Collection::new(Service::BlockStorage, "volumes", "volume", "volumes");
 
+pub const SNAPSHOTS: Collection = Collection::new(Service::BlockStorage, "snapshots", "snapshot", "snapshots");
+pub const ZONES: Collection =
+    Collection::new(Service::BlockStorage, "os-availability-zone", "volume_zone", "availabilityZoneInfo");
 const ATTACHMENTS: Collection = Collection::new(Service::BlockStorage, "attachments", "attachment", "attachments");
 const ATTACHMENTS_MICROVERSION: Option<u16> = Some(27);
 

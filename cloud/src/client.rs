@@ -71,7 +71,7 @@ impl Client {
     async fn attempt(&self, token: &Token, request: &Request) -> Result<Reply> {
         let _turn = self.budget.turn().await?;
         let result = self.metrics.measure(request.label, token.transport.send(request)).await;
-        let secrets = [token.value.to_str().unwrap_or_default(), request.user_data().unwrap_or_default()];
+        let secrets = [token.value.to_str().unwrap_or_default(), request.secret().unwrap_or_default()];
         let result = result.map_err(|error| error.without(&secrets));
         match &result {
             Ok(reply) => tracing::debug!(?request, request_id = reply.request_id, "OpenStack request"),
@@ -90,6 +90,8 @@ impl Client {
         match self.send(&collection.get(id)).await {
             Ok(reply) => reply.field(collection.singular).map(Some),
             Err(error) if error.cause == Cause::NotFound => Ok(None),
+            // What is gone is in no domain, so Keystone refuses a domain manager before it looks.
+            Err(error) if collection.service == crate::Service::Identity && error.status == Some(403) => Ok(None),
             Err(error) => Err(error),
         }
     }

@@ -74,15 +74,32 @@ struct Auth {
 impl Credentials {
     /// Reads the entry `cloud`. `region` overrides the entry's. A `cacert` that is not blank replaces the system's CAs.
     pub fn parse(yaml: &[u8], cloud: &str, region: Option<&str>, cacert: &[u8]) -> Result<Self, ConfigError> {
-        let mut clouds = read(yaml).map_err(|cause| ConfigError(format!("clouds.yaml {cause}")))?;
-        let Some(entry) = clouds.remove(cloud) else {
-            let known: Vec<&String> = clouds.keys().take(10).collect();
-            return Err(ConfigError(format!("clouds.yaml has no entry clouds.{cloud}; it has {known:?}")));
-        };
-        let entry = entry.unwrap_or_default();
-        let trust = entry.trust(cacert).map_err(ConfigError)?;
-        entry.credentials(region, trust).map_err(|cause| ConfigError(format!("clouds.yaml: clouds.{cloud}.{cause}")))
+        parse(yaml, &Wanted { cloud: Some(cloud), region, domain_at: None }, cacert)
     }
+}
+
+pub(crate) struct Wanted<'a> {
+    /// `None` takes the only entry.
+    pub cloud: Option<&'a str>,
+    pub region: Option<&'a str>,
+    /// Log in to a domain, at this endpoint, and not to a project.
+    pub domain_at: Option<&'a str>,
+}
+
+pub(crate) fn parse(yaml: &[u8], wanted: &Wanted<'_>, cacert: &[u8]) -> Result<Credentials, ConfigError> {
+    let mut clouds = read(yaml).map_err(|cause| ConfigError(format!("clouds.yaml {cause}")))?;
+    let known: Vec<String> = clouds.keys().take(10).cloned().collect();
+    let cloud = match (wanted.cloud, known.as_slice()) {
+        (Some(cloud), _) => cloud,
+        (None, [only]) => only,
+        (None, _) => return Err(ConfigError(format!("clouds.yaml: choose one of {known:?} with cloudName"))),
+    };
+    let Some(entry) = clouds.remove(cloud) else {
+        return Err(ConfigError(format!("clouds.yaml has no entry clouds.{cloud}; it has {known:?}")));
+    };
+    let entry = entry.unwrap_or_default();
+    let trust = entry.trust(cacert).map_err(ConfigError)?;
+    entry.credentials(wanted, trust).map_err(|cause| ConfigError(format!("clouds.yaml: clouds.{cloud}.{cause}")))
 }
 
 fn read(bytes: &[u8]) -> Result<BTreeMap<String, Option<Entry>>, String> {
@@ -130,18 +147,25 @@ fn is_any(field: &Option<String>, words: &[&str]) -> bool {
 }
 
 impl Entry {
-    fn credentials(mut self, region: Option<&str>, trust: Trust) -> Result<Credentials, String> {
-        let auth = self.auth.take().unwrap_or_default();
-        let region = self.region(region)?;
+    fn credentials(mut self, wanted: &Wanted<'_>, trust: Trust) -> Result<Credentials, String> {
+        let mut auth = self.auth.take().unwrap_or_default();
+        auth.auth_url = wanted.domain_at.map(String::from).or(auth.auth_url);
+        let region = self.region(wanted.region)?;
         let auth_url = self.auth_url(&auth, region.as_deref())?;
         let (login, secret) = match given(&self.auth_type) {
+            _ if wanted.domain_at.is_some() && auth.is_application_credential() => {
+                return Err(
+                    "auth: a domain manager needs a password; an application credential is for one project".into()
+                );
+            }
+            _ if wanted.domain_at.is_some() => auth.password(Auth::domain_scope)?,
             Some("token" | "v3token" | "v3multifactor" | "v3totp") => return Err(format!("auth_type: {NO_RENEWAL}")),
             Some("v3applicationcredential" | "applicationcredential") => auth.application_credential()?,
             None | Some("password" | "v3password") if auth.is_application_credential() => {
                 auth.application_credential()?
             }
             None if auth.token.is_some() && auth.password.is_none() => return Err(format!("auth.token: {NO_RENEWAL}")),
-            None | Some("password" | "v3password") => auth.password()?,
+            None | Some("password" | "v3password") => auth.password(Auth::project_scope)?,
             Some(_) => return Err("auth_type: only password and v3applicationcredential are supported".into()),
         };
         let login = json!({"auth": login}).to_string().into();
@@ -215,12 +239,20 @@ impl Auth {
         named.is_some() && secret(&self.password, "password").is_err()
     }
 
-    fn password(&self) -> Result<(Value, SecretString), String> {
+    fn password(&self, scope: fn(&Self) -> Result<Value, String>) -> Result<(Value, SecretString), String> {
         let mut user = self.user()?;
         let password = secret(&self.password, "password")?;
         user["password"] = password.expose_secret().into();
         let identity = json!({"methods": ["password"], "password": {"user": user}});
-        Ok((json!({"identity": identity, "scope": {"project": self.project()?}}), password))
+        Ok((json!({"identity": identity, "scope": scope(self)?}), password))
+    }
+
+    fn project_scope(&self) -> Result<Value, String> {
+        Ok(json!({"project": self.project()?}))
+    }
+
+    fn domain_scope(&self) -> Result<Value, String> {
+        Ok(json!({"domain": self.domain(&None, &None).ok_or("auth.domain_id: is missing, and so is domain_name")?}))
     }
 
     /// Keystone refuses a scope here: the credential carries its own.

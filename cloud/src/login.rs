@@ -38,6 +38,7 @@ struct State {
 
 pub(crate) struct Token {
     pub transport: Transport,
+    /// Or the domain's, for a domain manager.
     pub project_id: String,
     pub user_id: String,
     pub value: HeaderValue,
@@ -49,6 +50,7 @@ pub(crate) struct Token {
 #[derive(Deserialize)]
 struct Issued {
     project: Option<Id>,
+    domain: Option<Id>,
     user: Id,
     issued_at: Option<Timestamp>,
     expires_at: Timestamp,
@@ -115,14 +117,20 @@ impl Login {
         let value = headers.remove("x-subject-token").ok_or_else(not_keystone)?;
         let issued = reply.body.get_mut("token").and_then(|token| Issued::deserialize(token.take()).ok());
         let issued = issued.ok_or_else(not_keystone)?;
-        let project = issued.project.ok_or_else(|| refusal(Error::new(Cause::Refused, "the token has no project")))?;
+        let project = issued
+            .project
+            .or(issued.domain)
+            .ok_or_else(|| refusal(Error::new(Cause::Refused, "the token has no project")))?;
         // Measured on Keystone's clock alone, in case ours differs.
         let life = issued.expires_at.duration_since(issued.issued_at.or(reply.date).unwrap_or_else(Timestamp::now));
         let life = Duration::try_from(life).unwrap_or_default().min(LONGEST_LIFE);
 
         let public = Interface { name: "public", or_public: false };
         let interface = if self.use_public.load(Ordering::Relaxed) { &public } else { interface };
-        let root = |service| catalog::find(&issued.catalog, service, region.as_deref(), interface);
+        let root = |service| match service {
+            catalog::Service::Identity => Ok(auth_url.clone()),
+            _ => catalog::find(&issued.catalog, service, region.as_deref(), interface),
+        };
         Ok(Token {
             transport: Transport::new(self.http.clone(), value.clone(), root).await?,
             project_id: project.id,

@@ -56,8 +56,8 @@ impl Lookups {
         slot.insert(Answer { began, ended: Instant::now(), items }).read(query)
     }
 
-    pub fn forget(&self, query: &Query) {
-        self.slots.lock().remove(&(query.clone(), String::new()));
+    pub fn forget(&self, query: &Query, viewer: &str) {
+        self.slots.lock().remove(&(query.clone(), viewer.into()));
     }
 
     fn slot(&self, key: (Query, String)) -> Slot {

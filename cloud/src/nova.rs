@@ -20,6 +20,9 @@ pub const MULTIATTACH_MICROVERSION: u16 = 60;
 /// From here on a create can carry tags.
 pub const TAGS_MICROVERSION: u16 = 52;
 
+/// From here on a list of flavors has their extra specs.
+pub const EXTRA_SPECS_MICROVERSION: u16 = 61;
+
 pub const SERVERS: Collection = Collection::new(Compute, "servers", "server", "servers");
 pub const FLAVORS: Collection = Collection::new(Compute, "flavors/detail", "flavor", "flavors");
 /// Below it: a flavor's id, then `os-extra_specs`.
@@ -49,6 +52,7 @@ pub struct Server {
     /// By network name.
     #[serde(deserialize_with = "or_default")]
     pub addresses: BTreeMap<String, Vec<Address>>,
+    pub key_name: Option<String>,
     pub fault: Option<Fault>,
 }
 
@@ -105,12 +109,43 @@ pub struct Flavor {
     /// In GiB.
     #[serde(default, rename = "OS-FLV-EXT-DATA:ephemeral")]
     pub ephemeral: u64,
+    /// In MiB, or an empty text for none.
+    #[serde(default)]
+    pub swap: serde_json::Value,
+    #[serde(rename = "os-flavor-access:is_public")]
+    pub is_public: Option<bool>,
+    #[serde(default, rename = "OS-FLV-DISABLED:disabled")]
+    pub disabled: bool,
+    pub extra_specs: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct ServerGroup {
     pub id: String,
     pub name: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub policies: Vec<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub members: Vec<String>,
+}
+
+impl ServerGroup {
+    /// The policy, if Nova fails a server sooner than break it.
+    pub fn hard_policy(&self) -> Option<&str> {
+        self.policies.first().map(String::as_str).filter(|policy| !policy.starts_with("soft-"))
+    }
+}
+
+impl Resource for ServerGroup {
+    const COLLECTION: Collection = SERVER_GROUPS;
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn in_project(_: &str) -> Query {
+        SERVER_GROUPS.list()
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
@@ -121,6 +156,8 @@ pub struct KeyPairEntry {
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct KeyPair {
     pub name: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub public_key: String,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]

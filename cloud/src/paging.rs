@@ -31,6 +31,12 @@ impl Client {
             items.extend(page);
             match link {
                 Some(link) => request.query = next_query(query.filters(), link)?,
+                None if reply.body["truncated"] == true => {
+                    return Err(Error::unreadable(
+                        &format!("a list of {plural}"),
+                        "Keystone's list_limit cut it short",
+                    ));
+                }
                 None => return Ok((items, date)),
             }
         }
@@ -40,7 +46,7 @@ impl Client {
 
 fn next_link<'a>(body: &'a Value, plural: &str) -> Option<&'a str> {
     let listed = || body.get(format!("{plural}_links"))?.as_array()?.iter().find(|link| link["rel"] == "next");
-    listed().map_or(body.get("next"), |link| link.get("href"))?.as_str()
+    listed().map_or(body.get("next").or(body.pointer("/links/next")), |link| link.get("href"))?.as_str()
 }
 
 /// A link may be relative, name an inner host, or leave out our filters. Only its query is used, on top of ours.

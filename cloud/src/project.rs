@@ -121,8 +121,12 @@ impl Project {
         since: Instant,
         enough: impl Fn(&[T]) -> bool,
     ) -> Result<Vec<T>> {
-        let viewer = if query.collection == nova::KEY_PAIRS { self.user_id.as_str() } else { "" };
-        self.shared.lookups.get(&self.client, (query, viewer), since, enough).await
+        self.shared.lookups.get(&self.client, (query, self.viewer(query)), since, enough).await
+    }
+
+    /// Key pairs are a user's, not the project's.
+    fn viewer(&self, query: &Query) -> &str {
+        if query.collection == nova::KEY_PAIRS { &self.user_id } else { "" }
     }
 
     /// False if the catalog has no such service, or the service no such collection.
@@ -134,7 +138,7 @@ impl Project {
 
     /// Drops a cached answer that a write has outdated.
     pub fn forget(&self, query: &Query) {
-        self.shared.lookups.forget(query);
+        self.shared.lookups.forget(query, self.viewer(query));
     }
 
     /// Nova's newest microversion, as the number after `2.`.

@@ -40,6 +40,7 @@ pub struct Query {
     pub collection: Collection,
     path: Vec<String>,
     filters: Vec<(String, String)>,
+    microversion: Option<u16>,
 }
 
 impl Collection {
@@ -65,7 +66,7 @@ impl Collection {
     }
 
     pub fn list_below(self, below: &[&str]) -> Query {
-        Query { collection: self, path: self.segments(below), filters: Vec::new() }
+        Query { collection: self, path: self.segments(below), filters: Vec::new(), microversion: None }
     }
 
     pub fn get(self, id: &str) -> Request {
@@ -102,8 +103,10 @@ impl Request {
         self
     }
 
-    pub(crate) fn user_data(&self) -> Option<&str> {
-        self.body.as_ref()?.pointer("/server/user_data")?.as_str()
+    /// What the cloud must not be quoted on if it echoes it.
+    pub(crate) fn secret(&self) -> Option<&str> {
+        let body = self.body.as_ref()?;
+        ["/server/user_data", "/user/password"].into_iter().find_map(|path| body.pointer(path))?.as_str()
     }
 }
 
@@ -138,12 +141,16 @@ impl Query {
         }
     }
 
+    pub fn microversion(self, microversion: Option<u16>) -> Self {
+        Self { microversion, ..self }
+    }
+
     pub fn filters(&self) -> &[(String, String)] {
         &self.filters
     }
 
     pub(crate) fn request(&self) -> Request {
         let request = self.collection.call(Method::GET, &[], "list");
-        Request { path: self.path.clone(), query: self.filters.clone(), ..request }
+        Request { path: self.path.clone(), query: self.filters.clone(), microversion: self.microversion, ..request }
     }
 }

@@ -4,6 +4,9 @@ resources:
   - openstackclusteridentities.yaml
   - openstackclusters.yaml
   - openstackclustertemplates.yaml
+  - openstackfloatingippools.yaml
+  - openstackippools.yaml
   - openstackmachines.yaml
   - openstackmachinetemplates.yaml
+  - openstackregions.yaml
   - openstackservers.yaml

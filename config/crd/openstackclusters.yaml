@@ -66,6 +66,29 @@ spec:
           spec:
             description: What the cluster needs in OpenStack, apart from its machines.
             properties:
+              apiServerDNS:
+                description: The same as `apiServer.dns` in v1beta2.
+                properties:
+                  name:
+                    description: The endpoint's host name, in lower case.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  placeholder:
+                    description: Stands in until the address is known, so that no resolver remembers the name as missing. The default is 203.0.113.123.
+                    type: string
+                  ttl:
+                    description: Seconds for which resolvers may keep the address. The default is 60.
+                    format: int32
+                    minimum: 1.0
+                    type: integer
+                  zone:
+                    description: The zone's name or id. The default is the project's longest zone that the name is in.
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
               apiServerFixedIP:
                 description: The same as `apiServer.fixedIP` in v1beta2.
                 type: string
@@ -265,6 +288,14 @@ spec:
                 maximum: 65535.0
                 minimum: 0.0
                 type: integer
+              apiServerVirtualIP:
+                description: The same as `apiServer.virtualIP` in v1beta2.
+                properties:
+                  enabled:
+                    default: true
+                    description: False is the same as leaving it out.
+                    type: boolean
+                type: object
               bastion:
                 description: A server through which to reach the machines by SSH.
                 properties:
@@ -353,10 +384,10 @@ spec:
                         description: The same as `flavor.id` in v1beta2.
                         type: string
                       floatingIPPoolRef:
-                        description: "Not supported: no server is created while it is set. One that CAPO created with it goes on running."
+                        description: A pool from which the server gets a floating IP, normally an OpenStackFloatingIPPool.
                         properties:
                           apiGroup:
-                            description: The pool's API group.
+                            description: The pool's API group. The default is that of this object.
                             type: string
                           kind:
                             description: The pool's kind.
@@ -373,11 +404,11 @@ spec:
                         description: The machine's own credentials. The default is the cluster's.
                         properties:
                           cloudName:
-                            description: The entry of `clouds.yaml` to use.
+                            description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                             minLength: 1
                             type: string
                           name:
-                            description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                            description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                             minLength: 1
                             type: string
                           region:
@@ -389,14 +420,16 @@ spec:
                             enum:
                             - Secret
                             - ClusterIdentity
+                            - Region
                             type: string
                         required:
-                        - cloudName
                         - name
                         type: object
                         x-kubernetes-validations:
                         - message: region cannot be changed
                           rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                        - message: cloudName is required
+                          rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
                       image:
                         description: The image that the server boots.
                         maxProperties: 1
@@ -428,6 +461,19 @@ spec:
                                 description: Its name.
                                 type: string
                             type: object
+                        type: object
+                      managedServerGroup:
+                        description: Join a Nova server group that is made for this machine's control plane or MachineDeployment.
+                        properties:
+                          policy:
+                            default: soft-anti-affinity
+                            description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                            enum:
+                            - soft-anti-affinity
+                            - anti-affinity
+                            - soft-affinity
+                            - affinity
+                            type: string
                         type: object
                       ports:
                         description: The server's ports. The default is one, on the cluster's network.
@@ -544,6 +590,23 @@ spec:
                             hostID:
                               description: The host to bind the port to. Normally for administrators only.
                               type: string
+                            ipPoolRef:
+                              description: A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+                              properties:
+                                apiGroup:
+                                  description: The pool's API group. The default is that of this object.
+                                  type: string
+                                kind:
+                                  description: The pool's kind.
+                                  type: string
+                                name:
+                                  description: The pool's name.
+                                  type: string
+                              required:
+                              - kind
+                              - name
+                              type: object
+                              x-kubernetes-map-type: atomic
                             macAddress:
                               description: The port's MAC address. By default Neutron chooses.
                               type: string
@@ -1096,11 +1159,11 @@ spec:
                 description: The credentials for the cluster and its machines.
                 properties:
                   cloudName:
-                    description: The entry of `clouds.yaml` to use.
+                    description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                     minLength: 1
                     type: string
                   name:
-                    description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                    description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                     minLength: 1
                     type: string
                   region:
@@ -1112,14 +1175,24 @@ spec:
                     enum:
                     - Secret
                     - ClusterIdentity
+                    - Region
                     type: string
                 required:
-                - cloudName
                 - name
                 type: object
                 x-kubernetes-validations:
                 - message: region cannot be changed
                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                - message: cloudName is required
+                  rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
+              managedSSHKey:
+                description: Generate a key pair for the machines that name none. It is in the Secret `<this object's name>-ssh-key`.
+                properties:
+                  enabled:
+                    default: true
+                    description: False is the same as leaving it out.
+                    type: boolean
+                type: object
               managedSecurityGroups:
                 description: Create security groups for the machines. `{}` is enough.
                 properties:
@@ -1303,7 +1376,7 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               managedSubnets:
-                description: Create a network with this subnet, and a router if there is an external network.
+                description: "Create a network with these subnets, and a router: for each address family one subnet, or one for each zone."
                 items:
                   description: A subnet to create.
                   properties:
@@ -1326,7 +1399,7 @@ spec:
                         type: object
                       type: array
                     cidr:
-                      description: The address range.
+                      description: The address range. The default is the next free eighth of `networkCIDR`, or the next /64 if that is IPv6.
                       minLength: 1
                       type: string
                     dnsNameservers:
@@ -1334,10 +1407,19 @@ spec:
                       items:
                         type: string
                       type: array
-                  required:
-                  - cidr
+                    failureDomain:
+                      description: The zone whose machines use this subnet. One with no zone serves all the others.
+                      minLength: 1
+                      type: string
+                    ipv6Mode:
+                      description: How IPv6 machines get their addresses. The default is `dhcpv6-stateful` beside other subnets, and else none.
+                      enum:
+                      - dhcpv6-stateful
+                      - dhcpv6-stateless
+                      - slaac
+                      type: string
                   type: object
-                maxItems: 1
+                maxItems: 16
                 type: array
               network:
                 description: An existing network to use in place of `managedSubnets`.
@@ -1395,6 +1477,9 @@ spec:
                     format: uuid
                     type: string
                 type: object
+              networkCIDR:
+                description: The range from which managed subnets that have no `cidr` get theirs.
+                type: string
               networkMTU:
                 description: The same as `managedNetwork.mtu` in v1beta2.
                 format: int32
@@ -1738,6 +1823,34 @@ spec:
                 - id
                 - name
                 type: object
+              credentials:
+                description: What the OpenStackRegion made for the cluster.
+                properties:
+                  applicationCredentialID:
+                    description: The application credential in it.
+                    type: string
+                  issuedAt:
+                    description: When that was issued.
+                    type: string
+                  projectID:
+                    description: The project.
+                    type: string
+                  secretName:
+                    description: The Secret that holds the `clouds.yaml`.
+                    type: string
+                  userID:
+                    description: The user.
+                    type: string
+                required:
+                - applicationCredentialID
+                - issuedAt
+                - projectID
+                - secretName
+                - userID
+                type: object
+              dnsAddress:
+                description: The address that the endpoint's DNS record holds.
+                type: string
               externalNetwork:
                 description: The network that floating IPs come from.
                 properties:
@@ -1802,6 +1915,9 @@ spec:
                         cidr:
                           description: Its address range.
                           type: string
+                        failureDomain:
+                          description: The zone that it serves, if it serves only one.
+                          type: string
                         id:
                           description: Its id.
                           type: string
@@ -1857,6 +1973,60 @@ spec:
                 required:
                 - id
                 - name
+                type: object
+              serverGroups:
+                description: The managed server groups.
+                items:
+                  description: A managed server group.
+                  properties:
+                    id:
+                      description: Its id.
+                      type: string
+                    policy:
+                      description: Its policy.
+                      enum:
+                      - soft-anti-affinity
+                      - anti-affinity
+                      - soft-affinity
+                      - affinity
+                      type: string
+                    pool:
+                      description: "Whose it is: `control-plane`, `md-<MachineDeployment>`, `ms-<MachineSet>`, or `machines` for the rest."
+                      type: string
+                  required:
+                  - id
+                  - policy
+                  - pool
+                  type: object
+                type: array
+              sshKey:
+                description: The managed key pair.
+                properties:
+                  name:
+                    description: Its name in Nova.
+                    type: string
+                  secretName:
+                    description: The Secret with `ssh-privatekey` and `ssh-publickey`.
+                    type: string
+                required:
+                - name
+                - secretName
+                type: object
+              virtualIP:
+                description: The API's virtual IP.
+                properties:
+                  address:
+                    description: The address, on the cluster's network.
+                    type: string
+                  floatingIP:
+                    description: The floating IP that leads to it.
+                    type: string
+                  portID:
+                    description: The port that holds it.
+                    type: string
+                required:
+                - address
+                - portID
                 type: object
               workerSecurityGroup:
                 description: The workers' managed group.
@@ -1919,11 +2089,34 @@ spec:
               apiServer:
                 description: How the Kubernetes API is reached.
                 properties:
+                  dns:
+                    description: Publish a name for the endpoint, and keep its record in Designate.
+                    properties:
+                      name:
+                        description: The endpoint's host name, in lower case.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      placeholder:
+                        description: Stands in until the address is known, so that no resolver remembers the name as missing. The default is 203.0.113.123.
+                        type: string
+                      ttl:
+                        description: Seconds for which resolvers may keep the address. The default is 60.
+                        format: int32
+                        minimum: 1.0
+                        type: integer
+                      zone:
+                        description: The zone's name or id. The default is the project's longest zone that the name is in.
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
                   enableFloatingIP:
                     description: Give the endpoint a floating IP. The default is true.
                     type: boolean
                   fixedIP:
-                    description: The balancer's own address. With no balancer and no floating IP it is the endpoint, which you must serve.
+                    description: The balancer's own address, or the virtual IP. With neither and no floating IP it is the endpoint, which you serve.
                     type: string
                   floatingIP:
                     description: The floating IP to use. One that exists already is kept when the cluster is deleted.
@@ -2121,6 +2314,14 @@ spec:
                     maximum: 65535.0
                     minimum: 0.0
                     type: integer
+                  virtualIP:
+                    description: Reserve an address that the control-plane machines may pass between them, as kube-vip does. It needs no Octavia.
+                    properties:
+                      enabled:
+                        default: true
+                        description: False is the same as leaving it out.
+                        type: boolean
+                    type: object
                 type: object
               bastion:
                 description: A server through which to reach the machines by SSH.
@@ -2221,10 +2422,10 @@ spec:
                             type: string
                         type: object
                       floatingIPPoolRef:
-                        description: "Not supported: no server is created while it is set. One that CAPO created with it goes on running."
+                        description: A pool from which the server gets a floating IP, normally an OpenStackFloatingIPPool.
                         properties:
                           apiGroup:
-                            description: The pool's API group.
+                            description: The pool's API group. The default is that of this object.
                             type: string
                           kind:
                             description: The pool's kind.
@@ -2241,11 +2442,11 @@ spec:
                         description: The machine's own credentials. The default is the cluster's.
                         properties:
                           cloudName:
-                            description: The entry of `clouds.yaml` to use.
+                            description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                             minLength: 1
                             type: string
                           name:
-                            description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                            description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                             minLength: 1
                             type: string
                           region:
@@ -2257,14 +2458,16 @@ spec:
                             enum:
                             - Secret
                             - ClusterIdentity
+                            - Region
                             type: string
                         required:
-                        - cloudName
                         - name
                         type: object
                         x-kubernetes-validations:
                         - message: region cannot be changed
                           rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                        - message: cloudName is required
+                          rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
                       image:
                         description: The image that the server boots.
                         maxProperties: 1
@@ -2296,6 +2499,19 @@ spec:
                                 description: Its name.
                                 type: string
                             type: object
+                        type: object
+                      managedServerGroup:
+                        description: Join a Nova server group that is made for this machine's control plane or MachineDeployment.
+                        properties:
+                          policy:
+                            default: soft-anti-affinity
+                            description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                            enum:
+                            - soft-anti-affinity
+                            - anti-affinity
+                            - soft-affinity
+                            - affinity
+                            type: string
                         type: object
                       ports:
                         description: The server's ports. The default is one, on the cluster's network.
@@ -2412,6 +2628,23 @@ spec:
                             hostID:
                               description: The host to bind the port to. Normally for administrators only.
                               type: string
+                            ipPoolRef:
+                              description: A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+                              properties:
+                                apiGroup:
+                                  description: The pool's API group. The default is that of this object.
+                                  type: string
+                                kind:
+                                  description: The pool's kind.
+                                  type: string
+                                name:
+                                  description: The pool's name.
+                                  type: string
+                              required:
+                              - kind
+                              - name
+                              type: object
+                              x-kubernetes-map-type: atomic
                             macAddress:
                               description: The port's MAC address. By default Neutron chooses.
                               type: string
@@ -2875,11 +3108,11 @@ spec:
                 description: The credentials for the cluster and its machines.
                 properties:
                   cloudName:
-                    description: The entry of `clouds.yaml` to use.
+                    description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                     minLength: 1
                     type: string
                   name:
-                    description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                    description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                     minLength: 1
                     type: string
                   region:
@@ -2891,14 +3124,16 @@ spec:
                     enum:
                     - Secret
                     - ClusterIdentity
+                    - Region
                     type: string
                 required:
-                - cloudName
                 - name
                 type: object
                 x-kubernetes-validations:
                 - message: region cannot be changed
                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                - message: cloudName is required
+                  rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
               managedNetwork:
                 description: Settings for the network that `managedSubnets` creates.
                 properties:
@@ -3005,6 +3240,14 @@ spec:
                 x-kubernetes-validations:
                 - message: set externalIPs
                   rule: has(self.externalIPs)
+              managedSSHKey:
+                description: Generate a key pair for the machines that name none. It is in the Secret `<this object's name>-ssh-key`.
+                properties:
+                  enabled:
+                    default: true
+                    description: False is the same as leaving it out.
+                    type: boolean
+                type: object
               managedSecurityGroups:
                 description: Create security groups for the machines. `{}` is enough.
                 properties:
@@ -3191,7 +3434,7 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               managedSubnets:
-                description: Create a network with this subnet, and a router if there is an external network.
+                description: "Create a network with these subnets, and a router: for each address family one subnet, or one for each zone."
                 items:
                   description: A subnet to create.
                   properties:
@@ -3214,7 +3457,7 @@ spec:
                         type: object
                       type: array
                     cidr:
-                      description: The address range.
+                      description: The address range. The default is the next free eighth of `networkCIDR`, or the next /64 if that is IPv6.
                       minLength: 1
                       type: string
                     dnsNameservers:
@@ -3222,10 +3465,19 @@ spec:
                       items:
                         type: string
                       type: array
-                  required:
-                  - cidr
+                    failureDomain:
+                      description: The zone whose machines use this subnet. One with no zone serves all the others.
+                      minLength: 1
+                      type: string
+                    ipv6Mode:
+                      description: How IPv6 machines get their addresses. The default is `dhcpv6-stateful` beside other subnets, and else none.
+                      enum:
+                      - dhcpv6-stateful
+                      - dhcpv6-stateless
+                      - slaac
+                      type: string
                   type: object
-                maxItems: 1
+                maxItems: 16
                 type: array
               network:
                 description: An existing network to use in place of `managedSubnets`.
@@ -3283,6 +3535,9 @@ spec:
                     format: uuid
                     type: string
                 type: object
+              networkCIDR:
+                description: The range from which managed subnets that have no `cidr` get theirs.
+                type: string
               primarySubnet:
                 description: The one subnet for new machines' default ports and for a new balancer's address.
                 maxProperties: 1
@@ -3622,6 +3877,31 @@ spec:
                 - id
                 - name
                 type: object
+              credentials:
+                description: What the OpenStackRegion made for the cluster.
+                properties:
+                  applicationCredentialID:
+                    description: The application credential in it.
+                    type: string
+                  issuedAt:
+                    description: When that was issued.
+                    type: string
+                  projectID:
+                    description: The project.
+                    type: string
+                  secretName:
+                    description: The Secret that holds the `clouds.yaml`.
+                    type: string
+                  userID:
+                    description: The user.
+                    type: string
+                required:
+                - applicationCredentialID
+                - issuedAt
+                - projectID
+                - secretName
+                - userID
+                type: object
               deprecated:
                 description: Fields of older API versions.
                 properties:
@@ -3639,6 +3919,9 @@ spec:
                         type: boolean
                     type: object
                 type: object
+              dnsAddress:
+                description: The address that the endpoint's DNS record holds.
+                type: string
               externalNetwork:
                 description: The network that floating IPs come from.
                 properties:
@@ -3707,6 +3990,9 @@ spec:
                         cidr:
                           description: Its address range.
                           type: string
+                        failureDomain:
+                          description: The zone that it serves, if it serves only one.
+                          type: string
                         id:
                           description: Its id.
                           type: string
@@ -3759,6 +4045,60 @@ spec:
                 required:
                 - id
                 - name
+                type: object
+              serverGroups:
+                description: The managed server groups.
+                items:
+                  description: A managed server group.
+                  properties:
+                    id:
+                      description: Its id.
+                      type: string
+                    policy:
+                      description: Its policy.
+                      enum:
+                      - soft-anti-affinity
+                      - anti-affinity
+                      - soft-affinity
+                      - affinity
+                      type: string
+                    pool:
+                      description: "Whose it is: `control-plane`, `md-<MachineDeployment>`, `ms-<MachineSet>`, or `machines` for the rest."
+                      type: string
+                  required:
+                  - id
+                  - policy
+                  - pool
+                  type: object
+                type: array
+              sshKey:
+                description: The managed key pair.
+                properties:
+                  name:
+                    description: Its name in Nova.
+                    type: string
+                  secretName:
+                    description: The Secret with `ssh-privatekey` and `ssh-publickey`.
+                    type: string
+                required:
+                - name
+                - secretName
+                type: object
+              virtualIP:
+                description: The API's virtual IP.
+                properties:
+                  address:
+                    description: The address, on the cluster's network.
+                    type: string
+                  floatingIP:
+                    description: The floating IP that leads to it.
+                    type: string
+                  portID:
+                    description: The port that holds it.
+                    type: string
+                required:
+                - address
+                - portID
                 type: object
               workerSecurityGroup:
                 description: The workers' managed group.

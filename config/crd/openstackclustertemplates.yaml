@@ -48,6 +48,29 @@ spec:
                   spec:
                     description: Each cluster's spec.
                     properties:
+                      apiServerDNS:
+                        description: The same as `apiServer.dns` in v1beta2.
+                        properties:
+                          name:
+                            description: The endpoint's host name, in lower case.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          placeholder:
+                            description: Stands in until the address is known, so that no resolver remembers the name as missing. The default is 203.0.113.123.
+                            type: string
+                          ttl:
+                            description: Seconds for which resolvers may keep the address. The default is 60.
+                            format: int32
+                            minimum: 1.0
+                            type: integer
+                          zone:
+                            description: The zone's name or id. The default is the project's longest zone that the name is in.
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
                       apiServerFixedIP:
                         description: The same as `apiServer.fixedIP` in v1beta2.
                         type: string
@@ -247,6 +270,14 @@ spec:
                         maximum: 65535.0
                         minimum: 0.0
                         type: integer
+                      apiServerVirtualIP:
+                        description: The same as `apiServer.virtualIP` in v1beta2.
+                        properties:
+                          enabled:
+                            default: true
+                            description: False is the same as leaving it out.
+                            type: boolean
+                        type: object
                       bastion:
                         description: A server through which to reach the machines by SSH.
                         properties:
@@ -335,10 +366,10 @@ spec:
                                 description: The same as `flavor.id` in v1beta2.
                                 type: string
                               floatingIPPoolRef:
-                                description: "Not supported: no server is created while it is set. One that CAPO created with it goes on running."
+                                description: A pool from which the server gets a floating IP, normally an OpenStackFloatingIPPool.
                                 properties:
                                   apiGroup:
-                                    description: The pool's API group.
+                                    description: The pool's API group. The default is that of this object.
                                     type: string
                                   kind:
                                     description: The pool's kind.
@@ -355,11 +386,11 @@ spec:
                                 description: The machine's own credentials. The default is the cluster's.
                                 properties:
                                   cloudName:
-                                    description: The entry of `clouds.yaml` to use.
+                                    description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                                     minLength: 1
                                     type: string
                                   name:
-                                    description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                                    description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                                     minLength: 1
                                     type: string
                                   region:
@@ -371,14 +402,16 @@ spec:
                                     enum:
                                     - Secret
                                     - ClusterIdentity
+                                    - Region
                                     type: string
                                 required:
-                                - cloudName
                                 - name
                                 type: object
                                 x-kubernetes-validations:
                                 - message: region cannot be changed
                                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                                - message: cloudName is required
+                                  rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
                               image:
                                 description: The image that the server boots.
                                 maxProperties: 1
@@ -410,6 +443,19 @@ spec:
                                         description: Its name.
                                         type: string
                                     type: object
+                                type: object
+                              managedServerGroup:
+                                description: Join a Nova server group that is made for this machine's control plane or MachineDeployment.
+                                properties:
+                                  policy:
+                                    default: soft-anti-affinity
+                                    description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                                    enum:
+                                    - soft-anti-affinity
+                                    - anti-affinity
+                                    - soft-affinity
+                                    - affinity
+                                    type: string
                                 type: object
                               ports:
                                 description: The server's ports. The default is one, on the cluster's network.
@@ -526,6 +572,23 @@ spec:
                                     hostID:
                                       description: The host to bind the port to. Normally for administrators only.
                                       type: string
+                                    ipPoolRef:
+                                      description: A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+                                      properties:
+                                        apiGroup:
+                                          description: The pool's API group. The default is that of this object.
+                                          type: string
+                                        kind:
+                                          description: The pool's kind.
+                                          type: string
+                                        name:
+                                          description: The pool's name.
+                                          type: string
+                                      required:
+                                      - kind
+                                      - name
+                                      type: object
+                                      x-kubernetes-map-type: atomic
                                     macAddress:
                                       description: The port's MAC address. By default Neutron chooses.
                                       type: string
@@ -1078,11 +1141,11 @@ spec:
                         description: The credentials for the cluster and its machines.
                         properties:
                           cloudName:
-                            description: The entry of `clouds.yaml` to use.
+                            description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                             minLength: 1
                             type: string
                           name:
-                            description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                            description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                             minLength: 1
                             type: string
                           region:
@@ -1094,14 +1157,24 @@ spec:
                             enum:
                             - Secret
                             - ClusterIdentity
+                            - Region
                             type: string
                         required:
-                        - cloudName
                         - name
                         type: object
                         x-kubernetes-validations:
                         - message: region cannot be changed
                           rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                        - message: cloudName is required
+                          rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
+                      managedSSHKey:
+                        description: Generate a key pair for the machines that name none. It is in the Secret `<this object's name>-ssh-key`.
+                        properties:
+                          enabled:
+                            default: true
+                            description: False is the same as leaving it out.
+                            type: boolean
+                        type: object
                       managedSecurityGroups:
                         description: Create security groups for the machines. `{}` is enough.
                         properties:
@@ -1285,7 +1358,7 @@ spec:
                             x-kubernetes-list-type: map
                         type: object
                       managedSubnets:
-                        description: Create a network with this subnet, and a router if there is an external network.
+                        description: "Create a network with these subnets, and a router: for each address family one subnet, or one for each zone."
                         items:
                           description: A subnet to create.
                           properties:
@@ -1308,7 +1381,7 @@ spec:
                                 type: object
                               type: array
                             cidr:
-                              description: The address range.
+                              description: The address range. The default is the next free eighth of `networkCIDR`, or the next /64 if that is IPv6.
                               minLength: 1
                               type: string
                             dnsNameservers:
@@ -1316,10 +1389,19 @@ spec:
                               items:
                                 type: string
                               type: array
-                          required:
-                          - cidr
+                            failureDomain:
+                              description: The zone whose machines use this subnet. One with no zone serves all the others.
+                              minLength: 1
+                              type: string
+                            ipv6Mode:
+                              description: How IPv6 machines get their addresses. The default is `dhcpv6-stateful` beside other subnets, and else none.
+                              enum:
+                              - dhcpv6-stateful
+                              - dhcpv6-stateless
+                              - slaac
+                              type: string
                           type: object
-                        maxItems: 1
+                        maxItems: 16
                         type: array
                       network:
                         description: An existing network to use in place of `managedSubnets`.
@@ -1377,6 +1459,9 @@ spec:
                             format: uuid
                             type: string
                         type: object
+                      networkCIDR:
+                        description: The range from which managed subnets that have no `cidr` get theirs.
+                        type: string
                       networkMTU:
                         description: The same as `managedNetwork.mtu` in v1beta2.
                         format: int32
@@ -1646,11 +1731,34 @@ spec:
                       apiServer:
                         description: How the Kubernetes API is reached.
                         properties:
+                          dns:
+                            description: Publish a name for the endpoint, and keep its record in Designate.
+                            properties:
+                              name:
+                                description: The endpoint's host name, in lower case.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              placeholder:
+                                description: Stands in until the address is known, so that no resolver remembers the name as missing. The default is 203.0.113.123.
+                                type: string
+                              ttl:
+                                description: Seconds for which resolvers may keep the address. The default is 60.
+                                format: int32
+                                minimum: 1.0
+                                type: integer
+                              zone:
+                                description: The zone's name or id. The default is the project's longest zone that the name is in.
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
                           enableFloatingIP:
                             description: Give the endpoint a floating IP. The default is true.
                             type: boolean
                           fixedIP:
-                            description: The balancer's own address. With no balancer and no floating IP it is the endpoint, which you must serve.
+                            description: The balancer's own address, or the virtual IP. With neither and no floating IP it is the endpoint, which you serve.
                             type: string
                           floatingIP:
                             description: The floating IP to use. One that exists already is kept when the cluster is deleted.
@@ -1848,6 +1956,14 @@ spec:
                             maximum: 65535.0
                             minimum: 0.0
                             type: integer
+                          virtualIP:
+                            description: Reserve an address that the control-plane machines may pass between them, as kube-vip does. It needs no Octavia.
+                            properties:
+                              enabled:
+                                default: true
+                                description: False is the same as leaving it out.
+                                type: boolean
+                            type: object
                         type: object
                       bastion:
                         description: A server through which to reach the machines by SSH.
@@ -1948,10 +2064,10 @@ spec:
                                     type: string
                                 type: object
                               floatingIPPoolRef:
-                                description: "Not supported: no server is created while it is set. One that CAPO created with it goes on running."
+                                description: A pool from which the server gets a floating IP, normally an OpenStackFloatingIPPool.
                                 properties:
                                   apiGroup:
-                                    description: The pool's API group.
+                                    description: The pool's API group. The default is that of this object.
                                     type: string
                                   kind:
                                     description: The pool's kind.
@@ -1968,11 +2084,11 @@ spec:
                                 description: The machine's own credentials. The default is the cluster's.
                                 properties:
                                   cloudName:
-                                    description: The entry of `clouds.yaml` to use.
+                                    description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                                     minLength: 1
                                     type: string
                                   name:
-                                    description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                                    description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                                     minLength: 1
                                     type: string
                                   region:
@@ -1984,14 +2100,16 @@ spec:
                                     enum:
                                     - Secret
                                     - ClusterIdentity
+                                    - Region
                                     type: string
                                 required:
-                                - cloudName
                                 - name
                                 type: object
                                 x-kubernetes-validations:
                                 - message: region cannot be changed
                                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                                - message: cloudName is required
+                                  rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
                               image:
                                 description: The image that the server boots.
                                 maxProperties: 1
@@ -2023,6 +2141,19 @@ spec:
                                         description: Its name.
                                         type: string
                                     type: object
+                                type: object
+                              managedServerGroup:
+                                description: Join a Nova server group that is made for this machine's control plane or MachineDeployment.
+                                properties:
+                                  policy:
+                                    default: soft-anti-affinity
+                                    description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                                    enum:
+                                    - soft-anti-affinity
+                                    - anti-affinity
+                                    - soft-affinity
+                                    - affinity
+                                    type: string
                                 type: object
                               ports:
                                 description: The server's ports. The default is one, on the cluster's network.
@@ -2139,6 +2270,23 @@ spec:
                                     hostID:
                                       description: The host to bind the port to. Normally for administrators only.
                                       type: string
+                                    ipPoolRef:
+                                      description: A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+                                      properties:
+                                        apiGroup:
+                                          description: The pool's API group. The default is that of this object.
+                                          type: string
+                                        kind:
+                                          description: The pool's kind.
+                                          type: string
+                                        name:
+                                          description: The pool's name.
+                                          type: string
+                                      required:
+                                      - kind
+                                      - name
+                                      type: object
+                                      x-kubernetes-map-type: atomic
                                     macAddress:
                                       description: The port's MAC address. By default Neutron chooses.
                                       type: string
@@ -2602,11 +2750,11 @@ spec:
                         description: The credentials for the cluster and its machines.
                         properties:
                           cloudName:
-                            description: The entry of `clouds.yaml` to use.
+                            description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                             minLength: 1
                             type: string
                           name:
-                            description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                            description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                             minLength: 1
                             type: string
                           region:
@@ -2618,14 +2766,16 @@ spec:
                             enum:
                             - Secret
                             - ClusterIdentity
+                            - Region
                             type: string
                         required:
-                        - cloudName
                         - name
                         type: object
                         x-kubernetes-validations:
                         - message: region cannot be changed
                           rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                        - message: cloudName is required
+                          rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
                       managedNetwork:
                         description: Settings for the network that `managedSubnets` creates.
                         properties:
@@ -2732,6 +2882,14 @@ spec:
                         x-kubernetes-validations:
                         - message: set externalIPs
                           rule: has(self.externalIPs)
+                      managedSSHKey:
+                        description: Generate a key pair for the machines that name none. It is in the Secret `<this object's name>-ssh-key`.
+                        properties:
+                          enabled:
+                            default: true
+                            description: False is the same as leaving it out.
+                            type: boolean
+                        type: object
                       managedSecurityGroups:
                         description: Create security groups for the machines. `{}` is enough.
                         properties:
@@ -2918,7 +3076,7 @@ spec:
                             x-kubernetes-list-type: map
                         type: object
                       managedSubnets:
-                        description: Create a network with this subnet, and a router if there is an external network.
+                        description: "Create a network with these subnets, and a router: for each address family one subnet, or one for each zone."
                         items:
                           description: A subnet to create.
                           properties:
@@ -2941,7 +3099,7 @@ spec:
                                 type: object
                               type: array
                             cidr:
-                              description: The address range.
+                              description: The address range. The default is the next free eighth of `networkCIDR`, or the next /64 if that is IPv6.
                               minLength: 1
                               type: string
                             dnsNameservers:
@@ -2949,10 +3107,19 @@ spec:
                               items:
                                 type: string
                               type: array
-                          required:
-                          - cidr
+                            failureDomain:
+                              description: The zone whose machines use this subnet. One with no zone serves all the others.
+                              minLength: 1
+                              type: string
+                            ipv6Mode:
+                              description: How IPv6 machines get their addresses. The default is `dhcpv6-stateful` beside other subnets, and else none.
+                              enum:
+                              - dhcpv6-stateful
+                              - dhcpv6-stateless
+                              - slaac
+                              type: string
                           type: object
-                        maxItems: 1
+                        maxItems: 16
                         type: array
                       network:
                         description: An existing network to use in place of `managedSubnets`.
@@ -3010,6 +3177,9 @@ spec:
                             format: uuid
                             type: string
                         type: object
+                      networkCIDR:
+                        description: The range from which managed subnets that have no `cidr` get theirs.
+                        type: string
                       primarySubnet:
                         description: The one subnet for new machines' default ports and for a new balancer's address.
                         maxProperties: 1

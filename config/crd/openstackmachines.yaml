@@ -140,10 +140,10 @@ spec:
                 description: The same as `flavor.id` in v1beta2.
                 type: string
               floatingIPPoolRef:
-                description: "Not supported: no server is created while it is set. One that CAPO created with it goes on running."
+                description: A pool from which the server gets a floating IP, normally an OpenStackFloatingIPPool.
                 properties:
                   apiGroup:
-                    description: The pool's API group.
+                    description: The pool's API group. The default is that of this object.
                     type: string
                   kind:
                     description: The pool's kind.
@@ -160,11 +160,11 @@ spec:
                 description: The machine's own credentials. The default is the cluster's.
                 properties:
                   cloudName:
-                    description: The entry of `clouds.yaml` to use.
+                    description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                     minLength: 1
                     type: string
                   name:
-                    description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                    description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                     minLength: 1
                     type: string
                   region:
@@ -176,14 +176,16 @@ spec:
                     enum:
                     - Secret
                     - ClusterIdentity
+                    - Region
                     type: string
                 required:
-                - cloudName
                 - name
                 type: object
                 x-kubernetes-validations:
                 - message: region cannot be changed
                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                - message: cloudName is required
+                  rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
               image:
                 description: The image that the server boots.
                 maxProperties: 1
@@ -215,6 +217,19 @@ spec:
                         description: Its name.
                         type: string
                     type: object
+                type: object
+              managedServerGroup:
+                description: Join a Nova server group that is made for this machine's control plane or MachineDeployment.
+                properties:
+                  policy:
+                    default: soft-anti-affinity
+                    description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                    enum:
+                    - soft-anti-affinity
+                    - anti-affinity
+                    - soft-affinity
+                    - affinity
+                    type: string
                 type: object
               ports:
                 description: The server's ports. The default is one, on the cluster's network.
@@ -331,6 +346,23 @@ spec:
                     hostID:
                       description: The host to bind the port to. Normally for administrators only.
                       type: string
+                    ipPoolRef:
+                      description: A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+                      properties:
+                        apiGroup:
+                          description: The pool's API group. The default is that of this object.
+                          type: string
+                        kind:
+                          description: The pool's kind.
+                          type: string
+                        name:
+                          description: The pool's name.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                      x-kubernetes-map-type: atomic
                     macAddress:
                       description: The port's MAC address. By default Neutron chooses.
                       type: string
@@ -915,10 +947,10 @@ spec:
                     type: string
                 type: object
               floatingIPPoolRef:
-                description: "Not supported: no server is created while it is set. One that CAPO created with it goes on running."
+                description: A pool from which the server gets a floating IP, normally an OpenStackFloatingIPPool.
                 properties:
                   apiGroup:
-                    description: The pool's API group.
+                    description: The pool's API group. The default is that of this object.
                     type: string
                   kind:
                     description: The pool's kind.
@@ -935,11 +967,11 @@ spec:
                 description: The machine's own credentials. The default is the cluster's.
                 properties:
                   cloudName:
-                    description: The entry of `clouds.yaml` to use.
+                    description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                     minLength: 1
                     type: string
                   name:
-                    description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                    description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                     minLength: 1
                     type: string
                   region:
@@ -951,14 +983,16 @@ spec:
                     enum:
                     - Secret
                     - ClusterIdentity
+                    - Region
                     type: string
                 required:
-                - cloudName
                 - name
                 type: object
                 x-kubernetes-validations:
                 - message: region cannot be changed
                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                - message: cloudName is required
+                  rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
               image:
                 description: The image that the server boots.
                 maxProperties: 1
@@ -990,6 +1024,19 @@ spec:
                         description: Its name.
                         type: string
                     type: object
+                type: object
+              managedServerGroup:
+                description: Join a Nova server group that is made for this machine's control plane or MachineDeployment.
+                properties:
+                  policy:
+                    default: soft-anti-affinity
+                    description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                    enum:
+                    - soft-anti-affinity
+                    - anti-affinity
+                    - soft-affinity
+                    - affinity
+                    type: string
                 type: object
               ports:
                 description: The server's ports. The default is one, on the cluster's network.
@@ -1106,6 +1153,23 @@ spec:
                     hostID:
                       description: The host to bind the port to. Normally for administrators only.
                       type: string
+                    ipPoolRef:
+                      description: A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+                      properties:
+                        apiGroup:
+                          description: The pool's API group. The default is that of this object.
+                          type: string
+                        kind:
+                          description: The pool's kind.
+                          type: string
+                        name:
+                          description: The pool's name.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                      x-kubernetes-map-type: atomic
                     macAddress:
                       description: The port's MAC address. By default Neutron chooses.
                       type: string

@@ -123,10 +123,10 @@ spec:
                 minLength: 1
                 type: string
               floatingIPPoolRef:
-                description: "Not supported: no server is created while it is set. One that CAPO created with it goes on running."
+                description: A pool from which the server gets a floating IP, normally an OpenStackFloatingIPPool.
                 properties:
                   apiGroup:
-                    description: The pool's API group.
+                    description: The pool's API group. The default is that of this object.
                     type: string
                   kind:
                     description: The pool's kind.
@@ -143,11 +143,11 @@ spec:
                 description: The credentials.
                 properties:
                   cloudName:
-                    description: The entry of `clouds.yaml` to use.
+                    description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
                     minLength: 1
                     type: string
                   name:
-                    description: A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, or an OpenStackClusterIdentity.
+                    description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
                     minLength: 1
                     type: string
                   region:
@@ -159,14 +159,16 @@ spec:
                     enum:
                     - Secret
                     - ClusterIdentity
+                    - Region
                     type: string
                 required:
-                - cloudName
                 - name
                 type: object
                 x-kubernetes-validations:
                 - message: region cannot be changed
                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                - message: cloudName is required
+                  rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
               image:
                 description: The image that the server boots.
                 maxProperties: 1
@@ -317,6 +319,23 @@ spec:
                     hostID:
                       description: The host to bind the port to. Normally for administrators only.
                       type: string
+                    ipPoolRef:
+                      description: A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+                      properties:
+                        apiGroup:
+                          description: The pool's API group. The default is that of this object.
+                          type: string
+                        kind:
+                          description: The pool's kind.
+                          type: string
+                        name:
+                          description: The pool's name.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                      x-kubernetes-map-type: atomic
                     macAddress:
                       description: The port's MAC address. By default Neutron chooses.
                       type: string

@@ -10,7 +10,13 @@ metadata:
   name: capo-manager-role
 rules:
   - apiGroups: [infrastructure.cluster.x-k8s.io]
-    resources: [openstackclusters, openstackmachines, openstackmachinetemplates]
+    resources:
+      - openstackclusters
+      - openstackfloatingippools
+      - openstackippools
+      - openstackmachines
+      - openstackmachinetemplates
+      - openstackregions
     verbs: [get, list, watch, patch]
   # Deleted are only those that CAPO made for machines and bastions.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
@@ -19,14 +25,35 @@ rules:
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources:
       - openstackclusters/status
+      - openstackfloatingippools/status
+      - openstackippools/status
       - openstackmachines/status
       - openstackmachinetemplates/status
+      - openstackregions/status
       - openstackservers/status
+    verbs: [patch]
+  # For owner references that block their owner's deletion.
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources:
+      - openstackclusters/finalizers
+      - openstackfloatingippools/finalizers
+      - openstackippools/finalizers
+      - openstackmachines/finalizers
+      - openstackservers/finalizers
+    verbs: [update]
+  - apiGroups: [ipam.cluster.x-k8s.io]
+    resources: [ipaddressclaims/finalizers]
+    verbs: [update]
+  - apiGroups: [ipam.cluster.x-k8s.io]
+    resources: [ipaddressclaims, ipaddresses]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [ipam.cluster.x-k8s.io]
+    resources: [ipaddressclaims/status]
     verbs: [patch]
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources: [openstackclusteridentities]
     verbs: [list, watch]
-  # For an identity's namespaceSelector.
+  # For the namespaceSelector of an identity or a region.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, watch]
@@ -60,12 +87,12 @@ rules:
     resources: [clusters]
     verbs: [get, list, watch]
   - apiGroups: [cluster.x-k8s.io]
-    resources: [machines]
+    resources: [machines, machinedeployments]
     verbs: [list, watch]
-  # Credentials and bootstrap data. The list and the watch ask for metadata only.
+  # Credentials, their finalizer, generated keys and bootstrap data. The list and the watch ask for metadata only.
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, create, patch]
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create, patch]

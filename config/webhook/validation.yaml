@@ -80,3 +80,33 @@ webhooks:
         apiVersions: [v1alpha1]
         resources: [openstackservers]
         operations: [CREATE, UPDATE]
+  - name: validation.openstackregion.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /validate-infrastructure-cluster-x-k8s-io-v1alpha1-openstackregion
+    rules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1alpha1]
+        resources: [openstackregions]
+        operations: [CREATE, UPDATE]
+  - name: validation.openstackippool.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /validate-infrastructure-cluster-x-k8s-io-v1alpha1-openstackippool
+    rules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1alpha1]
+        resources: [openstackippools]
+        operations: [CREATE, UPDATE]

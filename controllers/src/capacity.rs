@@ -3,30 +3,19 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use capo_api::OpenStackMachineTemplate;
 use capo_api::capi::{self, Cluster};
 use capo_api::condition::{self, Condition, READY, Reason, Truth};
 use capo_api::machine::MachineSpec;
 use capo_api::template::{MachineTemplateStatus, NodeInfo};
+use capo_api::{OpenStackCluster, OpenStackMachineTemplate};
 use capo_cloud::glance::Image;
 use capo_cloud::nova::{self, Flavor};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
+use crate::gpus::gpus;
 use crate::reconcile::{Halt, Kind, Pass, Status, Step, all};
 use crate::resolve;
 use crate::resources::Scope;
-
-/// Nova does not say what a PCI alias is, so a GPU is known by a word in the alias.
-const GPU_WORDS: [(&str, &[&str]); 2] = [
-    ("amd.com/gpu", &["amd", "radeon", "instinct", "mi100", "mi210", "mi250", "mi300", "mi300x"]),
-    (
-        "nvidia.com/gpu",
-        &[
-            "gpu", "vgpu", "pgpu", "nvidia", "tesla", "quadro", "geforce", "rtx", "p100", "v100", "t4", "a2", "a10",
-            "a16", "a30", "a40", "a100", "l4", "l40", "l40s", "h100", "h200", "b200",
-        ],
-    ),
-];
 
 impl Status for MachineTemplateStatus {
     fn conditions(&mut self) -> &mut Vec<Condition> {
@@ -40,7 +29,7 @@ impl Status for MachineTemplateStatus {
 
 impl Kind for OpenStackMachineTemplate {
     const FINALIZER: Option<&str> = None;
-    const LOOKBACK: Duration = Duration::from_secs(30);
+
     type Status = MachineTemplateStatus;
 
     fn current_status(&self) -> Option<&MachineTemplateStatus> {
@@ -53,10 +42,6 @@ impl Kind for OpenStackMachineTemplate {
 
     fn is_owned(&self, cluster: Option<&Cluster>) -> bool {
         cluster.is_some()
-    }
-
-    fn has_evidence(&self) -> bool {
-        false
     }
 
     /// One that no Cluster uses, as in a ClusterClass, may be incomplete.
@@ -73,7 +58,14 @@ impl Kind for OpenStackMachineTemplate {
         }
         let spec = &self.spec.template.spec;
         let infrastructure = cluster.and_then(|cluster| pass.context.stores.openstack_cluster(cluster));
-        let identity = spec.identity_ref.as_ref().or(infrastructure.as_ref().map(|cluster| &cluster.spec.identity_ref));
+        let identity = spec.identity_ref.clone().or_else(|| {
+            // A region's Secret is written as the cluster is provisioned.
+            let has_secret =
+                |cluster: &OpenStackCluster| cluster.status.as_ref().is_some_and(|it| it.credentials.is_some());
+            infrastructure
+                .filter(|cluster| cluster.spec.region().is_none() || has_secret(cluster))
+                .map(|cluster| cluster.identity())
+        });
         let waiting = || {
             Halt::waiting_for(
                 Duration::from_secs(10),
@@ -81,7 +73,7 @@ impl Kind for OpenStackMachineTemplate {
                 "waiting for the OpenStackCluster",
             )
         };
-        let scope = &Scope::connect(pass, identity.ok_or_else(waiting)?).await?;
+        let scope = &Scope::connect(pass, &identity.ok_or_else(waiting)?).await?;
 
         let size = async {
             let flavor = resolve::flavor(scope, "spec.template.spec.flavor", &spec.flavor).await?;
@@ -117,51 +109,9 @@ fn capacity(spec: &MachineSpec, flavor: &Flavor, extra: &BTreeMap<String, String
         .collect()
 }
 
-/// From `pci_passthrough:alias=NAME:COUNT,...` and `resources:NAME=COUNT`.
-fn gpus(extra: &BTreeMap<String, String>) -> BTreeMap<&'static str, u64> {
-    let aliases = extra.get("pci_passthrough:alias").into_iter().flat_map(|list| list.split(','));
-    let resources = extra.iter().filter(|(key, _)| key.starts_with("resources"));
-    let devices = aliases
-        .filter_map(|alias| alias.rsplit_once(':'))
-        .chain(resources.filter_map(|(key, count)| Some((key.split_once(':')?.1, count.as_str()))));
-    let mut found = BTreeMap::<_, u64>::new();
-    for (name, count) in devices {
-        let name = name.to_lowercase();
-        let words: Vec<&str> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
-        // A card's sound function and a vGPU's display heads are requested beside it.
-        let is_extra = words.iter().any(|word| ["audio", "head"].contains(word));
-        if let Some((resource, _)) =
-            GPU_WORDS.iter().find(|(_, known)| !is_extra && words.iter().any(|word| known.contains(word)))
-        {
-            let total = found.entry(*resource).or_default();
-            *total = total.saturating_add(count.trim().parse().unwrap_or(0));
-        }
-    }
-    found
-}
-
 fn node_info(image: &Image) -> NodeInfo {
-    let architecture = match image.hw_architecture.as_deref().or(image.architecture.as_deref()) {
-        Some("x86_64" | "amd64") => Some("amd64"),
-        Some("aarch64" | "arm64") => Some("arm64"),
-        other => other.filter(|name| ["s390x", "ppc64le"].contains(name)),
-    };
     NodeInfo {
-        architecture: architecture.map(String::from),
+        architecture: image.kubernetes_architecture().map(String::from),
         operating_system: image.os_type.as_deref().map(str::to_lowercase),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn gpus_are_counted_and_other_devices_are_not() {
-        let count = |key: &str, value: &str| gpus(&[(key.into(), value.into())].into()).into_iter().collect::<Vec<_>>();
-        assert_eq!(count("pci_passthrough:alias", "A100-80G:2, connectx6:1,gpu-audio:2"), [("nvidia.com/gpu", 2)]);
-        assert_eq!(count("pci_passthrough:alias", "amd_gpu:1"), [("amd.com/gpu", 1)]);
-        assert_eq!(count("resources1:VGPU", "1"), [("nvidia.com/gpu", 1)]);
-        assert_eq!(count("resources:PCPU", "4"), []);
     }
 }

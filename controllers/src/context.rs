@@ -1,20 +1,26 @@
 //! What every pass shares.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use capo_api::capi::{self, Cluster, Machine};
+use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
+use capo_api::ipam::{IPAddress, IPAddressClaim};
 use capo_api::{
-    OpenStackCluster, OpenStackClusterIdentity, OpenStackMachine, OpenStackMachineTemplate, OpenStackServer,
+    OpenStackCluster, OpenStackClusterIdentity, OpenStackFloatingIPPool, OpenStackIPPool, OpenStackMachine,
+    OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
 };
 use capo_cloud::Clouds;
 use k8s_openapi::api::core::v1::Namespace;
 use kube::core::PartialObjectMeta;
 use kube::runtime::events::Recorder;
+use kube::runtime::reflector::store::Writer;
 use kube::runtime::reflector::{ObjectRef, Store};
 use kube::{Client, Resource, ResourceExt};
+use parking_lot::Mutex;
 
 use crate::manager::Metrics;
+use crate::protection::Protection;
 use crate::reconcile::Memories;
 use crate::secrets::Secrets;
 
@@ -25,6 +31,8 @@ pub struct Context {
     pub client: Client,
     pub clouds: Clouds,
     pub secrets: Secrets,
+    pub protection: Protection,
+    pub turns: Turns,
     pub stores: Stores,
     pub memories: Memories,
     pub recorder: Recorder,
@@ -35,16 +43,60 @@ pub struct Context {
     pub ca_certs: Vec<u8>,
 }
 
-/// The watched objects, as last heard of.
-pub struct Stores {
-    pub clusters: Store<Cluster>,
-    pub machines: Store<Machine>,
-    pub openstack_clusters: Store<OpenStackCluster>,
-    pub openstack_machines: Store<OpenStackMachine>,
-    pub templates: Store<OpenStackMachineTemplate>,
-    pub servers: Store<OpenStackServer>,
-    pub identities: Store<OpenStackClusterIdentity>,
-    pub namespaces: Store<PartialObjectMeta<Namespace>>,
+/// A lock for each thing that the passes of several objects must not work on at once.
+#[derive(Default)]
+pub struct Turns(Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>);
+
+impl Turns {
+    pub fn of(&self, key: &str) -> Arc<tokio::sync::Mutex<()>> {
+        let mut all = self.0.lock();
+        all.retain(|_, turn| turn.strong_count() > 0);
+        let turn = all.get(key).and_then(Weak::upgrade).unwrap_or_default();
+        all.insert(key.into(), Arc::downgrade(&turn));
+        turn
+    }
+}
+
+macro_rules! stores {
+    ($($name:ident: $kind:ty,)*) => {
+        /// The watched objects, as last heard of.
+        pub struct Stores {
+            $(pub $name: Store<$kind>,)*
+        }
+
+        /// The watches' ends of the [`Stores`].
+        #[derive(Default)]
+        pub struct Writers {
+            $(pub $name: Writer<$kind>,)*
+        }
+
+        impl Writers {
+            pub fn stores(&self) -> Stores {
+                Stores { $($name: self.$name.as_reader(),)* }
+            }
+        }
+    };
+}
+
+stores! {
+    clusters: Cluster,
+    machines: Machine,
+    deployments: MachineDeployment,
+    claims: IPAddressClaim,
+    addresses: IPAddress,
+    openstack_clusters: OpenStackCluster,
+    openstack_machines: OpenStackMachine,
+    templates: OpenStackMachineTemplate,
+    servers: OpenStackServer,
+    ip_pools: OpenStackIPPool,
+    floating_pools: OpenStackFloatingIPPool,
+    identities: OpenStackClusterIdentity,
+    regions: OpenStackRegion,
+    namespaces: PartialObjectMeta<Namespace>,
+}
+
+pub fn named<K: Resource<DynamicType = ()> + Clone>(store: &Store<K>, namespace: &str, name: &str) -> Option<Arc<K>> {
+    store.get(&ObjectRef::new(name).within(namespace))
 }
 
 /// The object called `name` in the namespace of `beside`.
@@ -52,7 +104,7 @@ pub fn neighbour<K>(store: &Store<K>, beside: &impl Resource, name: &str) -> Opt
 where
     K: Resource<DynamicType = ()> + Clone,
 {
-    store.get(&ObjectRef::new(name).within(beside.meta().namespace.as_deref()?))
+    named(store, beside.meta().namespace.as_deref()?, name)
 }
 
 /// The objects that are labelled as part of `cluster`, in the namespace of `beside`, by name.

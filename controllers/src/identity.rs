@@ -14,6 +14,9 @@ use crate::reconcile::{Halt, Step};
 pub async fn credentials(context: &Context, namespace: &str, identity: &IdentityRef, wake: &Wake) -> Step<Credentials> {
     let (namespace, name) = match identity.kind {
         IdentityKind::Secret => (namespace.into(), identity.name.clone()),
+        IdentityKind::Region => {
+            return Err(refuse("type Region is for clusters; name a cluster's Secret <cluster>-credentials".into()));
+        }
         IdentityKind::ClusterIdentity => shared_secret(context, namespace, &identity.name)?,
     };
     let fail = |cause: &str| refuse(format!("Secret {name} {cause}"));

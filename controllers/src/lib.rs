@@ -3,10 +3,15 @@
 mod capacity;
 mod cluster;
 mod context;
+mod gpus;
 mod identity;
 mod machine;
 pub mod manager;
+mod objects;
+mod pool;
+mod protection;
 mod reconcile;
+mod region;
 mod resolve;
 mod resources;
 mod secrets;

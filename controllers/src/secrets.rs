@@ -1,8 +1,9 @@
-//! Reads Secrets. Only the credentials in use are kept, each until the watch says that it changed.
+//! Reads and writes Secrets. Only the credentials in use are kept, each until the watch says that it changed.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
+use capo_api::condition::Reason;
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
 use kube::{Api, Client};
@@ -10,7 +11,8 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use crate::context::Wake;
-use crate::reconcile::{Halt, Step};
+use crate::objects;
+use crate::reconcile::{Halt, Pass, Step};
 
 pub type Data = BTreeMap<String, ByteString>;
 
@@ -70,6 +72,31 @@ impl Secrets {
     pub fn all_changed(&self) {
         self.cached.lock().drain().for_each(|(_, secret)| secret.wake_users());
     }
+}
+
+/// Puts `data` into a Secret that belongs to the pass's object, and goes with it. Other keys stay.
+pub async fn write(pass: &Pass, name: &str, kind: &str, data: Data) -> Step {
+    let api = pass.api::<Secret>();
+    let written = match objects::get(&api, name).await? {
+        Some(secret) if pass.owns(&secret.metadata) => {
+            objects::update(&api, &secret.metadata, serde_json::json!({"data": data})).await
+        }
+        Some(_) => {
+            Err(Halt::needs_user(Reason::NotOwned, format!("Secret {name} is not this object's; delete or rename it")))
+        }
+        None => {
+            let secret =
+                Secret { metadata: pass.child(name), type_: Some(kind.into()), data: Some(data), ..Secret::default() };
+            objects::create(&api, &secret)
+                .await
+                .and_then(|created| if created { Ok(()) } else { Err(Halt::outdated()) })
+        }
+    };
+    // The watch may be slower than the next read.
+    if let Some(cached) = pass.context.secrets.cached.lock().get_mut(&(pass.namespace.clone(), name.into())) {
+        cached.data = Arc::default();
+    }
+    written
 }
 
 impl Cached {

@@ -1,9 +1,7 @@
 //! The OpenStackServer controller, for servers that belong to no machine.
 
-use std::time::Duration;
-
-use capo_api::capi::{self, Cluster};
-use capo_api::condition::{Condition, INSTANCE_READY, Reason};
+use capo_api::capi::Cluster;
+use capo_api::condition::{Condition, INSTANCE_READY};
 use capo_api::server::{PortStatus, ServerResources, ServerStatus};
 use capo_api::{OpenStackServer, given, validate};
 use capo_cloud::nova::Server;
@@ -11,7 +9,7 @@ use kube::ResourceExt;
 
 use crate::reconcile::{Kind, Pass, Status, Step};
 use crate::resources::Scope;
-use crate::server::{self, Inherited, Instance};
+use crate::server::{self, Inherited, Instance, Report};
 
 impl Status for ServerStatus {
     fn conditions(&mut self) -> &mut Vec<Condition> {
@@ -25,19 +23,11 @@ impl Status for ServerStatus {
 
 impl Kind for OpenStackServer {
     const FINALIZER: Option<&str> = Some("openstackserver.infrastructure.cluster.x-k8s.io");
-    const LOOKBACK: Duration = Duration::from_secs(30);
+
     type Status = ServerStatus;
 
     fn current_status(&self) -> Option<&ServerStatus> {
         self.status.as_ref()
-    }
-
-    fn cluster_name(&self) -> Option<&str> {
-        capi::label(&self.metadata, capi::CLUSTER_NAME_LABEL)
-    }
-
-    fn is_owned(&self, _: Option<&Cluster>) -> bool {
-        true
     }
 
     fn has_evidence(&self) -> bool {
@@ -76,17 +66,13 @@ async fn run(object: &OpenStackServer, pass: &Pass, status: &mut ServerStatus) -
         inherited: Inherited::default(),
     };
     let secret = object.spec.user_data_ref.as_ref().map(|secret| secret.name.as_str()).filter(|name| !name.is_empty());
-    let running = instance.ensure(&scope, server::user_data(pass, secret)).await.inspect_err(|halt| {
-        if halt.reason == Reason::InstanceDeleted {
-            (status.instance_state, status.addresses) = (Some("DELETED".into()), Vec::new());
-        }
-    })?;
-    status.instance_id = Some(running.server.id.clone());
-    status.instance_state = Some(running.server.status.clone());
-    status.addresses = server::addresses(&running.server);
+    let report =
+        Report { id: &mut status.instance_id, state: &mut status.instance_state, addresses: &mut status.addresses };
+    let running = report.of(instance.ensure(&scope, server::user_data(pass, secret)).await)?;
     let ports = running.ports.iter().map(|port| PortStatus { id: port.id.clone() }).collect();
     status.resources = Some(ServerResources { ports });
     instance.require_active(&scope, &running.server).await?;
+    server::show_floating_ip(&mut status.addresses, instance.attach_floating_ip(&scope, &running).await?);
     status.ready = true;
     Ok(())
 }

@@ -14,7 +14,7 @@ const BODY_LIMIT: usize = 256 << 20;
 pub fn routes() -> Router {
     let mut routes = Router::new().route("/convert", post(conversion)).layer(DefaultBodyLimit::max(BODY_LIMIT));
     let kinds = ["cluster", "clustertemplate", "machine", "machinetemplate"].map(|kind| ("v1beta2", kind));
-    for (version, kind) in kinds.into_iter().chain([("v1alpha1", "server")]) {
+    for (version, kind) in kinds.into_iter().chain(["server", "region", "ippool"].map(|kind| ("v1alpha1", kind))) {
         let path = format!("/validate-infrastructure-cluster-x-k8s-io-{version}-openstack{kind}");
         routes = routes.route(&path, post(validation).layer(DefaultBodyLimit::max(8 << 20)));
     }

@@ -1,7 +1,5 @@
 //! A write with no answer may have happened, and a short list proves nothing.
 
-use std::collections::HashSet;
-
 use crate::support::*;
 
 const CREATES: [&str; 8] =
@@ -23,8 +21,7 @@ async fn assert_one_of_each(t: &Tenant) {
 #[ignore = "needs the lab"]
 async fn losing_the_reply_to_every_write_duplicates_and_leaks_nothing() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("replies").await);
-    let mut seen = HashSet::new();
-    t.proxy.set_rule(move |call| (call.is_write() && seen.insert(format!("{call:?}"))).then_some(Fault::LoseReply));
+    t.proxy.lose_first_replies();
     t.cluster("c", tenant::full()).await;
     t.control_plane_machine("m").await;
     t.ready(OSM, "m").await;
@@ -92,6 +89,6 @@ async fn a_hanging_cloud_holds_up_no_other_tenant() {
     t.cluster("c", json!({})).await;
     t.ready(OSC, "c").await;
     t.finish(&[]).await;
-    slow.delete(SECRET, "cloud").await;
+    slow.patch(SECRET, "cloud", json!({"stringData": {"clouds.yaml": ""}})).await;
     slow.finish(&[]).await;
 }

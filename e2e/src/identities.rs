@@ -89,3 +89,23 @@ async fn a_machine_has_its_own_credentials_and_an_image_by_reference() {
     t.finish(&[]).await;
     other.finish(&theirs).await;
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_secret_stays_until_its_last_user_is_gone_even_when_the_namespace_goes() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("held").await);
+    let is_held = |secret: &Value| secret["metadata"]["finalizers"] == json!(["capo-rs.cluster.x-k8s.io/credentials"]);
+    t.cluster("c", json!({})).await;
+    t.machine("m", json!({})).await;
+    let server = t.ready(OSM, "m").await["status"]["instanceID"].take();
+    t.wait(SECRET, "cloud", "to be held", is_held).await;
+
+    t.create(SECRET, "next", t.credentials(json!({}))).await;
+    t.patch(OSC, "c", json!({"spec": {"identityRef": {"name": "next"}}})).await;
+    t.delete(SECRET, "cloud").await;
+    t.wait(SECRET, "next", "to be held", is_held).await;
+    assert_eq!(t.rebuild_status(OSM, "m").await["status"]["instanceID"], server);
+
+    lab::run(&["kubectl", "delete", "namespace", &t.name, "--timeout=10m"], "").await;
+    assert_eq!(t.cloud.listing().await, [""; 0]);
+}

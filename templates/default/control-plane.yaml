@@ -40,3 +40,5 @@ spec:
         filter:
           name: ${OPENSTACK_CONTROL_PLANE_MACHINE_FLAVOR}
       sshKeyName: ${OPENSTACK_SSH_KEY_NAME:=""}
+      managedServerGroup:
+        policy: soft-anti-affinity

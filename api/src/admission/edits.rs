@@ -10,8 +10,9 @@ use crate::machine::MachineSpec;
 use crate::validate::{self, Findings};
 
 const CLUSTER_TEMPLATE: [&str; 2] = ["tags", "apiServer.managedLoadBalancer.additionalPorts"];
-const CLUSTER: [&str; 9] = [
-    "identityRef",
+const CLUSTER: [&str; 10] = [
+    "managedSSHKey",
+    "apiServer.dns.ttl",
     "bastion",
     "managedSecurityGroups",
     "managedSubnets.*.dnsNameservers",
@@ -69,16 +70,23 @@ pub fn cluster(
     status: &ClusterStatus,
     is_template: bool,
 ) {
-    let (mut old, new) = (meaning::of_cluster(before), meaning::of_cluster(after));
+    let (mut old, mut new) = (meaning::of_cluster(before), meaning::of_cluster(after));
     new_tags(refused, &before.tags, &after.tags);
     let mut free = CLUSTER_TEMPLATE.to_vec();
     if !is_template {
         free.extend(CLUSTER);
+        // A region's project is the cluster's for life.
+        free.extend((before.region().is_none() && after.region().is_none()).then_some("identityRef"));
+        if before.has_managed_network() {
+            visit(&mut new, "managedSubnets", &mut |subnets| {
+                subnets.as_array_mut().into_iter().for_each(|subnets| subnets.truncate(before.managed_subnets.len()));
+            });
+        }
         let kept = before.managed_security_groups.is_none() || after.managed_security_groups.is_some();
         refused.require(kept, "spec.managedSecurityGroups", "cannot be removed");
 
         let is_unset = |path| get(&old, path).is_none();
-        let by_hand = !before.wants_floating_ip();
+        let by_hand = !before.wants_floating_ip() && !before.has_virtual_ip();
         let floating = status.api_server_managed_load_balancer.as_ref().and_then(|balancer| balancer.ip.as_deref());
         let late = [
             ("controlPlaneEndpoint", before.endpoint_host().is_none()),

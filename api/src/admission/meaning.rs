@@ -29,6 +29,9 @@ pub fn of_cluster(spec: &ClusterSpec) -> Value {
     if spec.load_balancer().is_none() {
         take(&mut value, "apiServer.managedLoadBalancer");
     }
+    if !spec.has_virtual_ip() {
+        take(&mut value, "apiServer.virtualIP");
+    }
     let defaults = [
         ("enableExternalNetwork", json!(true)),
         ("controlPlaneOmitAvailabilityZone", json!(false)),

@@ -1,4 +1,5 @@
-//! What the validating webhook refuses. On creation that is only what CAPO refuses too; other findings are warnings.
+//! What the validating webhook refuses. Creating one of CAPO's kinds fails only where it would with CAPO; other
+//! findings are warnings.
 
 mod edits;
 mod meaning;
@@ -9,7 +10,9 @@ use serde_json::Value;
 pub use self::meaning::of_machine as machine_meaning;
 use crate::capi::TOPOLOGY_DRY_RUN_ANNOTATION;
 use crate::cluster::ClusterSpec;
+use crate::ip_pool::IpPoolSpec;
 use crate::machine::MachineSpec;
+use crate::region::RegionSpec;
 use crate::server::ServerSpec;
 use crate::validate::{self, Findings};
 
@@ -38,6 +41,8 @@ impl Review<'_> {
         let mut refused = Findings::default();
         let warnings = match self.kind {
             "OpenStackCluster" | "OpenStackClusterTemplate" => self.cluster(root, before, &mut refused)?,
+            "OpenStackRegion" => read::<RegionSpec>(self.object, root)?.settings().map(|_| Findings::default())?,
+            "OpenStackIPPool" => read::<IpPoolSpec>(self.object, root)?.addresses().map(|_| Findings::default())?,
             "OpenStackServer" => self.server(root, before, &mut refused, |spec: &ServerSpec| spec.as_machine())?,
             _ => self.server(root, before, &mut refused, MachineSpec::clone)?,
         };
@@ -54,11 +59,18 @@ impl Review<'_> {
         if let Some(before) = before {
             let status = before.get("status").and_then(|status| serde_json::from_value(status.clone()).ok());
             let is_template = self.kind.ends_with("Template");
-            edits::cluster(refused, &read(before, root)?, &spec, &status.unwrap_or_default(), is_template);
+            let before: ClusterSpec = read(before, root)?;
+            edits::cluster(refused, &before, &spec, &status.unwrap_or_default(), is_template);
+            // A subnet cannot be taken out again, so a new one has to be right.
+            if spec.managed_subnets.len() > before.managed_subnets.len() {
+                crate::subnet::check(refused, &spec.managed_subnets, crate::given(&spec.network_cidr));
+            }
         }
         // A template is incomplete until it is patched, and an outside manager needs none of our fields.
         let ours = self.kind == "OpenStackCluster"
             && self.object["metadata"]["annotations"].get(crate::capi::MANAGED_BY_ANNOTATION).is_none();
+        let chosen = spec.region().is_some() && spec.identity_ref.region.is_some();
+        refused.require(!chosen, "spec.identityRef.region", "the OpenStackRegion's regionName decides");
         let mut warnings = validate::unused(&spec);
         warnings.0.extend(validate::cluster(&spec).err().filter(|_| ours).unwrap_or_default().0);
         Ok(warnings)

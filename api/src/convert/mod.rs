@@ -32,7 +32,9 @@ struct Move {
 }
 
 /// Where, the v1beta1 path, and the v1beta2 path, with `!` if the meaning is reversed.
-const CLUSTER: [(&str, &str, &str); 10] = [
+const CLUSTER: [(&str, &str, &str); 12] = [
+    ("", "apiServerVirtualIP", "apiServer.virtualIP"),
+    ("", "apiServerDNS", "apiServer.dns"),
     ("", "apiServerLoadBalancer", "apiServer.managedLoadBalancer"),
     ("", "apiServerFloatingIP", "apiServer.floatingIP"),
     ("", "apiServerFixedIP", "apiServer.fixedIP"),

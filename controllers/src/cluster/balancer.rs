@@ -3,22 +3,21 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use capo_api::balancer::LoadBalancerSpec;
+use capo_api::balancer::{LoadBalancerSpec, OVN};
 use capo_api::cluster_status::LoadBalancerStatus;
-use capo_api::condition::Reason;
+
 use capo_api::given;
 use capo_api::validate::prefix;
 use capo_cloud::neutron::{NETWORKS, Network, Port, SUBNETS, Subnet};
 use capo_cloud::octavia::{LoadBalancer, Timing};
 
 use super::references::Subnetted;
-use super::{Build, named};
-use crate::reconcile::{Halt, Status, Step, all, begun};
+use super::{Build, named, vip};
+use crate::reconcile::{Step, all, begun};
 use crate::resolve;
 use crate::resources::Slot;
 use crate::resources::listener::Parts;
-use crate::resources::load_balancer::{self, OVN, WantedBalancer};
-use crate::resources::port::{WantedAddress, WantedPort};
+use crate::resources::load_balancer::{self, WantedBalancer};
 
 const FIELD: &str = "spec.apiServer.managedLoadBalancer";
 
@@ -27,16 +26,12 @@ fn slot(build: &Build<'_>) -> Slot {
     build.slot(build.names.load_balancer(), before.map(|balancer| &balancer.named.id))
 }
 
-fn in_service(build: &Build<'_>) -> bool {
-    build.before.is_provisioned() || build.cluster.infrastructure_provisioned()
-}
-
 /// Finds or creates the balancer, in whatever state.
 pub async fn ensure(build: &Build<'_>, options: &LoadBalancerSpec, network: &Subnetted) -> Step<Arc<LoadBalancer>> {
-    let (scope, port_slot) = (build.scope, build.slot(build.names.vip_port(), None));
+    let scope = build.scope;
     let balancer = match scope.find::<LoadBalancer>(&slot(build)).await? {
-        Some(balancer) => scope.find::<Port>(&port_slot).await.map(|_| balancer)?,
-        None => create(build, options, network, port_slot).await?,
+        Some(balancer) => scope.find::<Port>(&vip::slot(build)).await.map(|_| balancer)?,
+        None => create(build, options, network).await?,
     };
     scope.watch(&*balancer);
     build.status.lock().api_server_managed_load_balancer = Some(LoadBalancerStatus {
@@ -44,7 +39,7 @@ pub async fn ensure(build: &Build<'_>, options: &LoadBalancerSpec, network: &Sub
         internal_ip: Some(balancer.vip_address.clone()).filter(|address| !address.is_empty()),
         ..build.before.api_server_managed_load_balancer.clone().unwrap_or_default()
     });
-    let unpublished = !in_service(build) && build.spec.endpoint_host().is_none();
+    let unpublished = !build.in_service() && build.spec.endpoint_host().is_none();
     if balancer.provisioning_status == "ERROR" && unpublished && scope.pass.may_replace(&balancer.id) {
         scope.delete(&*balancer).await?;
     }
@@ -54,20 +49,32 @@ pub async fn ensure(build: &Build<'_>, options: &LoadBalancerSpec, network: &Sub
 /// Done when the balancer has its listeners, pools and monitors.
 pub async fn ensure_parts(build: &Build<'_>, options: &LoadBalancerSpec, balancer: &LoadBalancer) -> Step {
     // Members come and go all the time, and the endpoint serves meanwhile.
-    if balancer.provisioning_status == "PENDING_UPDATE" && in_service(build) {
+    if balancer.provisioning_status == "PENDING_UPDATE" && build.in_service() {
         return begun(load_balancer::require_active(build.scope, balancer));
     }
     let slot = &slot(build);
     let mut parts = parts(build, options, slot, &balancer.vip_address);
-    if balancer.provider == OVN && !std::mem::take(&mut parts.allowed_cidrs).is_empty() {
-        let note = format!("{FIELD}.allowedCIDRs is not enforced: the ovn provider has no allow-lists");
+    let mut enforced = parts.allowed_cidrs.clone();
+    if balancer.provider == OVN
+        && !std::mem::take(&mut parts.allowed_cidrs).is_empty()
+        && build.spec.managed_security_groups.is_none()
+    {
+        let note =
+            format!("{FIELD}.allowedCIDRs is not enforced: with the ovn provider that needs managedSecurityGroups");
         build.scope.pass.warn_once("AllowedCIDRsUnsupported", note);
+        enforced.clear();
     }
     let ensured = parts.ensure(build.scope, balancer).await;
     if let (Ok(()), Some(status)) = (&ensured, &mut build.status.lock().api_server_managed_load_balancer) {
-        status.allowed_cidrs = parts.allowed_cidrs;
+        status.allowed_cidrs = enforced;
     }
-    if in_service(build) { begun(ensured) } else { ensured }
+    if build.in_service() { begun(ensured) } else { ensured }
+}
+
+/// The allow-list, if the balancer cannot have one. `ovn` keeps a client's address, so security groups can filter by it.
+pub fn left_to_groups(build: &Build<'_>, options: &LoadBalancerSpec, balancer: &LoadBalancer) -> Vec<String> {
+    let allowed = parts(build, options, &slot(build), &balancer.vip_address).allowed_cidrs;
+    if balancer.provider == OVN { allowed } else { Vec::new() }
 }
 
 /// `vip` is an address or a range of the balancer's family.
@@ -92,41 +99,12 @@ fn parts<'a>(build: &Build<'_>, options: &LoadBalancerSpec, slot: &'a Slot, vip:
     Parts { slot, ports: build.spec.balanced_ports(), allowed_cidrs: allowed.into_iter().collect(), timing }
 }
 
-async fn create(
-    build: &Build<'_>,
-    options: &LoadBalancerSpec,
-    network: &Subnetted,
-    port_slot: Slot,
-) -> Step<Arc<LoadBalancer>> {
-    let (scope, spec, flavor_field) = (build.scope, build.spec, format!("{FIELD}.flavor"));
+async fn create(build: &Build<'_>, options: &LoadBalancerSpec, network: &Subnetted) -> Step<Arc<LoadBalancer>> {
+    let (scope, flavor_field) = (build.scope, format!("{FIELD}.flavor"));
     let (subnets, flavor_id) =
         all(subnets(build, options, network), resolve::balancer_flavor(scope, &flavor_field, given(&options.flavor)))
             .await?;
-    let holds = |subnet: &&Subnet, address| {
-        prefix(&subnet.cidr).zip(prefix(address)).is_some_and(|(range, it)| range.contains(&it))
-    };
-    let published = spec
-        .endpoint_host()
-        .filter(|host| !spec.wants_floating_ip() && subnets.iter().any(|subnet| holds(&subnet, host)));
-    let fixed = spec.fixed_ip().or(published);
-    let subnet = match fixed {
-        Some(address) => subnets.iter().find(|subnet| holds(subnet, address)),
-        // A floating IP can only lead to an IPv4 address.
-        None => subnets.iter().min_by_key(|subnet| spec.wants_floating_ip() && subnet.cidr.contains(':')),
-    };
-    let outside =
-        || Halt::needs_user(Reason::InvalidSpec, "spec.apiServer.fixedIP: is in none of the balancer's subnets");
-    let subnet = subnet.ok_or_else(outside)?;
-
-    let port = WantedPort {
-        slot: port_slot,
-        network_id: subnet.network_id.clone(),
-        fixed_ips: vec![WantedAddress { subnet_id: Some(subnet.id.clone()), ip_address: fixed.map(String::from) }],
-        security_group_ids: Vec::new(),
-        options: Default::default(),
-        has_trusted_field: false,
-    };
-    let (port, slot) = (scope.ensure(&port).await?, slot(build));
+    let ((port, subnet), slot) = (vip::ensure_port(build, &subnets).await?, slot(build));
     let wanted = WantedBalancer {
         slot: slot.clone(),
         vip_port_id: &port.id,
@@ -154,12 +132,9 @@ async fn subnets(build: &Build<'_>, options: &LoadBalancerSpec, cluster: &Subnet
         subnets
             .push(resolve::subnet(scope, &format!("{FIELD}.subnets[{index}]"), reference, network_id.as_ref()).await?);
     }
-    match (network_id, &build.spec.primary_subnet) {
+    match network_id {
         _ if !subnets.is_empty() => Ok(subnets),
-        (Some(id), _) => resolve::some(scope, &field, &SUBNETS.list().filter("network_id", id)).await,
-        (None, Some(primary)) => {
-            Ok(vec![resolve::subnet(scope, "spec.primarySubnet", primary, Some(&cluster.network.id)).await?])
-        }
-        (None, None) => Ok(cluster.subnets.clone()),
+        Some(id) => resolve::some(scope, &field, &SUBNETS.list().filter("network_id", id)).await,
+        None => vip::subnets(build, cluster).await,
     }
 }

@@ -1,18 +1,18 @@
 //! Deletes a cluster's resources in dependency order, from marks and recorded ids alone.
 
+use super::{Names, bastion, dns, floating, ssh_key};
+use crate::context::members;
+use crate::reconcile::{Halt, Kind, Pass, Step, all, each};
+use crate::region::Tenancy;
+use crate::resources::{Scope, router};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::Reason;
 use capo_api::{OpenStackCluster, given};
 use capo_cloud::neutron::{Network, PORTS, Port, Router, SUBNETS, SecurityGroup, Subnet};
+use capo_cloud::nova::ServerGroup;
 use capo_cloud::octavia::LoadBalancer;
 use capo_cloud::{Instant, Resource};
 use futures::FutureExt;
-use kube::ResourceExt;
-
-use super::{Names, bastion, floating};
-use crate::context::members;
-use crate::reconcile::{Halt, Kind, Pass, Step, all, each};
-use crate::resources::{Scope, router};
 
 /// The ids in status that name resources the spec has us manage. The others were only looked up.
 #[derive(Default, PartialEq)]
@@ -21,7 +21,10 @@ pub struct Evidence<'a> {
     subnets: Vec<&'a str>,
     router: Option<&'a str>,
     groups: Vec<&'a str>,
-    has_bastion: bool,
+    /// Whether status names a bastion, a key pair or a project, whose own code reads it.
+    has_others: bool,
+    server_groups: Vec<&'a str>,
+    virtual_ip: Option<&'a str>,
     balancer: Option<&'a str>,
     /// An address, not an id.
     floating_ip: Option<&'a str>,
@@ -44,7 +47,9 @@ impl<'a> Evidence<'a> {
                 .filter(|_| spec.managed_security_groups.is_some())
                 .map(|group| &*group.id)
                 .collect(),
-            has_bastion: status.bastion.is_some(),
+            has_others: status.bastion.is_some() || status.ssh_key.is_some() || status.credentials.is_some(),
+            server_groups: status.server_groups.iter().map(|group| &*group.id).collect(),
+            virtual_ip: status.virtual_ip.as_ref().map(|address| &*address.port_id),
             balancer: balancer.map(|balancer| &*balancer.named.id),
             floating_ip: balancer
                 .and_then(|balancer| given(&balancer.ip))
@@ -65,18 +70,32 @@ pub async fn delete(object: &OpenStackCluster, pass: &Pass) -> Step {
     if !pass.has_resources() && evidence.is_none() {
         return Ok(());
     }
-    let (scope, evidence) = (&Scope::connect(pass, &object.spec.identity_ref).await?, evidence.unwrap_or_default());
+    let evidence = evidence.unwrap_or_default();
+    let Some(region) = object.spec.region() else {
+        return empty(&Scope::connect(pass, &object.spec.identity_ref).await?, object, &evidence).await;
+    };
+    // As the project's user, so that it does not matter what has become of the cluster's Secret.
+    let tenancy = Tenancy::of_cluster(pass, object, region).await?;
+    let scope = tenancy.enter_if_used().await?;
+    if let Some(scope) = &scope {
+        empty(scope, object, &evidence).await?;
+    }
+    tenancy.remove(scope.as_ref()).await
+}
+
+async fn empty(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
     let bastion = bastion::delete(scope, object).shared();
     let network = async {
-        all(delete_endpoint(scope, object, &evidence), bastion.clone()).await?;
-        delete_network(scope, object, &evidence).await
+        all(delete_endpoint(scope, object, evidence), bastion.clone()).await?;
+        delete_network(scope, object, evidence).await
     };
     let groups = async {
         // The bastion may be a member of them.
         bastion.clone().await?;
         scope.remove::<SecurityGroup>(evidence.groups.clone()).await
     };
-    all(network, groups).await.map(drop)
+    let compute = all(ssh_key::delete(scope, object), scope.remove::<ServerGroup>(evidence.server_groups.clone()));
+    all(all(network, groups), compute).await.map(drop)
 }
 
 /// Machines need the cluster's credentials, and hold its network.
@@ -93,12 +112,13 @@ fn wait_for_machines(object: &OpenStackCluster, pass: &Pass) -> Step {
 }
 
 async fn delete_endpoint(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
-    let names = Names::new(&object.namespace().unwrap_or_default(), object.cluster_name().unwrap_or_default());
-    floating::release(scope, &names, evidence.floating_ip, object.spec.floating_ip()).await?;
+    // The name goes first, so that it never leads to an address that is someone else's by then.
+    dns::delete(scope, &object.spec).await?;
+    floating::release(scope, &Names::of(object), evidence.floating_ip, object.spec.floating_ip()).await?;
     if object.spec.load_balancer().is_some() {
         scope.remove::<LoadBalancer>(evidence.balancer).await?;
     }
-    scope.remove::<Port>(None).await
+    scope.remove::<Port>(evidence.virtual_ip).await
 }
 
 async fn delete_network(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {

@@ -1,44 +1,75 @@
-//! A cluster's API endpoint: a balancer, a floating IP, both, or an address that the user serves.
+//! A cluster's API endpoint: a balancer, a virtual IP, a floating IP, or an address that the user serves, and its name.
 
+use capo_api::balancer::LoadBalancerSpec;
 use capo_api::condition::Reason;
 use serde_json::json;
 
 use super::references::{References, Subnetted};
-use super::{Build, balancer, floating};
-use crate::reconcile::{Halt, Step, all};
+use super::security::Groups;
+use super::{Build, balancer, dns, floating, security, vip};
+use crate::reconcile::{Halt, Step, all, begun};
 
-/// Publishes the endpoint once it can work. The balancer is created beside the router and the bastion, but its
-/// allow-list needs their addresses.
+/// The other parts of the cluster that the endpoint has to wait for at some point.
+pub struct Others<R, B, G> {
+    pub router: R,
+    pub bastion: B,
+    pub groups: G,
+}
+
+/// Publishes the endpoint once it can work.
 pub async fn ensure(
     build: &Build<'_>,
     references: &References,
     network: &Subnetted,
-    router: impl Future<Output = Step>,
-    bastion: impl Future<Output = Step>,
+    others: Others<impl Future<Output = Step>, impl Future<Output = Step>, impl Future<Output = Step<Option<Groups>>>>,
 ) -> Step {
     let spec = build.spec;
-    let host = if let Some(options) = spec.load_balancer() {
-        let (balancer, ()) = all(balancer::ensure(build, options, network), router).await?;
-        if !options.allowed_cidrs.is_empty() {
-            // A bastion in trouble has its own condition, and must not hold up the endpoint.
-            _ = bastion.await;
-        }
-        balancer::ensure_parts(build, options, &balancer).await?;
-        let floating = floating::on_balancer(build, references, &balancer).await?;
-        if let Some(status) = &mut build.status.lock().api_server_managed_load_balancer {
-            status.ip.clone_from(&floating);
-        }
-        Some(floating.unwrap_or_else(|| balancer.vip_address.clone()))
+    let address = if let Some(options) = spec.load_balancer() {
+        Some(balanced(build, references, network, options, others).await?)
+    } else if spec.has_virtual_ip() {
+        Some(vip::ensure(build, references, network, others.router).await?)
     } else {
-        router.await?;
+        others.router.await?;
         floating::on_control_plane(build, references, network).await?.or(spec.fixed_ip().map(String::from))
     };
+    let no_address = || Halt::needs_user(Reason::OpenStackError, "the endpoint has no address");
+    if let Some(dns) = spec.dns() {
+        let pointed =
+            dns::point(build, dns, address.as_ref().and_then(|text| text.parse().ok()).ok_or_else(no_address)?).await;
+        if build.in_service() { begun(pointed)? } else { pointed? }
+    }
 
     let published = spec.control_plane_endpoint.as_ref().is_some_and(|endpoint| endpoint.port.is_some());
     if published && spec.endpoint_host().is_some() {
         return Ok(());
     }
-    let host = spec.endpoint_host().or(host.as_deref()).filter(|host| !host.is_empty());
-    let host = host.ok_or_else(|| Halt::needs_user(Reason::OpenStackError, "the endpoint has no address"))?;
+    let host = spec.endpoint_host().or(spec.dns().map(|dns| dns.name.as_str())).or(address.as_deref());
+    let host = host.filter(|host| !host.is_empty()).ok_or_else(no_address)?;
     build.scope.pass.patch_spec(json!({"controlPlaneEndpoint": {"host": host, "port": spec.api_port()}})).await
+}
+
+/// The balancer is created beside the router and the bastion, but its allow-list needs their addresses.
+async fn balanced(
+    build: &Build<'_>,
+    references: &References,
+    network: &Subnetted,
+    options: &LoadBalancerSpec,
+    others: Others<impl Future<Output = Step>, impl Future<Output = Step>, impl Future<Output = Step<Option<Groups>>>>,
+) -> Step<String> {
+    let (balancer, ()) = all(balancer::ensure(build, options, network), others.router).await?;
+    if !options.allowed_cidrs.is_empty() {
+        // A bastion in trouble has its own condition, and must not hold up the endpoint.
+        _ = others.bastion.await;
+    }
+    if security::waits_for_balancer(build.spec)
+        && let Some(groups) = others.groups.await?
+    {
+        groups.fill_control_plane(build, references, balancer::left_to_groups(build, options, &balancer)).await?;
+    }
+    balancer::ensure_parts(build, options, &balancer).await?;
+    let floating = floating::on_port(build, references, &balancer.vip_port_id).await?;
+    if let Some(status) = &mut build.status.lock().api_server_managed_load_balancer {
+        status.ip.clone_from(&floating);
+    }
+    Ok(floating.unwrap_or_else(|| balancer.vip_address.clone()))
 }

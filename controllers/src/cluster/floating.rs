@@ -7,7 +7,6 @@ use capo_api::condition::Reason;
 use capo_api::given;
 use capo_cloud::Instant;
 use capo_cloud::neutron::FloatingIp;
-use capo_cloud::octavia::LoadBalancer;
 
 use super::references::{References, Subnetted};
 use super::{Build, Names, holder};
@@ -30,21 +29,22 @@ pub struct Address<'a> {
 fn api_address<'a>(build: &Build<'a>) -> Address<'a> {
     let published = build.spec.endpoint_host().filter(|host| host.parse::<IpAddr>().is_ok());
     let reported = build.before.api_server_managed_load_balancer.as_ref().and_then(|balancer| given(&balancer.ip));
+    let reported = reported.or(build.before.virtual_ip.as_ref().and_then(|address| given(&address.floating_ip)));
     Address {
         scope: build.scope,
         slot: "kubeapi",
         chosen: build.spec.floating_ip(),
         known: published.or(reported),
-        lasting: true,
+        lasting: build.spec.dns().is_none(),
     }
 }
 
-/// Attaches the API's address to the balancer, and returns it.
-pub async fn on_balancer(build: &Build<'_>, references: &References, balancer: &LoadBalancer) -> Step<Option<String>> {
+/// Attaches the API's address to the balancer's port or the virtual IP's, and returns it.
+pub async fn on_port(build: &Build<'_>, references: &References, port_id: &str) -> Step<Option<String>> {
     if !build.spec.wants_floating_ip() {
         return Ok(None);
     }
-    api_address(build).attach(build, references, &balancer.vip_port_id).await.map(Some)
+    api_address(build).attach(build, references, port_id).await.map(Some)
 }
 
 /// With no balancer, keeps the API's address on one control-plane machine, and returns it.
@@ -53,7 +53,7 @@ pub async fn on_control_plane(build: &Build<'_>, references: &References, networ
         return Ok(None);
     }
     let address = api_address(build);
-    let was_ours = build.scope.entry::<FloatingIp>(address.slot).id().is_some();
+    let was_ours = build.scope.entry::<FloatingIp>(address.slot).id().is_some() || build.spec.dns().is_some();
     let floating = match address.find(build).await? {
         Some(floating) => floating,
         // The endpoint is not a floating IP of this project, and never was: the user serves it.

@@ -3,6 +3,7 @@
 mod balancer;
 mod bastion;
 mod delete;
+mod dns;
 mod endpoint;
 mod floating;
 mod holder;
@@ -11,6 +12,9 @@ mod network;
 mod references;
 mod rules;
 mod security;
+mod server_groups;
+mod ssh_key;
+mod vip;
 mod zones;
 
 use std::time::Duration;
@@ -19,7 +23,8 @@ use capo_api::capi::{self, Cluster};
 use capo_api::cluster::ClusterSpec;
 use capo_api::cluster_status::{ClusterStatus, Named};
 use capo_api::condition::{
-    API_ENDPOINT_READY, Condition, Initialization, NETWORK_READY, ROUTER_READY, SECURITY_GROUPS_READY,
+    API_ENDPOINT_READY, CREDENTIALS_READY, Condition, Initialization, NETWORK_READY, ROUTER_READY,
+    SECURITY_GROUPS_READY,
 };
 use capo_api::{OpenStackCluster, validate};
 use capo_cloud::neutron::Common;
@@ -28,7 +33,8 @@ use parking_lot::Mutex;
 
 pub use self::names::Names;
 use self::references::References;
-use crate::reconcile::{Kind, Pass, Status, Step, all, waiting_for_owner};
+use crate::reconcile::{Kind, Pass, Status, Step, all, both, waiting_for_owner};
+use crate::region::credential;
 use crate::resources::{Scope, Slot};
 
 impl Status for ClusterStatus {
@@ -81,18 +87,14 @@ impl Kind for OpenStackCluster {
     async fn apply(&self, pass: &Pass, cluster: Option<&Cluster>, status: &mut ClusterStatus) -> Step {
         let cluster = cluster.ok_or_else(waiting_for_owner)?;
         validate::cluster(&self.spec)?;
-        let scope = &Scope::connect(pass, &self.spec.identity_ref).await?;
-        let before = &status.clone();
-        let build = Build {
-            scope,
-            object: self,
-            cluster,
-            spec: &self.spec,
-            names: Names::of(cluster),
-            before,
-            status: Mutex::new(status),
-        };
-        build.run().await
+        let Some(region) = self.spec.region() else { return build(self, pass, cluster, status).await };
+        let issued = pass.part(CREDENTIALS_READY, credential::ensure(pass, self, region)).await;
+        let issued = issued.map(|credentials| status.credentials = Some(credentials));
+        // Once it has a credential, a cluster runs on whatever becomes of its region.
+        if issued.is_err() && pass.record.lock().project.is_none() {
+            return issued;
+        }
+        both(issued, build(self, pass, cluster, status).await).map(drop)
     }
 
     async fn delete(&self, pass: &Pass, _: Option<&Cluster>) -> Step {
@@ -100,27 +102,42 @@ impl Kind for OpenStackCluster {
     }
 }
 
+async fn build(object: &OpenStackCluster, pass: &Pass, cluster: &Cluster, status: &mut ClusterStatus) -> Step {
+    let (scope, before) = (&Scope::connect(pass, &object.identity()).await?, &status.clone());
+    let (spec, names, status) = (&object.spec, Names::of(object), Mutex::new(status));
+    Build { scope, object, cluster, spec, names, before, status }.run().await
+}
+
 impl Build<'_> {
+    fn in_service(&self) -> bool {
+        self.before.is_provisioned() || self.cluster.infrastructure_provisioned()
+    }
     async fn run(&self) -> Step {
         let pass = self.scope.pass;
         // Everything is resolved first, so that a mistake in the spec creates nothing.
-        let references = async {
-            let references = References::resolve(self).await;
-            if references.is_err() { pass.part(NETWORK_READY, async { references }).await } else { references }
-        };
+        let references = async { pass.part_if_halted(NETWORK_READY, References::resolve(self).await) };
         let (references, ()) = all(references, zones::report(self)).await?;
 
+        if let Some(dns) = self.spec.dns().filter(|_| !self.in_service()) {
+            pass.part_if_halted(API_ENDPOINT_READY, dns::reserve(self, dns).await)?;
+        }
+
         let groups = pass.part(SECURITY_GROUPS_READY, security::ensure(self, &references)).shared();
+        let key = ssh_key::ensure(self).shared();
         let on_the_network = async {
             let network = pass.part(NETWORK_READY, network::ensure(self, &references)).await?;
             let router = pass.part(ROUTER_READY, network::ensure_router(self, &references, &network)).shared();
-            let bastion = bastion::ensure(self, &references, all(router.clone(), groups.clone())).shared();
-            let endpoint = endpoint::ensure(self, &references, &network, router, bastion.clone());
-            all(pass.part(API_ENDPOINT_READY, endpoint), bastion).await
+            let prerequisites = async { all(router.clone(), all(groups.clone(), key.clone())).await.map(drop) };
+            let bastion = bastion::ensure(self, &references, prerequisites).shared();
+            let others = endpoint::Others { router: router.clone(), bastion: bastion.clone(), groups: groups.clone() };
+            all(pass.part(API_ENDPOINT_READY, endpoint::ensure(self, &references, &network, others)), bastion).await
         };
-        all(on_the_network, groups.clone()).await?;
-        self.status.lock().initialization = Initialization::DONE;
-        Ok(())
+        let infrastructure = async {
+            all(on_the_network, all(groups.clone(), key.clone())).await?;
+            self.status.lock().initialization = Initialization::DONE;
+            Ok(())
+        };
+        all(infrastructure, server_groups::ensure(self)).await.map(drop)
     }
 
     fn slot(&self, name: String, evidence: Option<&String>) -> Slot {

@@ -1,22 +1,24 @@
 //! The names of a cluster's resources. They are CAPO's, so that either provider finds what the other made.
 
-use capo_api::capi::Cluster;
+use capo_api::OpenStackCluster;
 use capo_api::security::ManagedGroup;
 use kube::ResourceExt;
+
+use crate::reconcile::Kind;
 
 /// Holds `<namespace>-<cluster>`.
 pub struct Names(String);
 
 impl Names {
-    pub fn of(cluster: &Cluster) -> Self {
-        Self::new(&cluster.namespace().unwrap_or_default(), &cluster.name_any())
+    pub fn of(object: &OpenStackCluster) -> Self {
+        Self(format!("{}-{}", object.namespace().unwrap_or_default(), object.cluster_name().unwrap_or_default()))
     }
 
-    pub fn new(namespace: &str, cluster: &str) -> Self {
-        Self(format!("{namespace}-{cluster}"))
+    pub fn subnet(&self, index: usize) -> String {
+        if index == 0 { self.network() } else { format!("{}-{index}", self.network()) }
     }
 
-    /// Of the network, the subnet and the router alike.
+    /// Of the network, its first subnet and the router alike.
     pub fn network(&self) -> String {
         format!("k8s-clusterapi-cluster-{}", self.0)
     }

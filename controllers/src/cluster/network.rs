@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use capo_api::cluster_status::{NetworkStatus, RouterStatus, SubnetStatus};
 use capo_api::condition::Reason;
-use capo_cloud::neutron::Subnet;
+use capo_api::subnet::Ipv6Mode;
+use capo_cloud::neutron::{Router, Subnet};
 
-use super::references::{References, Subnetted};
+use super::references::{CARVED, References, Subnetted};
 use super::{Build, named};
-use crate::reconcile::{Halt, Step};
+use crate::reconcile::{Entry, Halt, Step};
 use crate::resources::network::WantedNetwork;
 use crate::resources::router::{self, WantedRouter};
 use crate::resources::subnet::WantedSubnet;
@@ -17,24 +18,34 @@ pub async fn ensure(build: &Build<'_>, references: &References) -> Step<Subnette
     build.status.lock().external_network = references.external_network.as_ref().map(|network| named(network));
     let found = match &references.network {
         Some(existing) => existing.clone(),
-        None => ensure_managed(build).await?,
+        None => ensure_managed(build, references).await?,
     };
-    let subnet = |subnet: &Subnet| SubnetStatus { named: named(subnet), cidr: subnet.cidr.clone() };
-    let subnets = found.subnets.iter().map(subnet).collect();
+    let subnet = |(index, subnet): (usize, &Subnet)| SubnetStatus {
+        named: named(subnet),
+        cidr: subnet.cidr.clone(),
+        failure_domain: build.spec.managed_subnets.get(index).and_then(|spec| spec.failure_domain.clone()),
+    };
+    let subnets = found.subnets.iter().enumerate().map(subnet).collect();
     build.status.lock().network = Some(NetworkStatus { named: named(&found.network), subnets });
     Ok(found)
 }
 
-async fn ensure_managed(build: &Build<'_>) -> Step<Subnetted> {
+async fn ensure_managed(build: &Build<'_>, references: &References) -> Step<Subnetted> {
     let (scope, before) = (build.scope, build.before.network.as_ref());
     let slot = build.slot(build.names.network(), before.map(|network| &network.named.id));
     let mtu = build.spec.managed_network.as_ref().and_then(|network| network.mtu);
     let network = scope.ensure(&WantedNetwork { slot, mtu, port_security: build.spec.has_port_security() }).await?;
     let mut subnets = Vec::new();
-    for (index, spec) in build.spec.managed_subnets.iter().enumerate() {
+    for (index, (spec, &range)) in build.spec.managed_subnets.iter().zip(&references.ranges).enumerate() {
+        if spec.cidr.is_none() {
+            scope.pass.record.lock().set(CARVED, &index.to_string(), Entry::Id(range.to_string()));
+        }
         let known = before.and_then(|network| network.subnets.get(index)).map(|subnet| &subnet.named.id);
-        let slot = build.slot(build.names.network(), known);
-        let subnet = scope.ensure(&WantedSubnet { slot, network_id: &network.id, spec }).await?;
+        let slot = build.slot(build.names.subnet(index), known);
+        // A lone subnet has no mode, as with CAPO.
+        let ipv6_mode =
+            spec.ipv6_mode.or((range.addr().is_ipv6() && references.ranges.len() > 1).then_some(Ipv6Mode::Stateful));
+        let subnet = scope.ensure(&WantedSubnet { slot, network_id: &network.id, spec, range, ipv6_mode }).await?;
         if subnet.network_id != network.id {
             let message = format!("Subnet {} ({}) is not on Network {}", subnet.name, subnet.id, network.id);
             return Err(Halt::needs_user(Reason::NotOwned, message));
@@ -49,13 +60,11 @@ pub async fn ensure_router(build: &Build<'_>, references: &References, network: 
     let managed = references.network.is_none();
     let router = match (&references.router, &references.external_network) {
         (Some(existing), _) => existing.clone(),
-        (None, Some(external)) if managed => {
+        (None, external) if managed && (external.is_some() || network.subnets.len() > 1) => {
             let slot = build.slot(build.names.network(), build.before.router.as_ref().map(|router| &router.named.id));
-            (*build
-                .scope
-                .ensure(&WantedRouter { slot, external_network_id: &external.id, external_ips: &references.router_ips })
-                .await?)
-                .clone()
+            let external_network_id = external.as_ref().map(|network| network.id.as_str());
+            let wanted = WantedRouter { slot, external_network_id, external_ips: &references.router_ips };
+            Router::clone(&*build.scope.ensure(&wanted).await?)
         }
         (None, _) => return Ok(()),
     };

@@ -1,20 +1,26 @@
 //! The existing resources that a cluster's spec points at.
 
 use capo_api::condition::Reason;
-use capo_api::given;
 use capo_api::reference::{NeutronFilter, Reference};
+use capo_api::{given, subnet};
 use capo_cloud::neutron::{NETWORKS, Network, ROUTERS, Router, SUBNETS, Subnet};
 use capo_cloud::{Collection, Query};
+use ipnet::IpNet;
 
 use super::Build;
 use crate::reconcile::{Halt, Step, all};
 use crate::resolve;
 use crate::resources::port::WantedAddress;
 
+/// In the record: under it a subnet's place in the spec, and as its id the range that was carved for it.
+pub const CARVED: &str = "cidr";
+
 pub struct References {
     pub external_network: Option<Network>,
     /// Set unless the network is managed.
     pub network: Option<Subnetted>,
+    /// Of the managed subnets.
+    pub ranges: Vec<IpNet>,
     pub router: Option<Router>,
     /// For the router that we create.
     pub router_ips: Vec<WantedAddress>,
@@ -32,8 +38,8 @@ impl References {
         let (external_network, (network, router)) =
             all(external_network(build), all(network(build), router(build))).await?;
         let spec = build.spec;
-        let must_allocate =
-            spec.floating_ip().is_none() && (spec.load_balancer().is_some() || spec.endpoint_host().is_none());
+        let must_allocate = spec.floating_ip().is_none()
+            && (spec.has_endpoint_port() || spec.dns().is_some() || spec.endpoint_host().is_none());
         if external_network.is_none() && spec.wants_floating_ip() && must_allocate {
             let message = "spec.externalNetwork: the cloud has none; set apiServer.enableFloatingIP to false";
             return Err(Halt::needs_user(Reason::ReferenceNotFound, message));
@@ -48,7 +54,11 @@ impl References {
                 ip_address: given(&wanted.fixed_ip).map(String::from),
             });
         }
-        Ok(Self { external_network, network, router, router_ips })
+        let recorded =
+            |index: usize| build.scope.pass.record.lock().get(CARVED, &index.to_string()).id().map(String::from);
+        let ranges = subnet::ranges(&spec.managed_subnets, given(&spec.network_cidr), recorded)?;
+        subnet::check_ranges(&spec.managed_subnets, &ranges)?;
+        Ok(Self { external_network, network, ranges, router, router_ips })
     }
 }
 

@@ -18,7 +18,9 @@ pub struct Policy<'a> {
     /// The API's port, then the balancer's additional ones.
     pub ports: Vec<i32>,
     /// The CIDRs of the cluster's subnets.
-    pub subnets: Vec<&'a str>,
+    pub subnets: Vec<String>,
+    /// The CIDRs from which the API may be reached, beside the cluster itself. With none, it is open.
+    pub clients: Vec<String>,
 }
 
 impl Policy<'_> {
@@ -33,10 +35,11 @@ impl Policy<'_> {
         };
         let mut specs = Vec::new();
         for family in [EtherType::IPv4, EtherType::IPv6] {
-            let in_family = self.subnets.iter().copied().filter(|cidr| family_of(cidr) == family).collect::<Vec<_>>();
+            let in_family =
+                self.subnets.iter().map(String::as_str).filter(|cidr| family_of(cidr) == family).collect::<Vec<_>>();
             let mut built_in = vec![SecurityGroupRule { direction: Direction::Egress, ..rule("Full open", None, &[]) }];
             if family == EtherType::IPv4 || !in_family.is_empty() {
-                built_in.extend(self.ingress(role, &in_family));
+                built_in.extend(self.ingress(role, family, &in_family));
             }
             specs.extend(built_in.into_iter().map(|rule| SecurityGroupRule { ether_type: Some(family), ..rule }));
         }
@@ -44,7 +47,7 @@ impl Policy<'_> {
         all.flat_map(|spec| self.expand(spec)).collect()
     }
 
-    fn ingress(&self, role: ManagedGroup, subnets: &[&str]) -> Vec<SecurityGroupRule> {
+    fn ingress(&self, role: ManagedGroup, family: EtherType, subnets: &[&str]) -> Vec<SecurityGroupRule> {
         let (nodes, open) = (&[ControlPlane, Worker], self.groups.allow_all_in_cluster_traffic);
         let tcp = |port| Some(("tcp", (port, port)));
         let mut rules =
@@ -54,8 +57,17 @@ impl Policy<'_> {
             Bastion => return vec![rule("SSH", tcp(22), &[])],
             ControlPlane => {
                 // An endpoint that the user serves may forward another port to the usual one.
-                rules.push(rule("Kubernetes API", tcp(DEFAULT_API_PORT), &[]));
-                rules.extend(self.ports.iter().map(|port| rule("Endpoint", tcp(*port), &[])));
+                let ports = [("Kubernetes API", DEFAULT_API_PORT)]
+                    .into_iter()
+                    .chain(self.ports.iter().map(|port| ("Endpoint", *port)));
+                for (name, port) in ports {
+                    rules.push(rule(name, tcp(port), if self.clients.is_empty() { &[] } else { nodes }));
+                    let from = |cidr: &String| SecurityGroupRule {
+                        remote_ip_prefix: Some(cidr.clone()),
+                        ..rule(name, tcp(port), &[])
+                    };
+                    rules.extend(self.clients.iter().filter(|cidr| family_of(cidr) == family).map(from));
+                }
                 rules.extend((!open).then(|| rule("Etcd", Some(("tcp", (2379, 2380))), &[ControlPlane])));
             }
             Worker => {
@@ -140,7 +152,8 @@ mod tests {
             worker_id: "w",
             bastion_id: None,
             ports: vec![443],
-            subnets: vec![subnet],
+            subnets: vec![subnet.into()],
+            clients: Vec::new(),
         };
         let line = |WantedRule { rule, .. }: WantedRule| {
             let remote = rule.remote_group_id.or(rule.remote_ip_prefix).unwrap_or("any".into());

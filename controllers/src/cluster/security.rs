@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
+use capo_api::balancer::OVN;
+use capo_api::cluster::ClusterSpec;
 use capo_api::cluster_status::GroupStatus;
+use capo_api::given;
 use capo_api::security::ManagedGroup::{self, Bastion, ControlPlane, Worker};
+use capo_api::security::ManagedSecurityGroups;
 use capo_cloud::neutron::SecurityGroup;
 
 use super::Build;
@@ -13,9 +17,23 @@ use crate::reconcile::{Step, all, each};
 use crate::resources::security_group::WantedGroup;
 use crate::resources::{Scope, rules};
 
-pub async fn ensure(build: &Build<'_>, references: &References) -> Step {
-    let (Some(groups), scope, before) = (&build.spec.managed_security_groups, build.scope, build.before) else {
-        return Ok(());
+#[derive(Clone)]
+pub struct Groups {
+    spec: ManagedSecurityGroups,
+    control_plane: Arc<SecurityGroup>,
+    worker: Arc<SecurityGroup>,
+    bastion: Option<Arc<SecurityGroup>>,
+}
+
+/// Whether the control plane's rules depend on the balancer: with `ovn` they have to do the work of its allow-list.
+pub fn waits_for_balancer(spec: &ClusterSpec) -> bool {
+    spec.load_balancer()
+        .is_some_and(|it| !it.allowed_cidrs.is_empty() && given(&it.provider).is_none_or(|name| name == OVN))
+}
+
+pub async fn ensure(build: &Build<'_>, references: &References) -> Step<Option<Groups>> {
+    let (Some(spec), scope, before) = (&build.spec.managed_security_groups, build.scope, build.before) else {
+        return Ok(None);
     };
     let bastion = async {
         match build.spec.bastion() {
@@ -28,32 +46,49 @@ pub async fn ensure(build: &Build<'_>, references: &References) -> Step {
         group(build, scope, Worker, &before.worker_security_group),
     );
     let ((control_plane, worker), bastion) = all(nodes, bastion).await?;
+    let groups = Groups { spec: spec.clone(), control_plane, worker, bastion };
 
-    let policy = Policy {
-        groups,
-        control_plane_id: &control_plane.id,
-        worker_id: &worker.id,
-        bastion_id: bastion.as_ref().map(|group| group.id.as_str()),
-        ports: build.spec.balanced_ports(),
-        subnets: match &references.network {
-            Some(existing) => existing.subnets.iter().map(|subnet| subnet.cidr.as_str()).collect(),
-            None => build.spec.managed_subnets.iter().map(|subnet| subnet.cidr.as_str()).collect(),
-        },
-    };
-    let present = [(&control_plane, ControlPlane), (&worker, Worker)]
-        .into_iter()
-        .chain(bastion.iter().map(|group| (group, Bastion)));
+    let control_plane = Some(&groups.control_plane).filter(|_| !waits_for_balancer(build.spec));
+    let present = [(control_plane, ControlPlane), (Some(&groups.worker), Worker), (groups.bastion.as_ref(), Bastion)];
+    let policy = groups.policy(build, references, Vec::new());
     let fills: Vec<_> =
-        present.map(|(seen, role)| scope.update(seen.clone(), rules::changes(seen, &policy.rules(role)))).collect();
+        present.into_iter().filter_map(|(seen, role)| Some(fill(scope, seen?, &policy, role))).collect();
     each(fills).await?;
 
     let report = |group: &SecurityGroup| Some(GroupStatus { id: group.id.clone(), name: group.name.clone() });
     let mut status = build.status.lock();
-    (status.control_plane_security_group, status.worker_security_group) = (report(&control_plane), report(&worker));
-    if let Some(group) = &bastion {
+    (status.control_plane_security_group, status.worker_security_group) =
+        (report(&groups.control_plane), report(&groups.worker));
+    if let Some(group) = &groups.bastion {
         status.bastion_security_group = report(group);
     }
-    Ok(())
+    Ok(Some(groups))
+}
+
+async fn fill(scope: &Scope<'_>, seen: &Arc<SecurityGroup>, policy: &Policy<'_>, role: ManagedGroup) -> Step {
+    scope.update(seen.clone(), rules::changes(seen, &policy.rules(role))).await.map(drop)
+}
+
+impl Groups {
+    fn policy(&self, build: &Build<'_>, references: &References, clients: Vec<String>) -> Policy<'_> {
+        Policy {
+            groups: &self.spec,
+            control_plane_id: &self.control_plane.id,
+            worker_id: &self.worker.id,
+            bastion_id: self.bastion.as_ref().map(|group| group.id.as_str()),
+            ports: build.spec.balanced_ports(),
+            clients,
+            subnets: match &references.network {
+                Some(existing) => existing.subnets.iter().map(|subnet| subnet.cidr.clone()).collect(),
+                None => references.ranges.iter().map(|range| range.to_string()).collect(),
+            },
+        }
+    }
+
+    /// `clients` may reach the API. With none, anyone may.
+    pub async fn fill_control_plane(&self, build: &Build<'_>, references: &References, clients: Vec<String>) -> Step {
+        fill(build.scope, &self.control_plane, &self.policy(build, references, clients), ControlPlane).await
+    }
 }
 
 async fn group(

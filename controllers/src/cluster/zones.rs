@@ -9,14 +9,22 @@ use crate::reconcile::{Halt, Step};
 
 pub async fn report(build: &Build<'_>) -> Step {
     let (spec, chosen) = (build.spec, &build.spec.control_plane_availability_zones);
-    let unknown = |zones: &[Zone]| chosen.iter().find(|name| zones.iter().all(|zone| zone.zone_name != **name));
+    let subnets = spec.managed_subnets.iter().enumerate();
+    let mut named: Vec<(String, &String)> = subnets
+        .filter_map(|(index, it)| Some((format!("managedSubnets[{index}].failureDomain"), it.failure_domain.as_ref()?)))
+        .collect();
+    let has_subnet = |name: &String| {
+        spec.managed_subnets.is_empty()
+            || spec.managed_subnets.iter().any(|it| it.failure_domain.as_ref().is_none_or(|zone| zone == name))
+    };
+    named.extend(chosen.iter().map(|name| ("controlPlaneAvailabilityZones".into(), name)));
+    let unknown = |zones: &[Zone]| named.iter().find(|(_, name)| zones.iter().all(|zone| zone.zone_name != **name));
     let zones = build.scope.lookup(&ZONES.list(), |zones| unknown(zones).is_none()).await?;
+    let has_moved = spec.endpoint_host().is_some() && build.scope.pass.has_resources();
     // A zone that is retired later must not stop a running cluster.
-    if let Some(name) =
-        unknown(&zones).filter(|_| !build.cluster.infrastructure_provisioned() && !build.scope.pass.has_resources())
-    {
+    if let Some((field, name)) = unknown(&zones).filter(|_| !build.in_service() && !has_moved) {
         let known: Vec<&String> = zones.iter().map(|zone| &zone.zone_name).collect();
-        let message = format!("spec.controlPlaneAvailabilityZones: Nova has no zone {name:?}; it has {known:?}");
+        let message = format!("spec.{field}: Nova has no zone {name:?}; it has {known:?}");
         return Err(Halt::needs_user(Reason::ReferenceNotFound, message));
     }
     let for_control_plane = |name: &String| match chosen.is_empty() {
@@ -24,7 +32,7 @@ pub async fn report(build: &Build<'_>) -> Step {
         false => chosen.contains(name),
     };
     let domain = |zone: Zone| FailureDomain {
-        control_plane: Some(for_control_plane(&zone.zone_name)),
+        control_plane: Some(for_control_plane(&zone.zone_name) && has_subnet(&zone.zone_name)),
         name: zone.zone_name,
         attributes: None,
     };

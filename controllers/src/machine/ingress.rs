@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use capo_api::OpenStackCluster;
-use capo_api::capi::Cluster;
+
 use capo_api::condition::Reason;
 use capo_api::machine::Address;
 use capo_cloud::neutron::{FixedIp, FloatingIp, Port};
@@ -13,14 +13,14 @@ use crate::cluster::Names;
 use crate::reconcile::{Halt, Kind, Step};
 use crate::resources::Scope;
 use crate::resources::member::{self, WantedMember};
-use crate::server::Running;
+use crate::server::{self, Running};
 
 /// Done when the balancer, if there is one, has the machine as an ACTIVE member.
 pub async fn join(
     scope: &Scope<'_>,
     machine: &str,
     infrastructure: &OpenStackCluster,
-    cluster: &Cluster,
+
     running: &Running,
     addresses: &mut Vec<Address>,
 ) -> Step {
@@ -38,8 +38,9 @@ pub async fn join(
         let message = "spec.ports: a control-plane machine needs an address on the cluster's network";
         Halt::needs_user(Reason::InvalidSpec, message)
     })?;
-    let subnet_id = (port.network_id != balancer.vip_network_id).then_some(fixed.subnet_id.as_str());
-    let (spec, name) = (&infrastructure.spec, Names::of(cluster).load_balancer());
+    let subnet_id = (port.network_id != balancer.vip_network_id || fixed.subnet_id != balancer.vip_subnet_id)
+        .then_some(fixed.subnet_id.as_str());
+    let (spec, name) = (&infrastructure.spec, Names::of(infrastructure).load_balancer());
     for port in spec.balanced_ports() {
         WantedMember { machine, address: &fixed.ip_address, subnet_id, port, tags: &spec.tags }
             .ensure(scope, &balancer, &name)
@@ -106,10 +107,8 @@ async fn show_floating_ip(
     for floating in scope.select(|floating: &FloatingIp| floating.floating_ip_address == host).await? {
         scope.watch(&*floating);
         addresses.retain(|address| address.address != host);
-        if running.ports.iter().any(|port| floating.port_id.as_ref() == Some(&port.id)) {
-            addresses
-                .insert(addresses.len().saturating_sub(1), Address { kind: "ExternalIP".into(), address: host.into() });
-        }
+        let is_here = running.ports.iter().any(|port| floating.port_id.as_ref() == Some(&port.id));
+        server::show_floating_ip(addresses, is_here.then(|| host.into()));
     }
     Ok(())
 }

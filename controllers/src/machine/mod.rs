@@ -3,8 +3,6 @@
 mod ingress;
 mod template;
 
-use std::time::Duration;
-
 use capo_api::capi::{self, Cluster, Machine};
 use capo_api::condition::{API_SERVER_INGRESS_READY, Condition, INSTANCE_READY, Initialization, Reason};
 use capo_api::machine::{self, MachineStatus};
@@ -15,7 +13,7 @@ use serde_json::json;
 use crate::context::neighbour;
 use crate::reconcile::{Halt, Kind, Pass, Status, Step, waiting_for_owner};
 use crate::resources::Scope;
-use crate::server::{self, Inherited, Instance, Running};
+use crate::server::{self, Inherited, Instance, Report, Running};
 
 impl Status for MachineStatus {
     fn conditions(&mut self) -> &mut Vec<Condition> {
@@ -29,15 +27,11 @@ impl Status for MachineStatus {
 
 impl Kind for OpenStackMachine {
     const FINALIZER: Option<&str> = Some("openstackmachine.infrastructure.cluster.x-k8s.io");
-    const LOOKBACK: Duration = Duration::from_secs(30);
+
     type Status = MachineStatus;
 
     fn current_status(&self) -> Option<&MachineStatus> {
         self.status.as_ref()
-    }
-
-    fn cluster_name(&self) -> Option<&str> {
-        capi::label(&self.metadata, capi::CLUSTER_NAME_LABEL)
     }
 
     fn is_owned(&self, cluster: Option<&Cluster>) -> bool {
@@ -63,7 +57,7 @@ impl Kind for OpenStackMachine {
             let name = self.name_any();
             let join = async {
                 let scope = cluster_scope(scope, self, infrastructure).await?;
-                ingress::join(&scope, &name, infrastructure, cluster, &running, &mut status.addresses).await
+                ingress::join(&scope, &name, infrastructure, &running, &mut status.addresses).await
             };
             pass.part(API_SERVER_INGRESS_READY, join).await?;
         }
@@ -77,8 +71,7 @@ impl Kind for OpenStackMachine {
             return Ok(());
         }
         let infrastructure = cluster.and_then(|cluster| stores.openstack_cluster(cluster));
-        let identity =
-            self.spec.identity_ref.clone().or(infrastructure.as_ref().map(|cluster| cluster.spec.identity_ref.clone()));
+        let identity = self.spec.identity_ref.clone().or(infrastructure.as_ref().map(|cluster| cluster.identity()));
         let identity = identity.or_else(|| pass.record.lock().identity.clone()).ok_or_else(|| {
             Halt::needs_user(Reason::DeletionBlocked, "the OpenStackCluster is gone, and no credentials are on record")
         })?;
@@ -109,8 +102,8 @@ async fn cluster_scope<'a>(
     infrastructure: &OpenStackCluster,
 ) -> Step<Scope<'a>> {
     match &object.spec.identity_ref {
-        Some(identity) if *identity != infrastructure.spec.identity_ref => {
-            Scope::visit(own.pass, &infrastructure.spec.identity_ref).await
+        Some(identity) if *identity != infrastructure.identity() => {
+            Scope::visit(own.pass, &infrastructure.identity()).await
         }
         _ => Ok(own),
     }
@@ -142,44 +135,62 @@ async fn run_server<'a>(
         bootstrap_secret(machine)?;
     }
     let (name, own_identity) = (object.name_any(), object.spec.identity_ref.as_ref());
-    let scope = Scope::connect(pass, own_identity.unwrap_or(&infrastructure.spec.identity_ref)).await?;
+    let scope = Scope::connect(pass, own_identity.unwrap_or(&infrastructure.identity())).await?;
     server::take_over(&scope, object, &name).await?;
     let instance = Instance {
         name: &name,
         spec: &object.spec,
         published_id: published_id(object),
         zone: given(&machine.spec.failure_domain),
-        inherited: inherited(infrastructure, machine, object.has_evidence())?,
+        inherited: inherited(infrastructure, machine, object)?,
     };
     let user_data = async { server::user_data(pass, Some(bootstrap_secret(machine)?)).await };
-    let running = instance.ensure(&scope, user_data).await.inspect_err(|halt| {
-        if halt.reason == Reason::InstanceDeleted {
-            (status.instance_state, status.addresses) = (Some("DELETED".into()), Vec::new());
-        }
-    })?;
-
-    status.instance_id = Some(running.server.id.clone());
-    status.instance_state = Some(running.server.status.clone());
-    status.addresses = server::addresses(&running.server);
+    let report =
+        Report { id: &mut status.instance_id, state: &mut status.instance_state, addresses: &mut status.addresses };
+    let running = report.of(instance.ensure(&scope, user_data).await)?;
     instance.require_active(&scope, &running.server).await?;
     if instance.published_id.is_none() {
         let region = own_identity.and_then(|identity| given(&identity.region));
         pass.patch_spec(json!({"providerID": machine::provider_id(region, &running.server.id)})).await?;
     }
+    server::show_floating_ip(&mut status.addresses, instance.attach_floating_ip(&scope, &running).await?);
     Ok((scope, running))
 }
 
-fn inherited<'a>(infrastructure: &'a OpenStackCluster, machine: &Machine, exists: bool) -> Step<Inherited<'a>> {
+fn inherited<'a>(
+    infrastructure: &'a OpenStackCluster,
+    machine: &Machine,
+    object: &OpenStackMachine,
+) -> Step<Inherited<'a>> {
     let (spec, status) = (&infrastructure.spec, infrastructure.status.as_ref());
     let group = status.and_then(|status| match machine.is_control_plane() {
         true => status.control_plane_security_group.as_ref(),
         false => status.worker_security_group.as_ref(),
     });
-    let network = status.and_then(|status| status.network.as_ref());
-    // While the cluster's status is being rebuilt, a new port would miss its group.
-    let incomplete = network.is_none() || (spec.managed_security_groups.is_some() && group.is_none());
-    if incomplete && !exists && !infrastructure.is_externally_managed() {
+    let (policy, serves_api) = (
+        object.spec.managed_server_group.as_ref().map(|it| it.policy),
+        machine.is_control_plane() && spec.has_virtual_ip(),
+    );
+    let inherited = Inherited {
+        server_group_id: status.zip(policy).and_then(|(status, policy)| status.server_group(&machine.pool(), policy)),
+        virtual_ip: status
+            .and_then(|status| status.virtual_ip.as_ref())
+            .filter(|_| serves_api)
+            .map(|it| it.address.as_str()),
+        ..Inherited::from_cluster(spec, status, group)
+    };
+    if infrastructure.is_externally_managed() {
+        let message = "spec.managedServerGroup: an externally managed cluster creates no groups; use serverGroup";
+        let lacks_group = policy.is_some() && inherited.server_group_id.is_none();
+        return if lacks_group { Err(Halt::needs_user(Reason::InvalidSpec, message)) } else { Ok(inherited) };
+    }
+    // While the cluster's status is being rebuilt, a new server would miss what it should inherit, and a running one
+    // would lose its virtual IP.
+    let incomplete = inherited.network.is_none()
+        || (spec.managed_security_groups.is_some() && group.is_none())
+        || (spec.has_managed_ssh_key() && inherited.ssh_key_name.is_none());
+    if (incomplete && !object.has_evidence()) || (serves_api && inherited.virtual_ip.is_none()) {
         return Err(waiting_for_cluster());
     }
-    Ok(Inherited::from_cluster(spec, network, group))
+    Ok(inherited)
 }

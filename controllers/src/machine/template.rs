@@ -37,8 +37,6 @@ pub async fn follow(pass: &Pass, object: &OpenStackMachine) -> Step {
         (port.tags, port.allowed_address_pairs) = (from.tags, from.allowed_address_pairs);
     }
     pass.patch_spec(json!({"tags": source.tags, "ports": ports})).await?;
-    let mut record = pass.record.lock();
-    record.digests.remove(KEY);
-    record.has_changed(KEY, &editable(source));
+    pass.record.lock().acted_on(KEY, &editable(source));
     Err(Halt::outdated())
 }

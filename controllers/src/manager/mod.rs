@@ -9,6 +9,7 @@ mod retired;
 mod servers;
 mod tls;
 mod triggers;
+mod wakers;
 mod watch;
 
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use capo_cloud::{Clouds, Settings};
-use futures::future::OptionFuture;
+
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::runtime::events::{Recorder, Reporter};
 use kube::{Client, Config};
@@ -28,8 +29,8 @@ use tokio_util::sync::CancellationToken;
 use self::leader::Election;
 pub use self::metrics::Metrics;
 pub use self::options::Options;
-use self::triggers::Triggers;
-use crate::context::Context;
+use self::triggers::Queues;
+use crate::context::{Context, Writers};
 use crate::reconcile::Memories;
 use crate::secrets::Secrets;
 
@@ -92,7 +93,7 @@ async fn control(
     ca_certs: Vec<u8>,
     stop: &CancellationToken,
 ) {
-    let (triggers, stores) = Triggers::new();
+    let writers = Writers::default();
     let context = Arc::new(Context {
         secrets: Secrets::new(client.clone(), options.namespace()),
         recorder: Recorder::new(
@@ -105,30 +106,25 @@ async fn control(
         ca_certs,
         client,
         clouds,
-        stores,
+        stores: writers.stores(),
+        protection: Default::default(),
+        turns: Default::default(),
         metrics,
     });
-    let Some(queues) = stop.run_until_cancelled(triggers.start(&context, options.namespace())).await else { return };
+    let Some(queues) = stop.run_until_cancelled(Queues::watch(writers, &context, options.namespace())).await else {
+        return;
+    };
     tracing::info!("watches are in sync; controllers are running");
     if options.migrates() {
         tokio::spawn(migrate::stored_versions(context.client.clone()));
     }
 
-    let (stores, templates) = (&context.stores, options.reports_capacity().then_some(queues.templates));
-    let controllers = async {
-        tokio::join!(
-            queues.clusters.run(&context, &stores.openstack_clusters, stop),
-            queues.machines.run(&context, &stores.openstack_machines, stop),
-            queues.servers.run(&context, &stores.servers, stop),
-            OptionFuture::from(templates.map(|queue| queue.run(&context, &stores.templates, stop))),
-        )
-    };
     let overdue = async {
         stop.cancelled().await;
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-        _ = controllers => tracing::info!("stopped"),
+        () = queues.run(&context, options, stop) => tracing::info!("stopped"),
         () = overdue => tracing::warn!("stopped with passes still waiting on the cloud"),
     }
 }

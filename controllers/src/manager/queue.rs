@@ -37,12 +37,14 @@ impl<K: Kind> Waker<K> {
     }
 }
 
-impl<K: Kind> Queue<K> {
-    pub fn new() -> Self {
+impl<K: Kind> Default for Queue<K> {
+    fn default() -> Self {
         let (sender, woken) = unbounded();
         Self { waker: Waker(sender), woken }
     }
+}
 
+impl<K: Kind> Queue<K> {
     /// Runs a pass for every object, and more as they are woken, until `stop`. Then it lets those under way finish.
     pub async fn run(self, context: &Arc<Context>, store: &Store<K>, stop: &CancellationToken) {
         store.state().iter().for_each(|object| self.waker.wake(object));

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use futures::StreamExt;
 use k8s_openapi::api::core::v1::Secret;
@@ -14,7 +15,7 @@ use kube::{Api, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
-use crate::secrets::Secrets;
+use crate::context::Context;
 
 pub trait Watched: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static {}
 
@@ -59,17 +60,19 @@ pub fn follow<K: Watched>(
     })
 }
 
-/// Watches names only, and keeps none of them.
-pub fn follow_secrets(
-    api: Api<PartialObjectMeta<Secret>>,
-    secrets: impl AsRef<Secrets> + Send + 'static,
-) -> oneshot::Receiver<()> {
-    events(api, move |event, _| match event {
+/// Watches metadata only, and keeps none of it.
+pub fn follow_secrets(api: Api<PartialObjectMeta<Secret>>, context: Arc<Context>) -> oneshot::Receiver<()> {
+    events(api, move |event, _| match &event {
         Event::Apply(secret) | Event::Delete(secret) => {
-            secrets.as_ref().changed(secret.namespace().unwrap_or_default(), secret.name_any());
+            context.protection.secret_changed(&secret.metadata, matches!(event, Event::Apply(_)));
+            context.secrets.changed(secret.namespace().unwrap_or_default(), secret.name_any());
         }
-        Event::InitDone => secrets.as_ref().all_changed(),
-        Event::Init | Event::InitApply(_) => {}
+        Event::Init => context.protection.reset(),
+        Event::InitApply(secret) => context.protection.secret_changed(&secret.metadata, true),
+        Event::InitDone => {
+            context.secrets.all_changed();
+            context.protection.review();
+        }
     })
 }
 

@@ -25,7 +25,7 @@ pub enum Claim {
     Foreign,
 }
 
-pub fn new_owner_id() -> String {
+pub fn random_id() -> String {
     let mut bytes = [0; 8];
     if SystemRandom::new().fill(&mut bytes).is_err() {
         fastrand::fill(&mut bytes);
@@ -61,11 +61,15 @@ impl Mark {
         &self.owner_id
     }
 
+    /// What comes before any mark.
+    pub fn text_of(marked: &str) -> &str {
+        find(marked).map_or(marked, |(at, ..)| &marked[..at]).trim_end()
+    }
+
     /// `text` followed by the mark, in place of any earlier one. The text and the label give way if room is short.
     pub fn added_to(&self, text: &str) -> String {
         let token = format!("{PREFIX}{}:{}", self.owner_id, self.digest);
-        let text = find(text).map_or(text, |(at, ..)| &text[..at]).trim_end();
-        let text: String = text.chars().take(FIELD_LIMIT - token.len() - 1).collect();
+        let text: String = Self::text_of(text).chars().take(FIELD_LIMIT - token.len() - 1).collect();
         let all = format!("{text} {token} {}", self.label);
         all.trim_start().chars().take(FIELD_LIMIT).collect::<String>().trim_end().into()
     }

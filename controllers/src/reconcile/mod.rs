@@ -14,36 +14,40 @@ use std::time::Duration;
 
 use capo_api::capi::{self, Cluster};
 use capo_api::condition::{Condition, Reason};
-use kube::core::NamespaceResourceScope;
+
 use kube::{Api, Resource, ResourceExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::mark::{Claim, Mark};
+pub use self::mark::{Claim, Mark, digest, random_id};
 pub use self::memory::Memories;
 pub use self::pass::Pass;
-pub use self::record::Entry;
+pub use self::record::{Entry, Record};
 pub use self::report::Outcome;
 pub(crate) use self::step::all;
-pub use self::step::{Halt, Step, begun, each};
+pub use self::step::{Halt, Retry, Step, begun, both, each};
 use crate::context::{Context, Wake, neighbour};
 
 /// A kind of object that has a controller.
-pub trait Kind:
-    Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + DeserializeOwned + Send + Sync + 'static
-{
+pub trait Kind: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static {
     /// `None` for a kind that owns nothing.
     const FINALIZER: Option<&str>;
     /// How old a list may be and still show a new object what is in its way.
-    const LOOKBACK: Duration;
+    const LOOKBACK: Duration = Duration::from_secs(30);
     type Status: Status;
 
     fn current_status(&self) -> Option<&Self::Status>;
-    fn cluster_name(&self) -> Option<&str>;
+    fn cluster_name(&self) -> Option<&str> {
+        capi::label(self.meta(), capi::CLUSTER_NAME_LABEL)
+    }
     /// Whether it has the owners that it needs. Nothing is provisioned before that.
-    fn is_owned(&self, cluster: Option<&Cluster>) -> bool;
+    fn is_owned(&self, _cluster: Option<&Cluster>) -> bool {
+        true
+    }
     /// Whether it may have resources that an earlier provider made.
-    fn has_evidence(&self) -> bool;
+    fn has_evidence(&self) -> bool {
+        false
+    }
 
     /// Whether it is someone else's to reconcile.
     fn is_externally_managed(&self) -> bool {
@@ -61,7 +65,9 @@ pub trait Kind:
 
 pub trait Status: Clone + Default + DeserializeOwned + PartialEq + Serialize + Send + Sync {
     fn conditions(&mut self) -> &mut Vec<Condition>;
-    fn is_provisioned(&self) -> bool;
+    fn is_provisioned(&self) -> bool {
+        false
+    }
 }
 
 /// Runs one pass, and says when the next is due. `None` is only after a change.

@@ -2,12 +2,13 @@
 
 use capo_api::annotation::{OWNER_ID, RECORD};
 use capo_api::capi;
-use kube::api::{ApiResource, DynamicObject, ObjectMeta, Patch, PatchParams};
+use kube::api::{ApiResource, DynamicObject, ObjectMeta, Patch};
 use kube::{Api, Client};
 use serde_json::{Value, json};
 
 use super::Kind;
 use super::step::{Halt, Step};
+use crate::objects::patch_params as params;
 
 const ATTEMPTS: usize = 5;
 
@@ -32,8 +33,11 @@ pub enum Guard {
 impl Object {
     pub fn new<K: Kind>(object: &K, client: Client) -> Self {
         let meta = object.meta().clone();
-        let namespace = meta.namespace.as_deref().unwrap_or_default();
-        let api = Api::namespaced_with(client, namespace, &ApiResource::erase::<K>(&()));
+        let kind = ApiResource::erase::<K>(&());
+        let api = match &meta.namespace {
+            Some(namespace) => Api::namespaced_with(client, namespace, &kind),
+            None => Api::all_with(client, &kind),
+        };
         Self { api, name: meta.name.clone().unwrap_or_default(), generation: meta.generation, meta }
     }
 
@@ -92,10 +96,6 @@ impl Object {
         }
         Err(Halt::outdated())
     }
-}
-
-fn params() -> PatchParams {
-    PatchParams { field_manager: Some("capo-rs".into()), ..PatchParams::default() }
 }
 
 fn failed(attempt: &str, error: &kube::Error) -> Halt {

@@ -8,9 +8,11 @@ use capo_api::annotation::{ADOPT, OWNER_ID, RECORD};
 use capo_api::capi;
 use capo_cloud::{Instant, Watcher};
 use k8s_openapi::api::core::v1::ObjectReference;
-use kube::ResourceExt;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::ObjectMeta;
+use kube::core::NamespaceResourceScope;
 use kube::runtime::events::{Event, EventType};
+use kube::{Api, Resource, ResourceExt};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -21,6 +23,7 @@ use super::object::{Guard, Object};
 use super::record::Record;
 use super::step::{Halt, Step};
 use crate::context::{Context, Wake};
+use crate::objects::{finalizers, has_finalizer};
 
 const FIRST_REPLACEMENT: Duration = Duration::from_secs(30);
 const LAST_REPLACEMENT: Duration = Duration::from_secs(900);
@@ -30,6 +33,7 @@ const NOTE_LIMIT: usize = 1024;
 pub struct Pass {
     pub context: Arc<Context>,
     pub namespace: String,
+    pub cluster_name: Option<String>,
     pub mark: Mark,
     /// Whether the user lets us take over same-named resources.
     pub may_adopt: bool,
@@ -44,6 +48,9 @@ pub struct Pass {
     /// How each part that has its own condition ended.
     pub(super) parts: Mutex<Vec<(&'static str, Step)>>,
     pub(super) watchers: Mutex<Vec<Arc<Watcher>>>,
+    /// When a step wants the next pass, if that is sooner than usual.
+    pub(super) recheck: Mutex<Duration>,
+    watch_filter: Option<String>,
     reference: ObjectReference,
     version: Option<u64>,
 }
@@ -54,7 +61,7 @@ impl Pass {
         let namespace = object.namespace().unwrap_or_default();
         let owner_id = annotation(OWNER_ID).filter(|id| mark::is_owner_id(id));
         let record = annotation(RECORD).map(Record::parse).transpose();
-        let id = owner_id.map_or_else(mark::new_owner_id, String::from);
+        let id = owner_id.map_or_else(mark::random_id, String::from);
         let record_error = record.as_ref().err().cloned();
         let mut record = record.ok().flatten().unwrap_or_default();
         record.partial |= owner_id.is_some() && annotation(RECORD).is_none();
@@ -69,6 +76,9 @@ impl Pass {
             object: Object::new(object, context.client.clone()).into(),
             parts: Mutex::default(),
             watchers: Mutex::default(),
+            recheck: Mutex::new(Duration::MAX),
+            cluster_name: object.cluster_name().filter(|name| !name.is_empty()).map(String::from),
+            watch_filter: capi::label(object.meta(), capi::WATCH_FILTER_LABEL).map(String::from),
             reference: ObjectReference { resource_version: None, ..object.object_ref(&()) },
             version: object.resource_version().and_then(|version| version.parse().ok()),
             namespace,
@@ -118,9 +128,66 @@ impl Pass {
         step
     }
 
+    /// For an early step of a part, whose success does not yet make the condition true.
+    pub fn part_if_halted<T>(&self, kind: &'static str, step: Step<T>) -> Step<T> {
+        step.inspect_err(|halt| self.parts.lock().push((kind, Err(halt.clone()))))
+    }
+
     /// How long ago this was first called with `key`.
     pub fn timer(&self, key: &str) -> Duration {
         self.memory.lock().timers.entry(key.into()).or_insert_with(Instant::now).elapsed()
+    }
+
+    /// True at most once in each `period`.
+    pub fn is_due(&self, key: &str, period: Duration) -> bool {
+        let timers = &mut self.memory.lock().timers;
+        let due = timers.get(key).is_none_or(|last| last.elapsed() >= period);
+        if due {
+            timers.insert(key.into(), Instant::now());
+        }
+        due
+    }
+
+    pub fn recheck_in(&self, delay: Duration) {
+        let mut recheck = self.recheck.lock();
+        *recheck = delay.min(*recheck);
+    }
+
+    /// For objects beside this one.
+    pub fn api<K: Resource<DynamicType = (), Scope = NamespaceResourceScope>>(&self) -> Api<K> {
+        Api::namespaced(self.context.client.clone(), &self.namespace)
+    }
+
+    pub fn owner_reference(&self) -> OwnerReference {
+        let text = |field: &Option<String>| field.clone().unwrap_or_default();
+        let ObjectReference { api_version, kind, name, uid, .. } = &self.reference;
+        OwnerReference {
+            api_version: text(api_version),
+            kind: text(kind),
+            name: text(name),
+            uid: text(uid),
+            controller: Some(true),
+            block_owner_deletion: Some(true),
+        }
+    }
+
+    /// The metadata of an object that belongs to this one. It holds up no foreground deletion: it may be needed to the end.
+    pub fn child(&self, name: &str) -> ObjectMeta {
+        let labels = [(capi::CLUSTER_NAME_LABEL, &self.cluster_name), (capi::WATCH_FILTER_LABEL, &self.watch_filter)];
+        ObjectMeta {
+            name: Some(name.into()),
+            labels: Some(labels.into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?))).collect()),
+            annotations: Some([(OWNER_ID.into(), self.mark.owner_id().into())].into()),
+            owner_references: Some(vec![OwnerReference { block_owner_deletion: None, ..self.owner_reference() }]),
+            ..ObjectMeta::default()
+        }
+    }
+
+    /// Whether the object belongs to this one. A restore may drop its owner, or change the owner's UID.
+    pub fn owns(&self, meta: &ObjectMeta) -> bool {
+        let kind = self.reference.kind.as_deref().unwrap_or_default();
+        capi::owner_in(meta, capo_api::GROUP, kind) == self.reference.name.as_deref()
+            || capi::annotation(meta, OWNER_ID) == Some(self.mark.owner_id())
     }
 
     pub fn reset_timer(&self, key: &str) {
@@ -166,14 +233,10 @@ impl Pass {
     pub(super) async fn set_finalizer(&self, name: Option<&str>, present: bool) -> Step {
         let Some(name) = name else { return Ok(()) };
         let mut object = self.object.lock().await;
-        if object.meta.finalizers.iter().flatten().any(|finalizer| finalizer == name) == present {
+        if has_finalizer(&object.meta, name) == present {
             return Ok(());
         }
-        let finalizers = |meta: &ObjectMeta| {
-            let others = meta.finalizers.iter().flatten().map(String::as_str).filter(|other| *other != name);
-            json!({"metadata": {"finalizers": others.chain(present.then_some(name)).collect::<Vec<_>>()}})
-        };
-        self.patch(&mut object, Guard::Spec, finalizers).await
+        self.patch(&mut object, Guard::Spec, |meta| finalizers(meta, name, present)).await
     }
 
     async fn patch(&self, object: &mut Object, guard: Guard, patch: impl Fn(&ObjectMeta) -> Value) -> Step {

@@ -66,6 +66,12 @@ impl Record {
         *self.digests.entry(key.into()).or_insert_with(|| now.clone()) != now
     }
 
+    /// Notes `settings` under `key`, in place of what is there.
+    pub fn acted_on(&mut self, key: &str, settings: &serde_json::Value) {
+        self.digests.remove(key);
+        self.has_changed(key, settings);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.resources.is_empty()
     }

@@ -41,6 +41,11 @@ pub async fn report<K: Kind>(
         outcome = Err(halt);
     }
 
+    let (result, next) = schedule(pass, outcome);
+    (result, next.map(|next| next.min(*pass.recheck.lock())))
+}
+
+fn schedule(pass: &Pass, outcome: Step<Outcome>) -> (&'static str, Option<Duration>) {
     let mut memory = pass.memory.lock();
     memory.watchers = std::mem::take(&mut pass.watchers.lock());
     let failures = std::mem::take(&mut memory.failures);

@@ -109,7 +109,7 @@ pub fn begun(step: Step) -> Step {
 }
 
 /// Both values, or what halted either.
-fn both<A, B>(a: Step<A>, b: Step<B>) -> Step<(A, B)> {
+pub fn both<A, B>(a: Step<A>, b: Step<B>) -> Step<(A, B)> {
     match (a, b) {
         (Ok(a), Ok(b)) => Ok((a, b)),
         (Err(a), Err(b)) => Err(a.and(b)),

@@ -157,9 +157,9 @@ pub async fn server_group(
     scope: &Scope<'_>,
     field: &str,
     reference: Option<&Reference<NameFilter>>,
-) -> Step<Option<String>> {
+) -> Step<Option<ServerGroup>> {
     let Some(Reference { id, filter }) = reference else { return Ok(None) };
-    Ok(Some(listed(scope, (field, SERVER_GROUPS), (id, filter), |it: &ServerGroup| (&it.id, &it.name)).await?.id))
+    Ok(Some(listed(scope, (field, SERVER_GROUPS), (id, filter), |it: &ServerGroup| (&it.id, &it.name)).await?))
 }
 
 pub async fn balancer_flavor(scope: &Scope<'_>, field: &str, name: Option<&str>) -> Step<Option<String>> {

@@ -11,12 +11,17 @@ use crate::reconcile::{Claim, Halt, Mark, Step};
 
 /// Whether an id that we hold makes `seen` ours. It does not if the mark names a different object, as after a copy.
 pub fn accepts_evidence<T: Owned>(seen: &T, mark: &Mark) -> bool {
-    mark.claim(seen.mark_field()) != Claim::Foreign
+    match mark.claim(seen.mark_field()) {
+        Claim::Ours | Claim::Namesake => true,
+        Claim::Unmarked => T::ADOPTABLE,
+        Claim::Foreign => false,
+    }
 }
 
 /// Whether `seen` has any bearing on the slot called `name`.
 pub fn is_candidate<T: Owned>(seen: &T, name: &str, mark: &Mark) -> bool {
-    if T::HAS_NAME { seen.name() == name } else { mark.claim(seen.mark_field()) == Claim::Ours }
+    let is_ours = || mark.claim(seen.mark_field()) == Claim::Ours;
+    if T::HAS_NAME { seen.name() == name && (T::ADOPTABLE || is_ours()) } else { is_ours() }
 }
 
 /// Chooses among the resources that have the slot's name. `None` leaves the way free to create one.

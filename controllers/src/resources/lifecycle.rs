@@ -66,7 +66,7 @@ impl Scope<'_> {
     }
 
     /// Waits out a create whose outcome is unknown and which the latest list does not show.
-    fn settle<T: Owned>(&self, name: &str) -> Step {
+    pub fn settle<T: Owned>(&self, name: &str) -> Step {
         if self.entry::<T>(name) == Entry::Pending {
             if self.pass.timer(&format!("{}/{name}", T::KIND)) < SETTLE {
                 let message = format!("a request to create {} {name} had no answer; looking for its result", T::KIND);
@@ -232,6 +232,15 @@ impl Scope<'_> {
         if self.entry::<T>(name) == Entry::Absent {
             self.note::<T>(name, Entry::Id(id.into()));
         }
+    }
+
+    /// Notes a Kubernetes object that has to be cleared away with the cloud's resources.
+    pub fn note_object(&self, kind: &str, name: &str) {
+        self.pass.record.lock().set(&format!("{}{kind}", self.prefix), name, Entry::Id(name.into()));
+    }
+
+    pub fn noted_objects(&self, kind: &str) -> std::collections::BTreeSet<String> {
+        self.pass.record.lock().all(&format!("{}{kind}", self.prefix)).into_iter().map(|(name, _)| name).collect()
     }
 
     /// Drops a part that has been deleted from the record.

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use capo_api::balancer::OVN;
 use capo_api::validate::prefix;
 use capo_cloud::Query;
 use capo_cloud::octavia::{LISTENERS, Listener, LoadBalancer, MONITORS, Monitor, POOLS, Pool, Timing};
 use serde_json::{Value, json};
 
-use super::load_balancer::{self, OVN, tags};
+use super::load_balancer::{self, tags};
 use super::{Action, Scope, Slot, Verb};
 use crate::reconcile::{Step, all};
 

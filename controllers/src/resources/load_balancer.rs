@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use capo_api::balancer::OVN;
 use capo_api::condition::Reason;
 use capo_cloud::octavia::{LOAD_BALANCERS, LoadBalancer};
 use capo_cloud::{Cause, Query, Request};
@@ -12,8 +13,6 @@ use super::listener::Parts;
 use super::{Action, Owned, Scope, Slot, Verb, described};
 use crate::reconcile::{Halt, Step};
 
-/// The provider that has one algorithm and no allow-lists.
-pub const OVN: &str = "ovn";
 /// A transition that lasts this long is reported as stuck.
 const STUCK: Duration = Duration::from_secs(600);
 

@@ -13,7 +13,7 @@ use crate::reconcile::{Halt, Step};
 pub struct WantedMember<'a> {
     pub machine: &'a str,
     pub address: &'a str,
-    /// Needed where the balancer is on another network.
+    /// Needed where the balancer is on another subnet.
     pub subnet_id: Option<&'a str>,
     pub port: i32,
     pub tags: &'a [String],

@@ -3,6 +3,7 @@
 mod action;
 pub mod floating_ip;
 mod identify;
+pub mod keystone;
 mod lifecycle;
 pub mod listener;
 pub mod load_balancer;
@@ -14,6 +15,7 @@ pub mod rules;
 mod scope;
 pub mod security_group;
 pub mod server;
+pub mod server_group;
 pub mod subnet;
 pub mod trunk;
 pub mod volume;
@@ -30,6 +32,8 @@ pub trait Owned: Resource {
     /// As in events: `SuccessfulCreate<KIND>`.
     const KIND: &str;
     const HAS_NAME: bool = true;
+    /// Whether one that was not made for an object of our name can become ours.
+    const ADOPTABLE: bool = true;
 
     fn name(&self) -> &str;
     /// The text in which the mark is, if it has one.

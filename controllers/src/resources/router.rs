@@ -14,7 +14,8 @@ const INTERFACE: &str = "interface";
 
 pub struct WantedRouter<'a> {
     pub slot: Slot,
-    pub external_network_id: &'a str,
+    /// With none, it only joins the subnets to each other.
+    pub external_network_id: Option<&'a str>,
     /// With none, Neutron chooses.
     pub external_ips: &'a [WantedAddress],
 }
@@ -22,7 +23,7 @@ pub struct WantedRouter<'a> {
 impl WantedRouter<'_> {
     fn gateway(&self) -> Value {
         let addresses = Some(self.external_ips).filter(|addresses| !addresses.is_empty());
-        json!({"network_id": self.external_network_id, "external_fixed_ips": addresses})
+        self.external_network_id.map(|id| json!({"network_id": id, "external_fixed_ips": addresses})).into()
     }
 }
 
@@ -45,9 +46,9 @@ impl Wanted for WantedRouter<'_> {
     fn changes(&self, seen: &Router) -> Vec<Action> {
         let as_wanted = |gateway: &Gateway| {
             let has = |wanted: &WantedAddress| gateway.external_fixed_ips.iter().any(|fixed| wanted.is_met_by(fixed));
-            gateway.network_id.as_deref() == Some(self.external_network_id) && self.external_ips.iter().all(has)
+            gateway.network_id.as_deref() == self.external_network_id && self.external_ips.iter().all(has)
         };
-        if seen.external_gateway_info.as_ref().is_some_and(as_wanted) {
+        if self.external_network_id.is_none() || seen.external_gateway_info.as_ref().is_some_and(as_wanted) {
             return Vec::new();
         }
         let fields = json!({"external_gateway_info": self.gateway()});

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use capo_api::condition::{AUTHENTICATED, Reason};
 use capo_api::identity::IdentityRef;
-use capo_cloud::{Cause, Instant, Project, Query, Reply, Resource, Watcher, neutron};
+use capo_cloud::{Cause, Credentials, Instant, Project, Query, Reply, Resource, Watcher, neutron};
 use kube::runtime::events::EventType;
 use serde::de::DeserializeOwned;
 
@@ -35,11 +35,14 @@ impl<'a> Scope<'a> {
 
     /// A project in which the object has a part in someone else's resource.
     pub async fn visit(pass: &'a Pass, identity: &IdentityRef) -> Step<Self> {
-        let wake = pass.wake();
-        let credentials = identity::credentials(&pass.context, &pass.namespace, identity, &wake).await?;
-        let project = pass.context.clouds.connect(&credentials).await;
-        let project =
-            project.map_err(|error| Halt::cloud(format_args!("use {:?} {}", identity.kind, identity.name), &error))?;
+        let credentials = identity::credentials(&pass.context, &pass.namespace, identity, &pass.wake()).await?;
+        Self::open(pass, &credentials, &format!("{:?} {}", identity.kind, identity.name)).await
+    }
+
+    /// `source` says in a failure where the credentials are from.
+    pub async fn open(pass: &'a Pass, credentials: &Credentials, source: &str) -> Step<Self> {
+        let (project, wake) = (pass.context.clouds.connect(credentials).await, pass.wake());
+        let project = project.map_err(|error| Halt::cloud(format_args!("use {source}"), &error))?;
         let watcher = Watcher::new(&project.client, move || wake());
         pass.keep(watcher.clone());
         Ok(Self { pass, project, mark: pass.mark.clone(), prefix: "", watcher })

@@ -18,6 +18,7 @@ pub struct WantedServer<'a> {
     pub flavor_id: String,
     pub image_id: String,
     pub options: &'a ServerOptions,
+    pub key_name: Option<&'a str>,
     pub group_id: Option<String>,
     /// The root volume, if there is one, then those of the additional devices.
     pub volumes: &'a [Arc<Volume>],
@@ -121,7 +122,7 @@ impl Wanted for WantedServer<'_> {
             "name": self.slot.name,
             "flavorRef": self.flavor_id,
             "imageRef": options.root_volume.is_none().then_some(&self.image_id),
-            "key_name": capo_api::given(&options.ssh_key_name),
+            "key_name": self.key_name,
             "availability_zone": self.zone,
             "networks": self.port_ids.iter().map(|id| json!({"port": id})).collect::<Vec<_>>(),
             "block_device_mapping_v2": Some(&devices).filter(|devices| !devices.is_empty()),

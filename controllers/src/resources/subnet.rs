@@ -2,9 +2,10 @@
 
 use std::net::IpAddr;
 
-use capo_api::cluster::ManagedSubnet;
+use capo_api::subnet::{Ipv6Mode, ManagedSubnet};
 use capo_cloud::Request;
 use capo_cloud::neutron::{SUBNETS, Subnet};
+use ipnet::IpNet;
 use serde_json::json;
 
 use super::{Action, Owned, Slot, Verb, Wanted, described};
@@ -13,6 +14,8 @@ pub struct WantedSubnet<'a> {
     pub slot: Slot,
     pub network_id: &'a str,
     pub spec: &'a ManagedSubnet,
+    pub range: IpNet,
+    pub ipv6_mode: Option<Ipv6Mode>,
 }
 
 impl Owned for Subnet {
@@ -31,8 +34,10 @@ impl Wanted for WantedSubnet<'_> {
         SUBNETS.create(json!({
             "name": self.slot.name,
             "network_id": self.network_id,
-            "cidr": self.spec.cidr,
-            "ip_version": if self.spec.cidr.contains(':') { 6 } else { 4 },
+            "cidr": self.range.to_string(),
+            "ip_version": if self.range.addr().is_ipv6() { 6 } else { 4 },
+            "ipv6_address_mode": self.ipv6_mode,
+            "ipv6_ra_mode": self.ipv6_mode,
             "dns_nameservers": self.spec.dns_nameservers,
             "allocation_pools": Some(&self.spec.allocation_pools).filter(|pools| !pools.is_empty()),
         }))

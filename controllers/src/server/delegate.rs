@@ -3,12 +3,12 @@
 use capo_api::{OpenStackServer, given};
 use capo_cloud::neutron::Port;
 use capo_cloud::nova::Server;
-use kube::api::{DeleteParams, Patch, PatchParams, Preconditions};
-use kube::{Api, Resource, ResourceExt};
-use serde_json::json;
+use kube::{Resource, ResourceExt};
 
+use super::claims;
 use crate::context::neighbour;
-use crate::reconcile::{Entry, Halt, Kind, Step};
+use crate::objects;
+use crate::reconcile::{Entry, Kind, Step};
 use crate::resources::Scope;
 
 /// Puts the ids in an OpenStackServer's status on record.
@@ -42,23 +42,13 @@ pub async fn take_over(scope: &Scope<'_>, owner: &(impl Resource + Sync), name: 
     note_status(scope, &object).await?;
     scope.pass.save_record().await?;
 
-    let api = Api::<OpenStackServer>::namespaced(scope.pass.context.client.clone(), &scope.pass.namespace);
-    let release = async {
-        let others: Vec<&String> =
-            object.finalizers().iter().filter(|it| Some(it.as_str()) != OpenStackServer::FINALIZER).collect();
-        if others.len() < object.finalizers().len() {
-            let patch = Patch::Merge(json!({"metadata": {"uid": object.uid(), "finalizers": others}}));
-            api.patch_metadata(name, &PatchParams::default(), &patch).await?;
-        }
-        // It owns the claim on a pool's address, which has to last as long as the server.
-        if object.spec.options.floating_ip_pool_ref.is_none() {
-            let preconditions = Some(Preconditions { uid: object.uid(), resource_version: None });
-            api.delete(name, &DeleteParams { preconditions, ..DeleteParams::default() }).await?;
-        }
-        Ok(())
-    };
-    match release.await {
-        Err(kube::Error::Api(status)) if status.is_not_found() => Ok(()),
-        result => result.map_err(|error| Halt::kubernetes(format_args!("release OpenStackServer {name}"), &error)),
+    if object.spec.options.floating_ip_pool_ref.is_some() {
+        claims::take_over(scope, &claims::floating_name(name)).await?;
     }
+    objects::discard(
+        &scope.pass.api::<OpenStackServer>(),
+        &object.metadata,
+        OpenStackServer::FINALIZER.unwrap_or_default(),
+    )
+    .await
 }

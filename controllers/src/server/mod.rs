@@ -1,32 +1,36 @@
 //! One server with its ports, for any kind of object that has one.
 
-mod addresses;
+mod claims;
 mod delegate;
+mod floating;
+mod group;
+mod inherited;
+mod placement;
 mod ports;
+mod report;
 mod user_data;
 mod volumes;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use capo_api::cluster::ClusterSpec;
-use capo_api::cluster_status::{GroupStatus, NetworkStatus};
 use capo_api::condition::Reason;
 use capo_api::machine::MachineSpec;
-use capo_api::reference::{Reference, SubnetFilter};
+
 use capo_api::{given, validate};
 use capo_cloud::Resource;
 use capo_cloud::cinder::Volume;
 use capo_cloud::neutron::{Port, Trunk};
-use capo_cloud::nova::{Server, TAGS_MICROVERSION};
+use capo_cloud::nova::{Server, ServerGroup, TAGS_MICROVERSION};
 
-pub use self::addresses::addresses;
 pub use self::delegate::{note_status, take_over};
+pub use self::inherited::Inherited;
+pub use self::report::{Report, show_floating_ip};
 pub use self::user_data::user_data;
 use crate::reconcile::{Halt, Step, all, begun, each};
-use crate::resolve;
 use crate::resources::server::WantedServer;
 use crate::resources::{Scope, Slot, Wanted};
+use crate::{region, resolve};
 
 /// A server as its owner wants it.
 pub struct Instance<'a> {
@@ -36,36 +40,6 @@ pub struct Instance<'a> {
     pub published_id: Option<&'a str>,
     pub zone: Option<&'a str>,
     pub inherited: Inherited<'a>,
-}
-
-/// What a server takes from its cluster.
-#[derive(Default)]
-pub struct Inherited<'a> {
-    pub tags: &'a [String],
-    pub network: Option<&'a NetworkStatus>,
-    /// Whether ports must keep to the subnets listed in `network`.
-    pub subnets_are_chosen: bool,
-    pub primary_subnet: Option<&'a Reference<SubnetFilter>>,
-    /// Whether `network` has port security turned off.
-    pub unfiltered: bool,
-    pub security_group_id: Option<&'a str>,
-}
-
-impl<'a> Inherited<'a> {
-    pub fn from_cluster(
-        spec: &'a ClusterSpec,
-        network: Option<&'a NetworkStatus>,
-        group: Option<&'a GroupStatus>,
-    ) -> Self {
-        Self {
-            tags: &spec.tags,
-            network,
-            subnets_are_chosen: !spec.subnets.is_empty(),
-            primary_subnet: spec.primary_subnet.as_ref(),
-            unfiltered: !spec.has_port_security(),
-            security_group_id: group.map(|group| group.id.as_str()),
-        }
-    }
 }
 
 pub struct Running {
@@ -108,13 +82,16 @@ impl Instance<'_> {
         slot: Slot,
         user_data: impl Future<Output = Step<Option<String>>>,
     ) -> Step<Running> {
-        let (spec, key_name) = (self.spec, given(&self.spec.ssh_key_name));
+        let (spec, key_name) = (self.spec, given(&self.spec.ssh_key_name).or(self.inherited.ssh_key_name));
         validate::creatable(spec)?;
         let hardware =
             all(resolve::flavor(scope, "spec.flavor", &spec.flavor), resolve::image(scope, "spec.image", &spec.image));
         let access = all(resolve::key_pair(scope, "spec.sshKeyName", key_name), ports::resolve(scope, self));
-        let rest = all(resolve::server_group(scope, "spec.serverGroup", spec.server_group.as_ref()), user_data);
-        let (((flavor, image), ((), wanted_ports)), (group_id, user_data)) = all(all(hardware, access), rest).await?;
+        let rest = all(all(group::resolve(scope, self), self.claim_floating_ip(scope, claims::Read::Live)), user_data);
+        let (((flavor, image), ((), wanted_ports)), ((group, _), user_data)) = all(all(hardware, access), rest).await?;
+        if let Some(name) = self.inherited.region {
+            region::require_signed(&scope.pass.context.stores, name, &image)?;
+        }
         let wanted_volumes = volumes::wanted(self, &image.id)?;
         let tags_in_create = !slot.tags.is_empty() && {
             let newest = scope.project.compute_microversion().await;
@@ -128,7 +105,8 @@ impl Instance<'_> {
             flavor_id: flavor.id,
             image_id: image.id,
             options: spec,
-            group_id,
+            key_name,
+            group_id: group.as_ref().map(|group| group.id.clone()),
             volumes: &volumes,
             zone: self.zone,
             port_ids: ports.iter().map(|port| port.id.clone()).collect(),
@@ -136,7 +114,16 @@ impl Instance<'_> {
             user_data,
             tags_in_create,
         };
+        let turn = match &group {
+            Some(group) => group::take_turn(scope, group).await?,
+            None => None,
+        };
         let created = scope.create(wanted.slot(), wanted.creation()).await;
+        // It has a new member, or Nova may have refused because it is gone.
+        if let Some(group) = group.filter(|_| turn.is_some() || created.is_err()) {
+            scope.project.table::<ServerGroup>().doubt(&group.id);
+        }
+        drop(turn);
         // From here on they are in Nova's hands, and go when the server does.
         volumes.iter().for_each(|volume| scope.project.table::<Volume>().doubt(volume.id()));
         // Nova may have refused because one of them is gone.
@@ -163,10 +150,13 @@ impl Instance<'_> {
                     Reason::InstanceStateError
                 };
                 let next = if never_ran { "; it will be built again" } else { "" };
-                Err(Halt::needs_user(
-                    reason,
-                    format!("{described} is in ERROR: {}{next}", fault.trim().trim_end_matches('.')),
-                ))
+                let message = format!("{described} is in ERROR: {}{next}", fault.trim().trim_end_matches('.'));
+                let shortage =
+                    if fault.contains("No valid host") { group::shortage(scope, self, server).await } else { None };
+                Err(match shortage {
+                    Some(shortage) => Halt::needs_user(Reason::NotEnoughHosts, format!("{shortage}. {message}")),
+                    None => Halt::needs_user(reason, message),
+                })
             }
             _ if server.is_deleting() => {
                 Err(Halt::waiting(Reason::InstanceNotReady, format!("{described} is being deleted")))
@@ -197,7 +187,8 @@ pub async fn delete(scope: &Scope<'_>, name: &str, spec: &MachineSpec, published
     let ports = async {
         // A trunk's subports are released with it. They are someone else's, so they stay.
         scope.remove::<Trunk>(None).await?;
-        scope.remove::<Port>(None).await
+        scope.remove::<Port>(None).await?;
+        claims::release(scope, name, spec).await
     };
     all(ports, volumes::delete(scope)).await.map(drop)
 }

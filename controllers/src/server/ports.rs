@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use capo_api::condition::Reason;
-use capo_api::given;
+
 use capo_api::machine::MachineSpec;
-use capo_api::port::PortSpec;
-use capo_cloud::neutron::{NETWORKS, Network, Port, Trunk};
+use capo_api::port::{AddressPair, PortSpec};
+use capo_api::validate::prefix;
+use capo_cloud::neutron::{Port, Trunk};
 use capo_cloud::nova::Server;
 
 use super::Instance;
+use super::placement::placement;
 use crate::reconcile::{Entry, Halt, Step, all, each};
 use crate::resolve;
-use crate::resources::port::{self, WantedAddress, WantedPort};
+use crate::resources::port::{self, WantedPort};
 use crate::resources::trunk::WantedTrunk;
 use crate::resources::{Scope, Slot};
 
@@ -42,7 +44,7 @@ async fn resolve_one(
 ) -> Step<WantedPort> {
     let (field, inherited) = (format!("spec.ports[{index}]"), &instance.inherited);
     let ((network_id, fixed_ips), mut groups) = all(
-        placement(scope, instance, &port, &field),
+        placement(scope, instance, &port, index),
         resolve::security_groups(scope, &format!("{field}.securityGroups"), &port.security_groups),
     )
     .await?;
@@ -61,61 +63,26 @@ async fn resolve_one(
     let trusted = port.profile.as_ref().is_some_and(|profile| profile.trusted_vf == Some(true));
     Ok(WantedPort {
         slot: slot(instance, &port, index),
+        options: with_virtual_ip(instance, &port, &network_id),
         network_id,
         fixed_ips,
         security_group_ids: groups.iter().chain(shared).cloned().collect::<BTreeSet<_>>().into_iter().collect(),
         has_trusted_field: trusted && scope.has_extension("port-trusted-vif").await?,
-        options: port,
     })
 }
 
-/// The port's network and addresses.
-async fn placement(
-    scope: &Scope<'_>,
-    instance: &Instance<'_>,
-    port: &PortSpec,
-    field: &str,
-) -> Step<(String, Vec<WantedAddress>)> {
-    let mut network_id = None;
-    if let Some(reference) = &port.network {
-        let field = format!("{field}.network");
-        network_id = Some(
-            resolve::one::<Network>(scope, &field, &resolve::query(NETWORKS, &field, reference)?).await?.common.id,
-        );
+/// The port's spec, with the pair that lets it take on the cluster's virtual IP.
+fn with_virtual_ip(instance: &Instance<'_>, port: &PortSpec, network_id: &str) -> PortSpec {
+    let (inherited, mut port) = (&instance.inherited, port.clone());
+    let filtered = port.enable_port_security.unwrap_or(!inherited.unfiltered);
+    if let Some(address) = inherited.virtual_ip
+        && filtered
+        && inherited.network.is_some_and(|network| network.named.id == network_id)
+        && port.allowed_address_pairs.iter().all(|pair| prefix(&pair.ip_address) != prefix(address))
+    {
+        port.allowed_address_pairs.push(AddressPair { ip_address: address.into(), mac_address: None });
     }
-    let mut addresses = Vec::new();
-    for (index, fixed) in port.fixed_ips.iter().enumerate() {
-        let mut subnet_id = None;
-        if let Some(reference) = &fixed.subnet {
-            let subnet =
-                resolve::subnet(scope, &format!("{field}.fixedIPs[{index}].subnet"), reference, network_id.as_ref())
-                    .await?;
-            (network_id, subnet_id) = (Some(subnet.network_id), Some(subnet.common.id));
-        }
-        addresses.push(WantedAddress { subnet_id, ip_address: given(&fixed.ip_address).map(String::from) });
-    }
-    if let Some(network_id) = network_id {
-        return Ok((network_id, addresses));
-    }
-    let inherited = &instance.inherited;
-    let Some(network) = inherited.network else {
-        let message = format!("{field}.network: is needed, because there is no cluster network to fall back on");
-        return Err(Halt::needs_user(Reason::InvalidSpec, message));
-    };
-    let on = |subnet_id: &String| WantedAddress { subnet_id: Some(subnet_id.clone()), ip_address: None };
-    if let (true, Some(primary)) = (addresses.is_empty(), inherited.primary_subnet) {
-        addresses.push(on(&resolve::subnet(
-            scope,
-            "the cluster's spec.primarySubnet",
-            primary,
-            Some(&network.named.id),
-        )
-        .await?
-        .id));
-    } else if addresses.is_empty() && inherited.subnets_are_chosen {
-        addresses = network.subnets.iter().map(|subnet| on(&subnet.named.id)).collect();
-    }
-    Ok((network.named.id.clone(), addresses))
+    port
 }
 
 pub async fn ensure(scope: &Scope<'_>, wanted: &[WantedPort]) -> Step<Vec<Arc<Port>>> {
@@ -138,7 +105,8 @@ pub async fn find(scope: &Scope<'_>, instance: &Instance<'_>, server: &Server) -
     for (index, spec) in specs(instance.spec).iter().enumerate() {
         let slot = slot(instance, spec, index);
         if let Some(port) = scope.find::<Port>(&slot).await? {
-            ports.push(keep_pairs(scope, port, &slot, spec).await?);
+            let spec = with_virtual_ip(instance, spec, &port.network_id);
+            ports.push(keep_pairs(scope, port, &slot, &spec).await?);
         }
         if spec.trunk == Some(true) {
             scope.find::<Trunk>(&slot).await?;

@@ -109,8 +109,7 @@ async fn capo_s_cloud_config_templates_reach_provisioned_machines() {
 async fn a_moved_cluster_is_rebuilt_with_no_write_then_scales_and_deletes() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("move").await);
     t.apply_template(&[], &SMALL).await;
-    lab::run(&["hack/lab", "second", "up"], "").await;
-    lab::run(&["hack/lab", "second", "deploy", "out/clusterctl.yaml", &lab::env("CAPO_RS_BINARY")], "").await;
+    let _second = lab::second_cluster().await;
     settle(&t, 1, 1, "v1.34.2").await;
     let facts = async |namespace: &Namespace| {
         let objects = [namespace.list(OSC).await, namespace.list(OSM).await].concat();
@@ -123,12 +122,7 @@ async fn a_moved_cluster_is_rebuilt_with_no_write_then_scales_and_deletes() {
     let (status, resources) = (facts(&t).await, t.cloud.listing().await);
 
     t.proxy.forget_calls();
-    lab::run(
-        &["clusterctl", "move", "-n", &t.name, "--to-kubeconfig", lab::state("second-kubeconfig").to_str().unwrap()],
-        "",
-    )
-    .await;
-    let target = Namespace::through("second-kubeconfig", &t.name).await;
+    let target = t.move_to_second().await;
     settle(&target, 1, 1, "v1.34.2").await;
     assert_eq!(facts(&target).await, status);
     assert_eq!((t.proxy.writes(), t.cloud.listing().await, t.list(OSM).await), (Vec::new(), resources, Vec::new()));
@@ -138,5 +132,4 @@ async fn a_moved_cluster_is_rebuilt_with_no_write_then_scales_and_deletes() {
     assert_servers_match_machines(&target, &t.cloud).await;
     target.delete(CLUSTER, "demo").await;
     t.finish(&[]).await;
-    lab::run(&["hack/lab", "second", "down"], "").await;
 }

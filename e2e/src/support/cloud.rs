@@ -9,7 +9,8 @@ use super::{Value, items, json, lab, text, with};
 pub const PASSWORD: &str = "lab-password";
 
 /// Each kind's service, path, and the key around its list.
-const KINDS: [(&str, &str, &str); 9] = [
+const KINDS: [(&str, &str, &str); 10] = [
+    ("compute", "/os-server-groups", "server_groups"),
     ("block-storage", "/volumes/detail", "volumes"),
     ("network", "/v2.0/trunks", "trunks"),
     ("compute", "/servers/detail", "servers"),
@@ -26,6 +27,7 @@ pub struct Cloud {
     http: reqwest::Client,
     token: String,
     pub project_id: String,
+    pub user_id: String,
     pub endpoints: HashMap<String, String>,
 }
 
@@ -38,15 +40,48 @@ pub fn auth_url() -> String {
 impl Cloud {
     /// Logs in as the user `name`, in the project `name`.
     pub async fn log_in(name: &str, password: &str) -> Self {
-        let (http, domain) = (reqwest::Client::builder().no_proxy().build().unwrap(), json!({"id": "default"}));
-        let identity = json!({"methods": ["password"], "password": {"user": {"name": name, "domain": domain, "password": password}}});
-        let body = json!({"auth": {"identity": identity, "scope": {"project": {"name": name, "domain": domain}}}});
-        let reply = http.post(format!("{}/auth/tokens", auth_url())).json(&body).send().await.unwrap();
+        let scope = json!({"project": {"name": name, "domain": {"id": "default"}}});
+        Self::with_password(json!({"name": name, "domain": {"id": "default"}, "password": password}), scope).await
+    }
+
+    /// As the lab's domain manager. `project_id` is then the domain's.
+    pub async fn manager() -> Self {
+        let domain = json!({"name": "tenants"});
+        Self::with_password(
+            json!({"name": "manager", "domain": domain, "password": PASSWORD}),
+            json!({"domain": domain}),
+        )
+        .await
+    }
+
+    async fn with_password(user: Value, scope: Value) -> Self {
+        Self::try_log_in(json!({"identity": {"methods": ["password"], "password": {"user": user}}, "scope": scope}))
+            .await
+            .unwrap()
+    }
+
+    /// With the application credential in a clouds.yaml. `None` if Keystone refuses it.
+    pub async fn with_file(file: &str) -> Option<Self> {
+        let file: Value = serde_saphyr::from_str(file).unwrap();
+        let auth = &file["clouds"]["openstack"]["auth"];
+        let credential =
+            json!({"id": auth["application_credential_id"], "secret": auth["application_credential_secret"]});
+        Self::try_log_in(
+            json!({"identity": {"methods": ["application_credential"], "application_credential": credential}}),
+        )
+        .await
+    }
+
+    async fn try_log_in(auth: Value) -> Option<Self> {
+        let http = reqwest::Client::builder().no_proxy().build().unwrap();
+        let reply = http.post(format!("{}/auth/tokens", auth_url())).json(&json!({"auth": auth})).send().await.unwrap();
+        let reply = reply.error_for_status().ok()?;
         let token = reply.headers()["x-subject-token"].to_str().unwrap().into();
         let issued = reply.json::<Value>().await.unwrap()["token"].take();
         let endpoint = |service: &Value| (text(&service["type"]).into(), text(&service["endpoints"][0]["url"]).into());
         let endpoints = items(&issued["catalog"]).iter().map(endpoint).collect();
-        Self { http, token, project_id: text(&issued["project"]["id"]).into(), endpoints }
+        let project_id = text(&issued.get("project").unwrap_or(&issued["domain"])["id"]).into();
+        Some(Self { http, token, project_id, user_id: text(&issued["user"]["id"]).into(), endpoints })
     }
 
     pub async fn admin() -> Self {
@@ -124,12 +159,20 @@ impl Cloud {
         self.post("compute", "/os-keypairs", json!({"keypair": {"name": name, "public_key": key}})).await;
     }
 
+    pub async fn key_pairs(&self) -> Vec<Value> {
+        items(&self.get("compute", "/os-keypairs").await["keypairs"]).iter().map(|it| it["keypair"].clone()).collect()
+    }
+
     /// The project's own resources of one kind, less the automatic security group.
     pub async fn list(&self, kind: &str) -> Vec<Value> {
         let balancer_path = format!("/v2/lbaas/{kind}");
         let (service, path, _) =
             KINDS.into_iter().find(|it| it.2 == kind).unwrap_or(("load-balancer", &balancer_path, kind));
-        let filter = if path.ends_with("/detail") { String::new() } else { format!("?project_id={}", self.project_id) };
+        let filter = if ["compute", "block-storage"].contains(&service) {
+            String::new()
+        } else {
+            format!("?project_id={}", self.project_id)
+        };
         let found = self.get(service, &format!("{path}{filter}")).await;
         items(&found[kind])
             .iter()

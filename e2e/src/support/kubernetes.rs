@@ -15,6 +15,11 @@ pub const OSC: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackC
 pub const OSM: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachine");
 pub const OSMT: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachineTemplate");
 pub const OSS: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackServer");
+pub const REGION: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackRegion");
+pub const IP_POOL: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackIPPool");
+pub const FLOATING_POOL: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackFloatingIPPool");
+pub const CLAIM: Kind = ("ipam.cluster.x-k8s.io", "v1beta2", "IPAddressClaim");
+pub const ADDRESS: Kind = ("ipam.cluster.x-k8s.io", "v1beta2", "IPAddress");
 pub const ORC_IMAGE: Kind = ("openstack.k-orc.cloud", "v1alpha1", "Image");
 pub const CLUSTER: Kind = ("cluster.x-k8s.io", "v1beta2", "Cluster");
 pub const MACHINE: Kind = ("cluster.x-k8s.io", "v1beta2", "Machine");
@@ -77,7 +82,17 @@ impl Namespace {
         namespace
     }
 
+    /// One key of a Secret.
+    pub async fn secret(&self, name: &str, key: &str) -> String {
+        use base64::prelude::*;
+        String::from_utf8(BASE64_STANDARD.decode(super::text(&self.get(SECRET, name).await["data"][key])).unwrap())
+            .unwrap()
+    }
+
     fn api(&self, kind: Kind) -> Api<DynamicObject> {
+        if kind == REGION {
+            return Api::all_with(self.client.clone(), &resource(kind));
+        }
         Api::namespaced_with(self.client.clone(), &self.name, &resource(kind))
     }
 

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
-use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+use tokio::sync::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::Value;
 
@@ -18,6 +18,29 @@ pub async fn share_manager() -> RwLockReadGuard<'static, ()> {
 
 pub async fn own_manager() -> RwLockWriteGuard<'static, ()> {
     MANAGER.write().await
+}
+
+/// A new second management cluster with the provider, for one test at a time.
+pub async fn second_cluster() -> SecondCluster {
+    static SECOND: Mutex<()> = Mutex::const_new(());
+    let second = SecondCluster { _turn: SECOND.lock().await };
+    run(&["hack/lab", "second", "up"], "").await;
+    run(&["hack/lab", "second", "deploy", "out/clusterctl.yaml", &env("CAPO_RS_BINARY")], "").await;
+    second
+}
+
+pub struct SecondCluster {
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Drop for SecondCluster {
+    fn drop(&mut self) {
+        _ = std::process::Command::new(root().join("hack/lab")).args(["second", "down"]).output();
+    }
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
 pub fn env(key: &str) -> String {
@@ -41,7 +64,7 @@ pub fn audit(namespace: &str) -> Vec<Value> {
 
 /// Runs a command in the checkout's root and returns what it printed.
 pub async fn run(argv: &[&str], input: &str) -> String {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let root = root();
     let program = if argv[0].starts_with("hack/") { root.join(argv[0]) } else { argv[0].into() };
     let mut command = Command::new(program);
     command.args(&argv[1..]).current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

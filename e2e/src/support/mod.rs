@@ -5,6 +5,7 @@ pub mod kubernetes;
 pub mod lab;
 pub mod manager;
 pub mod proxy;
+pub mod region;
 pub mod tenant;
 
 use std::fmt::Debug;

@@ -75,6 +75,12 @@ impl Proxy {
         *self.rule.lock() = Box::new(rule);
     }
 
+    /// Loses the reply to each write, the first time that it is sent.
+    pub fn lose_first_replies(&self) {
+        let mut seen = HashSet::new();
+        self.set_rule(move |call| (call.is_write() && seen.insert(format!("{call:?}"))).then_some(Fault::LoseReply));
+    }
+
     pub fn heal(&self) {
         self.set_rule(|_| None);
     }

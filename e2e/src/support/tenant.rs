@@ -124,6 +124,13 @@ impl Tenant {
         self.create(MACHINE, name, json!({"metadata": {"labels": labels}, "spec": with(base, machine)})).await;
     }
 
+    /// `clusterctl move`. Returns the namespace in the second management cluster.
+    pub async fn move_to_second(&self) -> Namespace {
+        let kubeconfig = lab::state("second-kubeconfig");
+        lab::run(&["clusterctl", "move", "-n", &self.name, "--to-kubeconfig", kubeconfig.to_str().unwrap()], "").await;
+        Namespace::through("second-kubeconfig", &self.name).await
+    }
+
     /// Makes the provider run a pass, and waits until it has: a status that is taken away comes back.
     pub async fn rebuild_status(&self, kind: super::kubernetes::Kind, name: &str) -> Value {
         self.patch_status(kind, name, Value::Null).await;
@@ -134,7 +141,7 @@ impl Tenant {
     pub async fn finish(&self, left: &[String]) {
         let shown =
             json!([self.list(OSC).await, self.list(OSM).await, self.list(EVENT).await]).to_string() + &lab::log("capo");
-        for secret in [PASSWORD, cloud::PASSWORD, "bootstrap-secret", "IyEvYmluL3No", "gAAAAA"] {
+        for secret in [PASSWORD, cloud::PASSWORD, "bootstrap-secret", "IyEvYmluL3No", "gAAAAA", "Aa1!", "PRIVATE KEY"] {
             assert!(!shown.contains(secret), "{secret} is in a status, an event or the log");
         }
         let clusters = self.list(CLUSTER).await;

@@ -1,10 +1,45 @@
-//! A server's addresses, in the order that CAPO reports them.
+//! What status says of a server: its id, its state, and its addresses in the order that CAPO reports them.
 
+use capo_api::condition::Reason;
 use capo_api::machine::Address;
 use capo_cloud::nova::Server;
 
+use super::Running;
+use crate::reconcile::Step;
+
+/// The fields of a status that are about its server.
+pub struct Report<'a> {
+    pub id: &'a mut Option<String>,
+    pub state: &'a mut Option<String>,
+    pub addresses: &'a mut Vec<Address>,
+}
+
+impl Report<'_> {
+    pub fn of(self, step: Step<Running>) -> Step<Running> {
+        match &step {
+            Ok(Running { server, .. }) => {
+                (*self.id, *self.state, *self.addresses) =
+                    (Some(server.id.clone()), Some(server.status.clone()), addresses(server));
+            }
+            Err(halt) if halt.reason == Reason::InstanceDeleted => {
+                (*self.state, *self.addresses) = (Some("DELETED".into()), Vec::new())
+            }
+            Err(_) => {}
+        }
+        step
+    }
+}
+
+/// Nova hears of a floating IP late, so one that we know of is put in its place, before the name.
+pub fn show_floating_ip(addresses: &mut Vec<Address>, floating: Option<String>) {
+    if let Some(address) = floating {
+        addresses.retain(|other| other.address != address);
+        addresses.insert(addresses.len().saturating_sub(1), Address { kind: "ExternalIP".into(), address });
+    }
+}
+
 /// Networks by name, IPv4 before IPv6, and last the server's name.
-pub fn addresses(server: &Server) -> Vec<Address> {
+fn addresses(server: &Server) -> Vec<Address> {
     let mut all = Vec::new();
     for network in server.addresses.values() {
         let (v6, v4): (Vec<_>, Vec<_>) = network.iter().partition(|address| address.addr.contains(':'));

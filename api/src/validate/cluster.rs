@@ -1,0 +1,169 @@
+//! The checks of a cluster's spec.
+
+use std::net::IpAddr;
+
+use super::{Findings, is_host_name, machine, prefix, tags};
+use crate::balancer::{LoadBalancerSpec, OVN};
+use crate::cluster::ClusterSpec;
+use crate::security::{EtherType, SecurityGroupRule};
+use crate::{given, subnet};
+
+pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
+    let mut found = Findings::default();
+    let existing = spec.network.is_some() || !spec.subnets.is_empty();
+    found.require(
+        spec.has_managed_network() || existing,
+        "spec.managedSubnets",
+        "set it, or name an existing network or subnets",
+    );
+    subnet::check(&mut found, &spec.managed_subnets, given(&spec.network_cidr));
+    for (index, external) in spec.managed_router.iter().flat_map(|router| &router.external_ips).enumerate() {
+        if let Some(address) = given(&external.fixed_ip) {
+            found.address(&format!("spec.managedRouter.externalIPs[{index}].fixedIP"), address);
+        }
+    }
+    endpoint(&mut found, spec);
+    rules(spec).for_each(|(path, entry)| rule(&mut found, &path, entry));
+    tags(&mut found, "spec.tags", &spec.tags);
+    if let Some((options, bastion)) = spec.bastion() {
+        let twice = given(&options.floating_ip).is_some() && bastion.floating_ip_pool_ref.is_some();
+        found.require(!twice, "spec.bastion.floatingIP", "cannot go with spec.floatingIPPoolRef");
+        found.require(
+            bastion.managed_server_group.is_none(),
+            "spec.bastion.spec.managedServerGroup",
+            "is for machines only",
+        );
+        let findings = machine(bastion, &spec.tags).err().unwrap_or_default().0;
+        found.0.extend(findings.iter().map(|finding| in_bastion(finding)));
+    }
+    found.into_result()
+}
+
+/// A message about a machine's spec, with its paths moved to the bastion's.
+pub fn in_bastion(message: &str) -> String {
+    let moved = |part: &str| part.strip_prefix("spec.").map_or(part.into(), |rest| format!("spec.bastion.spec.{rest}"));
+    message.split("; ").map(moved).collect::<Vec<String>>().join("; ")
+}
+
+/// Each user rule with its path.
+pub(crate) fn rules(spec: &ClusterSpec) -> impl Iterator<Item = (String, &SecurityGroupRule)> {
+    let lists = spec.managed_security_groups.iter().flat_map(|groups| {
+        [
+            ("clusterNodes", &groups.cluster_nodes_security_group_rules),
+            ("controlPlaneNodes", &groups.control_plane_nodes_security_group_rules),
+            ("workerNodes", &groups.worker_nodes_security_group_rules),
+        ]
+    });
+    lists.flat_map(|(list, rules)| {
+        let path = move |index| format!("spec.managedSecurityGroups.{list}SecurityGroupRules[{index}]");
+        rules.iter().enumerate().map(move |(index, rule)| (path(index), rule))
+    })
+}
+
+/// Fields that another field overrides. CAPO accepts these in silence, so they are warnings.
+pub fn unused(spec: &ClusterSpec) -> Findings {
+    let (mut found, managed) = (Findings::default(), spec.has_managed_network());
+    let bastion = spec.bastion().map(|(_, server)| server);
+    let own_router = managed && spec.router.is_none() && spec.enable_external_network != Some(false);
+    let carves = spec.managed_subnets.iter().any(|subnet| subnet.cidr.is_none());
+    let serves_fixed = spec.has_endpoint_port() || !spec.wants_floating_ip();
+    for (unused, field, cause) in [
+        (managed && spec.network.is_some(), "network", "with managedSubnets"),
+        (managed && !spec.subnets.is_empty(), "subnets", "with managedSubnets"),
+        (!managed && spec.managed_network.is_some(), "managedNetwork", "without managedSubnets"),
+        (!carves && given(&spec.network_cidr).is_some(), "networkCIDR", "unless a managed subnet has no cidr"),
+        (!own_router && spec.managed_router.is_some(), "managedRouter", "when no router is created"),
+        (
+            spec.enable_external_network == Some(false) && spec.external_network.is_some(),
+            "externalNetwork",
+            "with enableExternalNetwork: false",
+        ),
+        (
+            !spec.wants_floating_ip() && spec.floating_ip().is_some(),
+            "apiServer.floatingIP",
+            "with enableFloatingIP: false",
+        ),
+        (!serves_fixed && spec.fixed_ip().is_some(), "apiServer.fixedIP", "with a floating IP and no load balancer"),
+        (bastion.is_some_and(|server| server.identity_ref.is_some()), "bastion.spec.identityRef", "on a bastion"),
+        (bastion.is_some_and(|server| server.provider_id.is_some()), "bastion.spec.providerID", "on a bastion"),
+    ] {
+        found.require(!unused, &format!("spec.{field}"), format_args!("has no effect {cause}"));
+    }
+    found
+}
+
+fn load_balancer(found: &mut Findings, balancer: &LoadBalancerSpec) {
+    let path = "spec.apiServer.managedLoadBalancer";
+    let placed = given(&balancer.provider) == Some(OVN) && given(&balancer.availability_zone).is_some();
+    found.require(!placed, &format!("{path}.availabilityZone"), "the ovn provider has no zones");
+    for (index, port) in balancer.additional_ports.iter().enumerate() {
+        let field = format!("{path}.additionalPorts[{index}]");
+        found.require((1..=65535).contains(port), &field, format_args!("{port} is not between 1 and 65535"));
+    }
+    for (index, text) in balancer.allowed_cidrs.iter().enumerate() {
+        let field = format!("{path}.allowedCIDRs[{index}]");
+        found.require(prefix(text).is_some(), &field, format_args!("{text:?} is not a CIDR or an address"));
+    }
+}
+
+fn dns(found: &mut Findings, spec: &ClusterSpec) {
+    let Some(dns) = spec.dns() else { return };
+    let is_name = is_host_name(&dns.name) && dns.name.contains('.') && dns.name.parse::<IpAddr>().is_err();
+    let cause = format_args!("{:?} is not a host name in lower case, such as api.example.com", dns.name);
+    found.require(is_name, "spec.apiServer.dns.name", cause);
+    let agrees = spec.endpoint_host().is_none_or(|host| host == dns.name);
+    found.require(agrees, "spec.controlPlaneEndpoint.host", "differs from apiServer.dns.name");
+    let has_address = spec.has_endpoint_port() || spec.wants_floating_ip() || spec.fixed_ip().is_some();
+    found.require(has_address, "spec.apiServer.dns", "has no address to point at; set fixedIP");
+    if let Some(address) = given(&dns.placeholder) {
+        found.address("spec.apiServer.dns.placeholder", address);
+    }
+}
+
+fn endpoint(found: &mut Findings, spec: &ClusterSpec) {
+    let balanced = spec.has_endpoint_port();
+    let both = spec.has_virtual_ip() && spec.load_balancer().is_some();
+    found.require(!both, "spec.apiServer.virtualIP", "cannot go with managedLoadBalancer");
+    dns(found, spec);
+    if let Some(address) = spec.floating_ip() {
+        found.address("spec.apiServer.floatingIP", address);
+    }
+    if let Some(address) = spec.fixed_ip() {
+        found.address("spec.apiServer.fixedIP", address);
+    }
+    if let Some(balancer) = spec.load_balancer() {
+        load_balancer(found, balancer);
+    }
+    found.require(
+        balanced || spec.wants_floating_ip() || spec.fixed_ip().or(spec.endpoint_host()).is_some(),
+        "spec.apiServer",
+        "with no load balancer and no floating IP, set fixedIP or controlPlaneEndpoint",
+    );
+}
+
+pub(crate) fn single_remote(found: &mut Findings, path: &str, rule: &SecurityGroupRule) {
+    let remotes = [
+        given(&rule.remote_group_id).is_some(),
+        given(&rule.remote_ip_prefix).is_some(),
+        !rule.remote_managed_groups.is_empty(),
+    ];
+    let single = remotes.iter().filter(|set| **set).count() <= 1;
+    found.require(single, path, "set only one of remoteGroupID, remoteIPPrefix and remoteManagedGroups");
+}
+
+fn rule(found: &mut Findings, path: &str, rule: &SecurityGroupRule) {
+    single_remote(found, path, rule);
+    if let Some(text) = given(&rule.remote_ip_prefix) {
+        let field = format!("{path}.remoteIPPrefix");
+        found.require(prefix(text).is_some(), &field, format_args!("{text:?} is not a CIDR or an address"));
+        if let (Some(range), Some(family)) = (prefix(text), rule.ether_type) {
+            let same = range.addr().is_ipv4() == (family == EtherType::IPv4);
+            found.require(same, &field, format_args!("{text} is not {family:?}"));
+        }
+    }
+    for (name, port) in [("portRangeMin", rule.port_range_min), ("portRangeMax", rule.port_range_max)] {
+        let (field, port) = (format!("{path}.{name}"), port.unwrap_or(0));
+        found.require((0..=65535).contains(&port), &field, format_args!("{port} is not between 0 and 65535"));
+        found.require(port == 0 || given(&rule.protocol).is_some(), &field, "needs a protocol");
+    }
+}

@@ -1,0 +1,90 @@
+//! Writes to objects other than the one that a pass is about.
+
+use std::fmt::Debug;
+
+use kube::api::{DeleteParams, ObjectMeta, Patch, PatchParams, PostParams, Preconditions};
+use kube::{Api, Resource};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::reconcile::{Halt, Step};
+
+pub const FIELD_MANAGER: &str = "capo-rs";
+
+pub trait Stored: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned {}
+impl<K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned> Stored for K {}
+
+pub fn patch_params() -> PatchParams {
+    PatchParams { field_manager: Some(FIELD_MANAGER.into()), ..PatchParams::default() }
+}
+
+pub fn has_finalizer(meta: &ObjectMeta, name: &str) -> bool {
+    meta.finalizers.iter().flatten().any(|finalizer| finalizer == name)
+}
+
+/// The patch that gives the object the finalizer, or takes it away.
+pub fn finalizers(meta: &ObjectMeta, name: &str, present: bool) -> Value {
+    let others = meta.finalizers.iter().flatten().map(String::as_str).filter(|other| *other != name);
+    json!({"metadata": {"finalizers": others.chain(present.then_some(name)).collect::<Vec<_>>()}})
+}
+
+/// A conflict means that the pass worked from an outdated cache.
+fn ended<K: Stored, T>(verb: &str, name: &str, result: kube::Result<T>) -> Step {
+    match result {
+        Ok(_) => Ok(()),
+        Err(kube::Error::Api(status)) if status.code == 409 => Err(Halt::outdated()),
+        Err(kube::Error::Api(status)) if status.is_not_found() && verb == "remove" => Ok(()),
+        Err(kube::Error::Api(status)) if status.is_not_found() && verb == "update" => Err(Halt::outdated()),
+        Err(error) => Err(Halt::kubernetes(format_args!("{verb} {} {name}", K::kind(&())), &error)),
+    }
+}
+
+fn name(meta: &ObjectMeta) -> &str {
+    meta.name.as_deref().unwrap_or_default()
+}
+
+pub async fn get<K: Stored>(api: &Api<K>, name: &str) -> Step<Option<K>> {
+    api.get_opt(name).await.map_err(|error| Halt::kubernetes(format_args!("read {} {name}", K::kind(&())), &error))
+}
+
+/// False if one of that name exists.
+pub async fn create<K: Stored + Serialize>(api: &Api<K>, object: &K) -> Step<bool> {
+    match api.create(&PostParams { field_manager: Some(FIELD_MANAGER.into()), dry_run: false }, object).await {
+        Err(kube::Error::Api(status)) if status.code == 409 => Ok(false),
+        result => ended::<K, _>("create", name(object.meta()), result).map(|()| true),
+    }
+}
+
+async fn merge<K: Stored>(api: &Api<K>, meta: &ObjectMeta, verb: &str, mut patch: Value) -> Step {
+    patch["metadata"]["resourceVersion"] = json!(meta.resource_version);
+    ended::<K, _>(verb, name(meta), api.patch_metadata(name(meta), &patch_params(), &Patch::Merge(patch)).await)
+}
+
+/// Merges `patch` into the object, unless it has changed since `meta`.
+pub async fn update<K: Stored>(api: &Api<K>, meta: &ObjectMeta, patch: Value) -> Step {
+    merge(api, meta, "update", patch).await
+}
+
+pub async fn update_status<K: Stored>(api: &Api<K>, meta: &ObjectMeta, status: Value) -> Step {
+    let patch = Patch::Merge(json!({"metadata": {"uid": meta.uid}, "status": status}));
+    ended::<K, _>("update", name(meta), api.patch_status(name(meta), &patch_params(), &patch).await)
+}
+
+pub async fn set_finalizer<K: Stored>(api: &Api<K>, meta: &ObjectMeta, finalizer: &str, present: bool) -> Step {
+    if has_finalizer(meta, finalizer) == present {
+        return Ok(());
+    }
+    merge(api, meta, if present { "update" } else { "remove" }, finalizers(meta, finalizer, present)).await
+}
+
+/// Takes our finalizer off the object, and deletes it.
+pub async fn discard<K: Stored>(api: &Api<K>, meta: &ObjectMeta, finalizer: &str) -> Step {
+    set_finalizer(api, meta, finalizer, false).await?;
+    if meta.deletion_timestamp.is_some() {
+        return Ok(());
+    }
+    let preconditions = Some(Preconditions { uid: meta.uid.clone(), resource_version: None });
+    let params = DeleteParams { preconditions, ..DeleteParams::default() };
+    ended::<K, _>("remove", name(meta), api.delete(name(meta), &params).await)
+}
