@@ -83,7 +83,7 @@ async fn a_name_holds_a_placeholder_and_then_the_address() {
     assert_eq!(records(&t, &name).await.len(), 0);
 }
 
-/// The lab has no `ovn`. The proxy gives its answers: no populated create, and its name on the balancer.
+/// The lab has no `ovn`. The proxy gives its answers: no populated create, its algorithm, and its name.
 #[tokio::test]
 #[ignore = "needs the lab"]
 async fn with_ovn_the_parts_come_one_by_one_and_the_group_does_the_allow_list_s_work() {
@@ -93,6 +93,7 @@ async fn with_ovn_the_parts_come_one_by_one_and_the_group_does_the_allow_list_s_
         |body: &mut Value| *body = serde_json::from_str(&body.to_string().replace("\"amphora\"", "\"ovn\"")).unwrap();
     t.proxy.set_rule(move |call| match call {
         _ if call.body["loadbalancer"]["listeners"].is_array() => Some(Fault::Refuse(501, refusal.clone())),
+        _ if call.is("POST", "/pools") => Some(Fault::Swap("SOURCE_IP_PORT", "SOURCE_IP")),
         _ => (call.method != "DELETE" && call.path.contains("/loadbalancers")).then_some(Fault::Edit(rename)),
     });
     t.cluster(
@@ -105,7 +106,7 @@ async fn with_ovn_the_parts_come_one_by_one_and_the_group_does_the_allow_list_s_
     assert_has(&listener, json!({"default_pool_id": pool["id"], "allowed_cidrs": null}));
     assert_has(
         &pool,
-        json!({"lb_algorithm": "SOURCE_IP_PORT", "healthmonitor_id": t.cloud.only("healthmonitors").await["id"]}),
+        json!({"lb_algorithm": "SOURCE_IP", "healthmonitor_id": t.cloud.only("healthmonitors").await["id"]}),
     );
 
     let mut rules = items(&t.cloud.named("security_groups", "-controlplane").await["security_group_rules"]).to_vec();

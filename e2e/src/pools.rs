@@ -88,7 +88,7 @@ async fn machines_take_fixed_and_floating_addresses_and_give_them_back() {
     let (theirs, own) = (t.cloud.listing().await, &own["floating_ip_address"]);
     t.cluster("c", routed()).await;
     t.ready(OSC, "c").await;
-    t.proxy.lose_first_replies();
+    t.proxy.lose_first_replies_to("/floatingips");
     t.create(IP_POOL, "fixed", json!({"spec": ranges("10.6.0.240", "10.6.0.249")})).await;
     let identity = json!({"name": "cloud", "cloudName": "test"});
     let spec = json!({"identityRef": identity, "reclaimPolicy": "Retain", "maxIPs": 2, "preAllocatedFloatingIPs": [own, "127.77.9.9"]});

@@ -24,17 +24,14 @@ async fn next_credential(t: &Tenant, before: &Value) -> Value {
 #[ignore = "needs the lab"]
 async fn a_cluster_gets_its_own_project_rotates_and_leaves_nothing() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("region").await);
-    t.proxy.lose_first_replies();
     t.region(json!({"namespaceSelector": null, "rotation": {"overlap": "1h"}})).await;
     t.cluster("c", t.region_identity()).await;
     t.reason(OSC, "c", "OpenStackAuthenticationFailed", &["does not admit", &t.name]).await;
     let ours = format!("{}-c-", t.name);
     assert_eq!(in_domain(&ours).await.len(), 0);
 
-    // Each create of a credential is a new request, so only the first may lose its reply.
     t.ready(REGION, &t.name).await;
-    let mut seen = std::collections::HashSet::new();
-    t.proxy.set_rule(move |call| (call.is_write() && seen.insert(call.path.clone())).then_some(Fault::LoseReply));
+    t.proxy.lose_first_replies_to("/v3/");
     t.patch(
         REGION,
         &t.name,
@@ -81,7 +78,7 @@ async fn a_cluster_gets_its_own_project_rotates_and_leaves_nothing() {
     t.start_deleting(CLUSTER, "c").await;
     t.reason(OSC, "c", "DeletionBlocked", &["once it is empty", text(&network["id"])]).await;
     assert_eq!(in_domain(&ours).await.len(), 2);
-    t.proxy.lose_first_replies();
+    t.proxy.lose_first_replies_to("/v3/");
     project.delete("network", &format!("/v2.0/networks/{}", text(&network["id"]))).await;
     t.finish(&[]).await;
     t.wait(REGION, &t.name, "to go", Value::is_null).await;
@@ -105,7 +102,7 @@ async fn a_tenant_cannot_talk_a_region_into_another_project() {
     t.cluster_with("c", json!({"annotations": annotations}), t.region_identity()).await;
     t.reason(OSC, "c", "OpenStackError", &["cannot create Project", "HTTP 409"]).await;
     t.finish(&[]).await;
-    assert_eq!(in_domain(text(&victim["name"])).await, [victim.clone()]);
+    assert_eq!(in_domain(text(&victim["name"])).await, std::slice::from_ref(&victim));
     manager.delete("identity", &format!("/projects/{}", text(&victim["id"]))).await;
     t.finish_region().await;
 }
@@ -153,7 +150,8 @@ async fn the_catalogue_is_filtered_and_only_signed_images_boot() {
     }
 
     // The manager's Secret may be a clouds.yaml too.
-    let file = std::fs::read_to_string(lab::env("OS_CLIENT_CONFIG_FILE")).unwrap();
+    let auth = json!({"username": "manager", "password": cloud::PASSWORD, "domain_name": "tenants"});
+    let file = json!({"clouds": {"lab-manager": {"auth": auth}, "other": {}}}).to_string();
     t.patch(SECRET, "manager", json!({"data": {"password": null}, "stringData": {"clouds.yaml": file}})).await;
     t.reason(REGION, &t.name, "OpenStackAuthenticationFailed", &["choose one of", "cloudName"]).await;
     t.patch(REGION, &t.name, json!({"spec": {"cloudName": "lab-manager"}})).await;

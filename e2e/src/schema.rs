@@ -76,3 +76,12 @@ async fn every_template_of_capo_s_applies() {
     }
     assert!(applied >= 18, "only {applied} templates");
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn the_examples_are_accepted_without_a_warning() {
+    let (_manager, namespace) = (lab::share_manager().await, kubernetes::Namespace::new("examples").await);
+    let apply =
+        ["kubectl", "apply", "--dry-run=server", "--warnings-as-errors", "-n", &namespace.name, "-f", "examples"];
+    assert!(lab::run(&apply, "").await.lines().count() >= 8);
+}

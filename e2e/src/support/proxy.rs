@@ -27,6 +27,8 @@ pub enum Fault {
     Hang,
     /// Pass the call on, and change the answer.
     Edit(fn(&mut Value)),
+    /// Pass the call on with one text in its body replaced by another.
+    Swap(&'static str, &'static str),
 }
 
 type Rule = Box<dyn FnMut(&Call) -> Option<Fault> + Send>;
@@ -77,8 +79,17 @@ impl Proxy {
 
     /// Loses the reply to each write, the first time that it is sent.
     pub fn lose_first_replies(&self) {
+        self.lose_first_replies_to("");
+    }
+
+    /// The same, for the paths that hold `part`.
+    pub fn lose_first_replies_to(&self, part: &'static str) {
         let mut seen = HashSet::new();
-        self.set_rule(move |call| (call.is_write() && seen.insert(format!("{call:?}"))).then_some(Fault::LoseReply));
+        self.set_rule(move |call| {
+            // Each new application credential has another name.
+            let key = if call.is("POST", "/application_credentials") { call.path.clone() } else { format!("{call:?}") };
+            (call.is_write() && call.path.contains(part) && seen.insert(key)).then_some(Fault::LoseReply)
+        });
     }
 
     pub fn heal(&self) {
@@ -130,6 +141,11 @@ async fn handle(
     }
 
     headers.remove(header::HOST);
+    headers.remove(header::CONTENT_LENGTH);
+    let body = match fault {
+        Some(Fault::Swap(from, to)) => String::from_utf8_lossy(&body).replace(from, to).into(),
+        _ => body,
+    };
     let request = proxy.http.request(method, format!("http://127.0.0.1:{port}/{path}")).headers(headers).body(body);
     // In its own task, so that the service finishes the call even if the caller is killed.
     let forwarded = tokio::spawn(async {
