@@ -24,18 +24,38 @@ pub const DELETE_FOR_MOVE_ANNOTATION: &str = "clusterctl.cluster.x-k8s.io/delete
 pub struct ClusterSpec {
     pub paused: bool,
     pub infrastructure_ref: ObjectReference,
+    pub topology: Versioned,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
+pub struct Versioned {
+    pub version: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct ClusterStatus {
     pub initialization: ClusterInitialization,
+    pub control_plane: Replicas,
+    pub conditions: Vec<crate::condition::Condition>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Replicas {
+    pub desired_replicas: Option<i32>,
+    pub replicas: i32,
+    pub ready_replicas: i32,
+    pub up_to_date_replicas: i32,
+    pub observed_generation: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterInitialization {
     pub infrastructure_provisioned: bool,
+    pub control_plane_initialized: bool,
 }
 
 #[derive(Clone, CustomResource, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -47,6 +67,7 @@ pub struct MachineSpec {
     pub bootstrap: Bootstrap,
     pub infrastructure_ref: ObjectReference,
     pub failure_domain: Option<String>,
+    pub version: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -70,9 +91,18 @@ pub struct ObjectReference {
 
 #[derive(Clone, CustomResource, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[kube(group = "cluster.x-k8s.io", version = "v1beta2", kind = "MachineDeployment", namespaced, schema = "disabled")]
+#[kube(status = "Replicas")]
 #[serde(default, rename_all = "camelCase")]
 pub struct DeploymentSpec {
     pub cluster_name: String,
+    pub replicas: Option<i32>,
+    pub template: MachineTemplate,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct MachineTemplate {
+    pub spec: MachineSpec,
 }
 
 impl ObjectReference {
@@ -83,6 +113,13 @@ impl ObjectReference {
 }
 
 impl Cluster {
+    pub fn control_plane_initialized(&self) -> bool {
+        self.status.as_ref().is_some_and(|status| status.initialization.control_plane_initialized)
+    }
+
+    pub fn control_plane_size(&self) -> Option<i32> {
+        self.status.as_ref()?.control_plane.desired_replicas
+    }
     pub fn infrastructure_provisioned(&self) -> bool {
         self.status.as_ref().is_some_and(|status| status.initialization.infrastructure_provisioned)
     }

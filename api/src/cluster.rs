@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::balancer::LoadBalancerSpec;
+use crate::cloud_provider::CloudProvider;
 use crate::cluster_status::ClusterStatus;
 use crate::endpoint::{ApiServer, Dns, Endpoint};
 use crate::identity::{IdentityKind, IdentityRef};
@@ -87,6 +88,8 @@ pub struct ClusterSpec {
     /// Generate a key pair for the machines that name none. It is in the Secret `<this object's name>-ssh-key`.
     #[serde(rename = "managedSSHKey")]
     pub managed_ssh_key: Option<Switch>,
+    /// Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
+    pub cloud_provider: Option<CloudProvider>,
     /// A server through which to reach the machines by SSH.
     pub bastion: Option<Bastion>,
 }
@@ -175,6 +178,10 @@ impl ClusterSpec {
     /// The OpenStackRegion that the credentials come from.
     pub fn region(&self) -> Option<&str> {
         (self.identity_ref.kind == IdentityKind::Region).then_some(&self.identity_ref.name)
+    }
+
+    pub fn cloud_provider(&self) -> Option<&CloudProvider> {
+        self.cloud_provider.as_ref().filter(|provider| provider.enabled)
     }
 
     pub fn has_managed_ssh_key(&self) -> bool {

@@ -44,6 +44,8 @@ pub struct ClusterStatus {
     pub dns_address: Option<String>,
     /// What the OpenStackRegion made for the cluster.
     pub credentials: Option<CredentialsStatus>,
+    /// The name by which the cloud controller manager and the CSI driver mark what they create.
+    pub cloud_provider_name: Option<String>,
     /// The managed key pair.
     pub ssh_key: Option<SshKeyStatus>,
     /// The managed server groups.
@@ -194,6 +196,8 @@ pub struct GroupStatus {
 pub struct LoadBalancerStatus {
     #[serde(flatten)]
     pub named: Named,
+    /// Its Octavia provider.
+    pub provider: Option<String>,
     /// Its floating IP, if it has one.
     pub ip: Option<String>,
     /// Its address on its own network.

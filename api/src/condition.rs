@@ -14,6 +14,8 @@ pub const SECURITY_GROUPS_READY: &str = "SecurityGroupsReady";
 pub const API_ENDPOINT_READY: &str = "APIEndpointReady";
 pub const BASTION_READY: &str = "BastionReady";
 pub const CREDENTIALS_READY: &str = "CredentialsReady";
+pub const CLOUD_PROVIDER_READY: &str = "CloudProviderReady";
+pub const CHECKS_PASSED: &str = "ChecksPassed";
 pub const SSH_KEY_READY: &str = "SSHKeyReady";
 pub const SERVER_GROUPS_READY: &str = "ServerGroupsReady";
 pub const FLOATING_ADDRESS_READY: &str = "FloatingAddressFromPoolReady";
@@ -38,6 +40,11 @@ pub enum Reason {
     WaitingForServerGroup,
     WaitingForIPAMProvider,
     WaitingForDNS,
+    WaitingForControlPlane,
+    RollingOut,
+    ChecksFailed,
+    ClusterMissing,
+    ProviderTooOld,
     InUse,
     WaitingForUnansweredRequest,
     Deleting,

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::convert::{self, Kind};
 use crate::{
-    OpenStackCluster, OpenStackClusterIdentity, OpenStackClusterTemplate, OpenStackFloatingIPPool, OpenStackIPPool,
-    OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
+    OpenStackBlueprint, OpenStackCluster, OpenStackClusterIdentity, OpenStackClusterTemplate, OpenStackFloatingIPPool,
+    OpenStackIPPool, OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
 };
 
 const CLUSTER: &str = r".metadata.labels.cluster\.x-k8s\.io/cluster-name";
@@ -62,7 +62,12 @@ pub fn all() -> serde_json::Result<Vec<CustomResourceDefinition>> {
         crd.labels_mut().insert(crate::capi::MOVE_LABEL.into(), String::new());
         crd
     });
-    [cluster, cluster_template, machine, template, server, identity]
+    let mut blueprint = define::<OpenStackBlueprint>(
+        &[state[0], state[1], ("Version", ".status.version"), ("Endpoint", ".status.endpoint")],
+        &[("Message", MESSAGE)],
+    );
+    blueprint.labels_mut().insert(format!("{}-hierarchy", crate::capi::MOVE_LABEL), String::new());
+    [cluster, cluster_template, machine, template, server, identity, blueprint]
         .into_iter()
         .chain(shared)
         .map(add_v1beta1)

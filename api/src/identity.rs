@@ -59,6 +59,8 @@ pub struct ClusterIdentitySpec {
     pub secret_ref: SecretReference,
     /// The namespaces that may use it, by their labels. The default is every namespace.
     pub namespace_selector: Option<Selector>,
+    /// True lets those namespaces use `cloudProvider`, which copies a cluster's entry to where they can read it.
+    pub allow_cloud_provider: Option<bool>,
 }
 
 /// A Secret in any namespace.

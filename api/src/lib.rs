@@ -2,7 +2,9 @@
 
 pub mod admission;
 pub mod balancer;
+pub mod blueprint;
 pub mod capi;
+pub mod cloud_provider;
 pub mod cluster;
 pub mod cluster_status;
 pub mod condition;
@@ -25,7 +27,9 @@ pub mod storage;
 pub mod subnet;
 pub mod template;
 pub mod validate;
+pub mod version;
 
+pub use blueprint::OpenStackBlueprint;
 pub use cluster::OpenStackCluster;
 pub use floating_pool::OpenStackFloatingIPPool;
 pub use identity::OpenStackClusterIdentity;
@@ -47,6 +51,14 @@ pub mod annotation {
     pub const ADOPT: &str = "capo-rs.cluster.x-k8s.io/adopt";
     /// Set by a user: each new value replaces the credential that a region made for the cluster.
     pub const ROTATE: &str = "capo-rs.cluster.x-k8s.io/rotate-credentials";
+    /// On an object that we generate and keep up: `<kind>/<name>` of the object that it is generated from.
+    pub const GENERATED_BY: &str = "capo-rs.cluster.x-k8s.io/generated-by";
+    /// On a blueprint that has made its Cluster. It never makes a second.
+    pub const GENERATED: &str = "capo-rs.cluster.x-k8s.io/generated";
+    /// On a blueprint: the version of the provider that last applied it.
+    pub const APPLIED_BY: &str = "capo-rs.cluster.x-k8s.io/applied-by";
+    /// Set by a user: let an older provider than that one apply the blueprint.
+    pub const ALLOW_OLDER: &str = "capo-rs.cluster.x-k8s.io/allow-older-provider";
     /// What the other API version says and this one has no field for.
     pub const CONVERSION: &str = "capo-rs.cluster.x-k8s.io/conversion";
 }

@@ -26,6 +26,22 @@ pub fn one_of(schema: &mut Schema) {
     schema.insert("maxProperties".into(), json!(1));
 }
 
+/// Any JSON value.
+pub fn any(schema: &mut Schema) {
+    schema.insert("x-kubernetes-preserve-unknown-fields".into(), json!(true));
+}
+
+/// An object in which a field that is otherwise required may be left out.
+pub fn optional(field: &'static str) -> impl FnMut(&mut Schema) {
+    move |schema| {
+        schema
+            .get_mut("required")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .for_each(|all| all.retain(|name| name != field));
+    }
+}
+
 /// A CEL rule that the API server enforces.
 pub fn rule(rule: &'static str, message: &'static str) -> impl FnMut(&mut Schema) {
     move |schema| {

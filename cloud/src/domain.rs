@@ -5,7 +5,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 
 use crate::clouds_yaml::{self, ConfigError, Wanted};
-use crate::credentials::{Credentials, Trust};
+use crate::credentials::Credentials;
 
 /// Logs in to a domain, to manage its projects and users.
 #[derive(Clone, Debug)]
@@ -54,20 +54,8 @@ impl DomainManager {
 
     /// A clouds.yaml for an application credential in this cloud, with one entry.
     pub fn clouds_yaml(&self, entry: &str, id: &str, secret: &str) -> String {
-        let Credentials { auth_url, region, interface, trust, .. } = &self.0;
-        let quoted = |text: &str| json!(text);
-        let mut text = format!(
-            "clouds:\n  {}:\n    auth_type: v3applicationcredential\n    auth:\n      auth_url: {}\n      \
-             application_credential_id: {}\n      application_credential_secret: {}\n    interface: {}\n",
-            quoted(entry),
-            quoted(auth_url.as_str()),
-            quoted(id),
-            quoted(secret),
-            interface.name,
-        );
-        text.extend(region.as_deref().map(|region| format!("    region_name: {}\n", quoted(region))));
-        text.extend((*trust == Trust::Anyone).then_some("    verify: false\n"));
-        text
+        let auth = [("application_credential_id", id), ("application_credential_secret", secret)];
+        self.0.file(entry, "v3applicationcredential", &auth, self.0.interface.name)
     }
 }
 

@@ -23,6 +23,7 @@ mod observer;
 pub mod octavia;
 mod paging;
 mod project;
+pub mod quota;
 mod request;
 mod resource;
 mod table;

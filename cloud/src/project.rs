@@ -100,6 +100,15 @@ impl Project {
         &self.client.project_id
     }
 
+    pub fn credentials(&self) -> &Credentials {
+        &self.client.login.credentials
+    }
+
+    /// Whether the catalog has the service.
+    pub async fn has(&self, service: crate::Service) -> Result<bool> {
+        Ok(self.client.login.token().await?.transport.has(service).await)
+    }
+
     pub fn region(&self) -> Option<&str> {
         self.client.login.credentials.region.as_deref()
     }

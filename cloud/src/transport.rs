@@ -91,6 +91,10 @@ impl Transport {
         Session::new_with_client(http, TokenAuth { token, roots }).await.map(Self).map_err(unsupported)
     }
 
+    pub async fn has(&self, service: Service) -> bool {
+        self.0.get_endpoint(service, [""; 0]).await.is_ok()
+    }
+
     pub async fn send(&self, request: &Request) -> Result<Reply> {
         // URL handling drops these segments, which would turn a call on one resource into one on its collection.
         if request.path.iter().any(|segment| matches!(segment.as_str(), "" | "." | "..")) {

@@ -33,6 +33,9 @@ spec:
           spec:
             description: Which Secret is shared, and with whom.
             properties:
+              allowCloudProvider:
+                description: True lets those namespaces use `cloudProvider`, which copies a cluster's entry to where they can read it.
+                type: boolean
               namespaceSelector:
                 description: The namespaces that may use it, by their labels. The default is every namespace.
                 properties:

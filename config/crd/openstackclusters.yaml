@@ -984,6 +984,59 @@ spec:
                 x-kubernetes-validations:
                 - message: an enabled bastion needs a spec
                   rule: "!self.enabled || has(self.spec)"
+              cloudProvider:
+                description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
+                properties:
+                  clusterName:
+                    description: The name in the cloud resources that the cluster makes. The default is unique. It cannot change once it is in use.
+                    maxLength: 128
+                    minLength: 1
+                    type: string
+                  config:
+                    additionalProperties:
+                      additionalProperties:
+                        description: A text, a number, true or false, or a list of those.
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                    description: Keys of `cloud.conf` by section, in place of the generated ones. A list repeats its key, and `[]` drops it.
+                    type: object
+                  csi:
+                    description: Install the Cinder CSI driver in the cluster. `{}` is enough.
+                    properties:
+                      defaultClass:
+                        description: Whether claims that name no class get this one. The default is true.
+                        type: boolean
+                      storageClass:
+                        description: The name of its StorageClass. The default is `cinder`.
+                        type: string
+                      volumeType:
+                        description: The class's Cinder volume type. The default is the project's.
+                        type: string
+                    type: object
+                  enabled:
+                    default: true
+                    description: False removes everything that was installed.
+                    type: boolean
+                  imageRepository:
+                    description: Takes the place of the Kubernetes project's registry in every default image.
+                    type: string
+                  images:
+                    additionalProperties:
+                      type: string
+                    description: Whole image references, by container name, in place of the defaults.
+                    type: object
+                  kubernetesVersion:
+                    description: The version whose images are used. The default is that of the oldest control-plane machine.
+                    type: string
+                  mode:
+                    default: InCluster
+                    description: "Where the cloud controller manager runs: in the cluster, beside this object, or wherever you install it."
+                    enum:
+                    - InCluster
+                    - Hosted
+                    - ConfigOnly
+                    type: string
+                type: object
               controlPlaneAvailabilityZones:
                 description: The zones in which control-plane machines may run. The default is all of them.
                 items:
@@ -1725,6 +1778,9 @@ spec:
                   name:
                     description: Its name.
                     type: string
+                  provider:
+                    description: Its Octavia provider.
+                    type: string
                   tags:
                     description: Its tags.
                     items:
@@ -1770,6 +1826,9 @@ spec:
                 - id
                 - name
                 type: object
+              cloudProviderName:
+                description: The name by which the cloud controller manager and the CSI driver mark what they create.
+                type: string
               conditions:
                 description: The state of each part, and `Ready` for the whole.
                 items:
@@ -3020,6 +3079,59 @@ spec:
                 x-kubernetes-validations:
                 - message: an enabled bastion needs a spec
                   rule: "!self.enabled || has(self.spec)"
+              cloudProvider:
+                description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
+                properties:
+                  clusterName:
+                    description: The name in the cloud resources that the cluster makes. The default is unique. It cannot change once it is in use.
+                    maxLength: 128
+                    minLength: 1
+                    type: string
+                  config:
+                    additionalProperties:
+                      additionalProperties:
+                        description: A text, a number, true or false, or a list of those.
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                    description: Keys of `cloud.conf` by section, in place of the generated ones. A list repeats its key, and `[]` drops it.
+                    type: object
+                  csi:
+                    description: Install the Cinder CSI driver in the cluster. `{}` is enough.
+                    properties:
+                      defaultClass:
+                        description: Whether claims that name no class get this one. The default is true.
+                        type: boolean
+                      storageClass:
+                        description: The name of its StorageClass. The default is `cinder`.
+                        type: string
+                      volumeType:
+                        description: The class's Cinder volume type. The default is the project's.
+                        type: string
+                    type: object
+                  enabled:
+                    default: true
+                    description: False removes everything that was installed.
+                    type: boolean
+                  imageRepository:
+                    description: Takes the place of the Kubernetes project's registry in every default image.
+                    type: string
+                  images:
+                    additionalProperties:
+                      type: string
+                    description: Whole image references, by container name, in place of the defaults.
+                    type: object
+                  kubernetesVersion:
+                    description: The version whose images are used. The default is that of the oldest control-plane machine.
+                    type: string
+                  mode:
+                    default: InCluster
+                    description: "Where the cloud controller manager runs: in the cluster, beside this object, or wherever you install it."
+                    enum:
+                    - InCluster
+                    - Hosted
+                    - ConfigOnly
+                    type: string
+                type: object
               controlPlaneAvailabilityZones:
                 description: The zones in which control-plane machines may run. The default is all of them.
                 items:
@@ -3779,6 +3891,9 @@ spec:
                   name:
                     description: Its name.
                     type: string
+                  provider:
+                    description: Its Octavia provider.
+                    type: string
                   tags:
                     description: Its tags.
                     items:
@@ -3824,6 +3939,9 @@ spec:
                 - id
                 - name
                 type: object
+              cloudProviderName:
+                description: The name by which the cloud controller manager and the CSI driver mark what they create.
+                type: string
               conditions:
                 description: The state of each part, and `Ready` for the whole.
                 items:

@@ -11,6 +11,7 @@ metadata:
 rules:
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources:
+      - openstackblueprints
       - openstackclusters
       - openstackfloatingippools
       - openstackippools
@@ -24,6 +25,7 @@ rules:
     verbs: [get, list, watch, patch, delete]
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources:
+      - openstackblueprints/status
       - openstackclusters/status
       - openstackfloatingippools/status
       - openstackippools/status
@@ -35,6 +37,7 @@ rules:
   # For owner references that block their owner's deletion.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources:
+      - openstackblueprints/finalizers
       - openstackclusters/finalizers
       - openstackfloatingippools/finalizers
       - openstackippools/finalizers
@@ -92,7 +95,33 @@ rules:
   # Credentials, their finalizer, generated keys and bootstrap data. The list and the watch ask for metadata only.
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get, list, watch, create, patch]
+    verbs: [get, list, watch, create, patch, delete]
+  # For the cloud provider's configuration and its hosted mode, and for a blueprint's channel and manifests.
+  - apiGroups: [""]
+    resources: [configmaps, serviceaccounts]
+    verbs: &generate [get, create, patch, delete]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: *generate
+  # For a blueprint's objects.
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [openstackclusters, openstackmachinetemplates]
+    verbs: *generate
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [clusters, machinedeployments, machinehealthchecks]
+    verbs: *generate
+  - apiGroups: [controlplane.cluster.x-k8s.io]
+    resources: [kubeadmcontrolplanes]
+    verbs: *generate
+  - apiGroups: [bootstrap.cluster.x-k8s.io]
+    resources: [kubeadmconfigtemplates]
+    verbs: *generate
+  - apiGroups: [addons.cluster.x-k8s.io]
+    resources: [clusterresourcesets]
+    verbs: *generate
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinesets]
+    verbs: [list]
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create, patch]

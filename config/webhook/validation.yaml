@@ -110,3 +110,18 @@ webhooks:
         apiVersions: [v1alpha1]
         resources: [openstackippools]
         operations: [CREATE, UPDATE]
+  - name: validation.openstackblueprint.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /validate-infrastructure-cluster-x-k8s-io-v1alpha1-openstackblueprint
+    rules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1alpha1]
+        resources: [openstackblueprints]
+        operations: [CREATE, UPDATE]

@@ -7,8 +7,8 @@ use std::time::Duration;
 use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
 use capo_api::ipam::{IPAddress, IPAddressClaim};
 use capo_api::{
-    OpenStackCluster, OpenStackClusterIdentity, OpenStackFloatingIPPool, OpenStackIPPool, OpenStackMachine,
-    OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
+    OpenStackBlueprint, OpenStackCluster, OpenStackClusterIdentity, OpenStackFloatingIPPool, OpenStackIPPool,
+    OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
 };
 use capo_cloud::Clouds;
 use k8s_openapi::api::core::v1::Namespace;
@@ -88,6 +88,7 @@ stores! {
     openstack_machines: OpenStackMachine,
     templates: OpenStackMachineTemplate,
     servers: OpenStackServer,
+    blueprints: OpenStackBlueprint,
     ip_pools: OpenStackIPPool,
     floating_pools: OpenStackFloatingIPPool,
     identities: OpenStackClusterIdentity,

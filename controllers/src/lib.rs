@@ -1,8 +1,11 @@
 //! The controllers of capo-rs and the manager that runs them. docs/architecture.md has the map.
 
+mod blueprint;
 mod capacity;
+mod checks;
 mod cluster;
 mod context;
+mod generated;
 mod gpus;
 mod identity;
 mod machine;
@@ -18,3 +21,4 @@ mod secrets;
 mod server;
 mod standalone;
 mod webhooks;
+mod workload;

@@ -115,6 +115,10 @@ fn needed(stores: &Stores) -> HashSet<Key> {
     users.extend(stores.servers.state().iter().map(|it| (it.namespace(), it.spec.identity_ref.clone())));
     users.extend(stores.floating_pools.state().iter().map(|it| (it.namespace(), it.spec.identity_ref.clone())));
     users.extend(stores.openstack_machines.state().iter().filter_map(|it| Some((it.namespace(), own(stores, it)?))));
+    // Its cluster may not exist yet, and is deleted before it.
+    users.extend(
+        stores.blueprints.state().iter().map(|it| (it.namespace(), it.spec.infrastructure.identity_ref.clone())),
+    );
     let secret = |(namespace, identity): (Option<String>, IdentityRef)| match identity.kind {
         IdentityKind::Secret => Some((namespace?, identity.name)),
         IdentityKind::ClusterIdentity => {

@@ -64,6 +64,13 @@ impl Secrets {
         secret.data.clone()
     }
 
+    /// After a write of ours, which the watch may be slower to tell of than the next read.
+    pub fn forget(&self, namespace: &str, name: &str) {
+        if let Some(cached) = self.cached.lock().get_mut(&(namespace.into(), name.into())) {
+            cached.data = Arc::default();
+        }
+    }
+
     pub fn changed(&self, namespace: String, name: String) {
         self.cached.lock().remove(&(namespace, name)).into_iter().for_each(Cached::wake_users);
     }
@@ -92,10 +99,7 @@ pub async fn write(pass: &Pass, name: &str, kind: &str, data: Data) -> Step {
                 .and_then(|created| if created { Ok(()) } else { Err(Halt::outdated()) })
         }
     };
-    // The watch may be slower than the next read.
-    if let Some(cached) = pass.context.secrets.cached.lock().get_mut(&(pass.namespace.clone(), name.into())) {
-        cached.data = Arc::default();
-    }
+    pass.context.secrets.forget(&pass.namespace, name);
     written
 }
 

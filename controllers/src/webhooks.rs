@@ -4,7 +4,11 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::post;
 use axum::{Json, Router};
 use capo_api::admission::Review;
+use capo_api::blueprint::BlueprintSpec;
 use capo_api::convert::convert;
+use capo_api::validate::Findings;
+use capo_render::blueprint::{Facts, render};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// The API server sends a whole page of a list in one conversion.
@@ -14,7 +18,9 @@ const BODY_LIMIT: usize = 256 << 20;
 pub fn routes() -> Router {
     let mut routes = Router::new().route("/convert", post(conversion)).layer(DefaultBodyLimit::max(BODY_LIMIT));
     let kinds = ["cluster", "clustertemplate", "machine", "machinetemplate"].map(|kind| ("v1beta2", kind));
-    for (version, kind) in kinds.into_iter().chain(["server", "region", "ippool"].map(|kind| ("v1alpha1", kind))) {
+    for (version, kind) in
+        kinds.into_iter().chain(["server", "region", "ippool", "blueprint"].map(|kind| ("v1alpha1", kind)))
+    {
         let path = format!("/validate-infrastructure-cluster-x-k8s-io-{version}-openstack{kind}");
         routes = routes.route(&path, post(validation).layer(DefaultBodyLimit::max(8 << 20)));
     }
@@ -37,6 +43,17 @@ async fn conversion(Json(mut review): Json<Value>) -> Json<Value> {
     answer(&review, response)
 }
 
+/// A blueprint's patches can only be checked by rendering it.
+fn try_patches(review: &Review<'_>) -> Result<(), Findings> {
+    let (object, is_edit) = (review.object, review.before.is_none_or(|before| before["spec"] != review.object["spec"]));
+    match BlueprintSpec::deserialize(&object["spec"]).ok().filter(|_| review.kind == "OpenStackBlueprint" && is_edit) {
+        Some(spec) => {
+            render(object["metadata"]["name"].as_str().unwrap_or_default(), &spec, &Facts::assumed(), None).map(drop)
+        }
+        None => Ok(()),
+    }
+}
+
 async fn validation(Json(review): Json<Value>) -> Json<Value> {
     let request = &review["request"];
     let decision = Review {
@@ -45,7 +62,7 @@ async fn validation(Json(review): Json<Value>) -> Json<Value> {
         before: Some(&request["oldObject"]).filter(|object| object.is_object()),
         dry_run: request["dryRun"] == true,
     };
-    let response = match decision.decide() {
+    let response = match decision.decide().and_then(|warnings| try_patches(&decision).map(|()| warnings)) {
         Ok(warnings) => json!({"allowed": true, "warnings": warnings}),
         Err(findings) => {
             json!({"allowed": false, "status": {"code": 422, "reason": "Invalid", "message": findings.to_string()}})

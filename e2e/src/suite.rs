@@ -3,6 +3,7 @@
 //! Tests run in the order of their names. Those that need the manager alone come before `lifecycle`, which runs long.
 
 mod bad_input;
+mod blueprints;
 mod contract;
 mod drop_in;
 mod endpoints;

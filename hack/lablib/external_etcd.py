@@ -54,6 +54,13 @@ def with_external_etcd(text: str, path: tuple[str, ...]) -> str:
     return str(yaml.serialize(root, allow_unicode=True, width=sys.maxsize))
 
 
+def blueprint_with_external_etcd(text: str) -> str:
+    root = _compose(text)
+    endpoints = _compose("endpoints: ['https://127.0.0.1:0']")
+    _put(_mapping(root, "spec"), "externalEtcd", endpoints, replacing=("externalEtcd",))
+    return str(yaml.serialize(root, allow_unicode=True, width=sys.maxsize))
+
+
 def cluster_name(control_plane: Document, documents: list[Document]) -> str:
     metadata = control_plane["metadata"]
     for cluster in documents:
@@ -108,6 +115,9 @@ def rewrite(manifest: str) -> str:
             output.append(with_external_etcd(text, ETCD_PATH))
         elif kind == "KubeadmControlPlaneTemplate":
             output.append(with_external_etcd(text, TEMPLATE_ETCD_PATH))
+        elif kind == "OpenStackBlueprint":
+            output += map(yaml.safe_dump, secrets(metadata["name"], namespace))
+            output.append(blueprint_with_external_etcd(text))
         elif kind == "Cluster" and document.get("spec", {}).get("topology"):
             output += map(yaml.safe_dump, secrets(metadata["name"], namespace))
             output.append(text)

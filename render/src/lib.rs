@@ -1,5 +1,9 @@
 //! Pure functions from API objects to the manifests and files that capo-rs writes. No I/O.
 
+pub mod blueprint;
+pub mod channel;
+pub mod cloud_provider;
 pub mod crds;
 pub mod reference;
+pub mod text;
 pub mod user_data;

@@ -2,15 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::meaning;
+use super::meaning::{self, LIVE_SERVER_FIELDS};
 use crate::cluster::ClusterSpec;
 use crate::cluster_status::ClusterStatus;
-use crate::convert::tree::{differences, get, put, take, visit};
+use crate::convert::tree::{differences, get, put, visit};
 use crate::machine::MachineSpec;
 use crate::validate::{self, Findings};
 
 const CLUSTER_TEMPLATE: [&str; 2] = ["tags", "apiServer.managedLoadBalancer.additionalPorts"];
-const CLUSTER: [&str; 10] = [
+const CLUSTER: [&str; 11] = [
+    "cloudProvider",
     "managedSSHKey",
     "apiServer.dns.ttl",
     "bastion",
@@ -22,20 +23,11 @@ const CLUSTER: [&str; 10] = [
     "controlPlaneOmitAvailabilityZone",
     "primarySubnet",
 ];
-const MACHINE_TEMPLATE: [&str; 3] = ["tags", "ports.*.tags", "ports.*.allowedAddressPairs"];
+
 const MACHINE: [&str; 2] = ["providerID", "identityRef"];
 
 fn compare(refused: &mut Findings, mut sides: [Value; 2], free: &[&str]) {
-    for side in &mut sides {
-        for path in free {
-            let (parent, key) = path.rsplit_once('.').unwrap_or(("", path));
-            visit(side, parent, &mut |parent| _ = take(parent, key));
-        }
-        meaning::tidy(side);
-        if side.get("ports") == Some(&json!([{}])) {
-            take(side, "ports");
-        }
-    }
+    sides.iter_mut().for_each(|side| meaning::set_aside(side, free));
     for path in changed("spec", Some(&sides[0]), Some(&sides[1])) {
         refused.require(false, &path, "cannot be changed");
     }
@@ -82,6 +74,13 @@ pub fn cluster(
                 subnets.as_array_mut().into_iter().for_each(|subnets| subnets.truncate(before.managed_subnets.len()));
             });
         }
+        let named = after.cloud_provider().and_then(|provider| provider.cluster_name.as_ref());
+        let same_name = named.zip(status.cloud_provider_name.as_ref()).is_none_or(|(named, used)| named == used);
+        refused.require(
+            same_name,
+            "spec.cloudProvider.clusterName",
+            "cannot be changed: the cluster's balancers and volumes carry it",
+        );
         let kept = before.managed_security_groups.is_none() || after.managed_security_groups.is_some();
         refused.require(kept, "spec.managedSecurityGroups", "cannot be removed");
 
@@ -145,6 +144,6 @@ pub fn server(refused: &mut Findings, before: &ServerView, after: &ServerView, i
         side
     };
     new_tags(refused, &before.spec.tags, &after.spec.tags);
-    let free = if is_template { MACHINE_TEMPLATE.to_vec() } else { [&MACHINE_TEMPLATE[..], &MACHINE].concat() };
+    let free = if is_template { LIVE_SERVER_FIELDS.to_vec() } else { [&LIVE_SERVER_FIELDS[..], &MACHINE].concat() };
     compare(refused, [side(before), side(after)], &free);
 }

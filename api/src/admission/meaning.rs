@@ -3,8 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::cluster::ClusterSpec;
-use crate::convert::tree::{get, take};
+use crate::convert::tree::{get, take, visit};
 use crate::machine::MachineSpec;
+
+/// What a running server can take on.
+pub const LIVE_SERVER_FIELDS: [&str; 3] = ["tags", "ports.*.tags", "ports.*.allowedAddressPairs"];
 
 /// Lists whose order means nothing.
 const SETS: [&str; 10] = [
@@ -22,6 +25,24 @@ const SETS: [&str; 10] = [
 
 pub fn of_machine(spec: &MachineSpec) -> Value {
     plain(json!(spec), [("configDrive", json!(false)), ("trunk", json!(false)), ("ports", json!([{}]))])
+}
+
+/// The settings that a running server cannot take on. Stored names and digests are made from this.
+pub fn fixed_of_machine(spec: &MachineSpec) -> Value {
+    let mut value = of_machine(spec);
+    set_aside(&mut value, &LIVE_SERVER_FIELDS);
+    value
+}
+
+pub fn set_aside(value: &mut Value, paths: &[&str]) {
+    for path in paths {
+        let (parent, key) = path.rsplit_once('.').unwrap_or(("", path));
+        visit(value, parent, &mut |parent| _ = take(parent, key));
+    }
+    tidy(value);
+    if value.get("ports") == Some(&json!([{}])) {
+        take(value, "ports");
+    }
 }
 
 pub fn of_cluster(spec: &ClusterSpec) -> Value {

@@ -1,13 +1,15 @@
 //! What the validating webhook refuses. Creating one of CAPO's kinds fails only where it would with CAPO; other
 //! findings are warnings.
 
+mod blueprint;
 mod edits;
 mod meaning;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use self::meaning::of_machine as machine_meaning;
+pub use self::meaning::fixed_of_machine as fixed_machine_meaning;
+use crate::blueprint::BlueprintSpec;
 use crate::capi::TOPOLOGY_DRY_RUN_ANNOTATION;
 use crate::cluster::ClusterSpec;
 use crate::ip_pool::IpPoolSpec;
@@ -41,6 +43,7 @@ impl Review<'_> {
         let mut refused = Findings::default();
         let warnings = match self.kind {
             "OpenStackCluster" | "OpenStackClusterTemplate" => self.cluster(root, before, &mut refused)?,
+            "OpenStackBlueprint" => self.blueprint(&mut refused)?,
             "OpenStackRegion" => read::<RegionSpec>(self.object, root)?.settings().map(|_| Findings::default())?,
             "OpenStackIPPool" => read::<IpPoolSpec>(self.object, root)?.addresses().map(|_| Findings::default())?,
             "OpenStackServer" => self.server(root, before, &mut refused, |spec: &ServerSpec| spec.as_machine())?,
@@ -51,6 +54,20 @@ impl Review<'_> {
             false => all,
         };
         Findings(placed(refused)).into_result().map(|()| placed(warnings))
+    }
+
+    fn blueprint(&self, refused: &mut Findings) -> Result<Findings, Findings> {
+        let (spec, name): (BlueprintSpec, _) = (read(self.object, "/spec")?, self.object["metadata"]["name"].as_str());
+        refused.0.extend(validate::blueprint(name.unwrap_or_default(), &spec).err().unwrap_or_default().0);
+        let has_cluster =
+            |before: &&Value| before["metadata"]["annotations"].get(crate::annotation::GENERATED).is_some();
+        if let Some(before) = self.before.filter(has_cluster) {
+            let status = read(before, "/status").unwrap_or_default();
+            refused.0.extend(blueprint::edit(&read(before, "/spec")?, &spec, &status).err().unwrap_or_default().0);
+        }
+        let mut warnings = Findings::default();
+        warnings.add_under("spec.infrastructure", validate::unused(&spec.cluster_spec()).into_result());
+        Ok(warnings)
     }
 
     fn cluster(&self, root: &str, before: Option<&Value>, refused: &mut Findings) -> Result<Findings, Findings> {
@@ -69,6 +86,7 @@ impl Review<'_> {
         // A template is incomplete until it is patched, and an outside manager needs none of our fields.
         let ours = self.kind == "OpenStackCluster"
             && self.object["metadata"]["annotations"].get(crate::capi::MANAGED_BY_ANNOTATION).is_none();
+        spec.cloud_provider().inspect(|provider| provider.check(refused));
         let chosen = spec.region().is_some() && spec.identity_ref.region.is_some();
         refused.require(!chosen, "spec.identityRef.region", "the OpenStackRegion's regionName decides");
         let mut warnings = validate::unused(&spec);

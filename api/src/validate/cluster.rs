@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::{Findings, is_host_name, machine, prefix, tags};
+use super::{Findings, is_object_name, machine, prefix, tags};
 use crate::balancer::{LoadBalancerSpec, OVN};
 use crate::cluster::ClusterSpec;
 use crate::security::{EtherType, SecurityGroupRule};
@@ -25,6 +25,7 @@ pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
     endpoint(&mut found, spec);
     rules(spec).for_each(|(path, entry)| rule(&mut found, &path, entry));
     tags(&mut found, "spec.tags", &spec.tags);
+    spec.cloud_provider().inspect(|provider| provider.check(&mut found));
     if let Some((options, bastion)) = spec.bastion() {
         let twice = given(&options.floating_ip).is_some() && bastion.floating_ip_pool_ref.is_some();
         found.require(!twice, "spec.bastion.floatingIP", "cannot go with spec.floatingIPPoolRef");
@@ -33,16 +34,9 @@ pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
             "spec.bastion.spec.managedServerGroup",
             "is for machines only",
         );
-        let findings = machine(bastion, &spec.tags).err().unwrap_or_default().0;
-        found.0.extend(findings.iter().map(|finding| in_bastion(finding)));
+        found.add_under("spec.bastion.spec", machine(bastion, &spec.tags));
     }
     found.into_result()
-}
-
-/// A message about a machine's spec, with its paths moved to the bastion's.
-pub fn in_bastion(message: &str) -> String {
-    let moved = |part: &str| part.strip_prefix("spec.").map_or(part.into(), |rest| format!("spec.bastion.spec.{rest}"));
-    message.split("; ").map(moved).collect::<Vec<String>>().join("; ")
 }
 
 /// Each user rule with its path.
@@ -108,7 +102,7 @@ fn load_balancer(found: &mut Findings, balancer: &LoadBalancerSpec) {
 
 fn dns(found: &mut Findings, spec: &ClusterSpec) {
     let Some(dns) = spec.dns() else { return };
-    let is_name = is_host_name(&dns.name) && dns.name.contains('.') && dns.name.parse::<IpAddr>().is_err();
+    let is_name = is_object_name(&dns.name) && dns.name.contains('.') && dns.name.parse::<IpAddr>().is_err();
     let cause = format_args!("{:?} is not a host name in lower case, such as api.example.com", dns.name);
     found.require(is_name, "spec.apiServer.dns.name", cause);
     let agrees = spec.endpoint_host().is_none_or(|host| host == dns.name);

@@ -1,17 +1,22 @@
 //! Checks that need no cloud. They run before anything is created, and report every finding at once.
 
+mod blueprint;
 mod cluster;
+mod node;
 mod server;
+mod text;
 
 use std::fmt;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-pub use self::cluster::{cluster, in_bastion, unused};
+pub use self::blueprint::{blueprint, overlaps};
+pub use self::cluster::{cluster, unused};
 pub(crate) use self::cluster::{rules, single_remote};
 pub(crate) use self::server::{contradictions, server_tags};
 pub use self::server::{creatable, machine};
+pub use self::text::{is_image_name, is_object_name};
 
 /// The server metadata key that holds the owner mark.
 pub const OWNER_METADATA_KEY: &str = "capo-rs-owner";
@@ -27,7 +32,7 @@ impl fmt::Display for Findings {
 }
 
 impl Findings {
-    pub(crate) fn require(&mut self, holds: bool, field: &str, cause: impl fmt::Display) {
+    pub fn require(&mut self, holds: bool, field: &str, cause: impl fmt::Display) {
         if !holds {
             self.0.push(format!("{field}: {cause}"));
         }
@@ -39,7 +44,16 @@ impl Findings {
         address
     }
 
-    pub(crate) fn into_result(self) -> Result<(), Self> {
+    pub fn refuse(&mut self, field: &str, cause: Option<String>) {
+        self.0.extend(cause.map(|cause| format!("{field}: {cause}")));
+    }
+
+    /// Adds the findings about a spec that is at `path`.
+    pub fn add_under(&mut self, path: &str, checked: Result<(), Self>) {
+        self.0.extend(checked.err().unwrap_or_default().0.iter().map(|finding| under(path, finding)));
+    }
+
+    pub fn into_result(self) -> Result<(), Self> {
         if self.0.is_empty() { Ok(()) } else { Err(self) }
     }
 }
@@ -56,13 +70,8 @@ fn tags(found: &mut Findings, path: &str, tags: &[String]) {
     }
 }
 
-/// Whether `text` is a host name of lower-case labels, with no final dot.
-pub fn is_host_name(text: &str) -> bool {
-    let is_label = |label: &str| {
-        (1..=63).contains(&label.len())
-            && label.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
-            && !label.starts_with('-')
-            && !label.ends_with('-')
-    };
-    text.len() <= 253 && text.split('.').all(is_label)
+/// A message about one object's spec, with its paths moved to where that spec is within another's.
+pub fn under(path: &str, message: &str) -> String {
+    let moved = |part: &str| part.strip_prefix("spec.").map_or(part.into(), |rest| format!("{path}.{rest}"));
+    message.split("; ").map(moved).collect::<Vec<String>>().join("; ")
 }

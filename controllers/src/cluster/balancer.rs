@@ -36,6 +36,7 @@ pub async fn ensure(build: &Build<'_>, options: &LoadBalancerSpec, network: &Sub
     scope.watch(&*balancer);
     build.status.lock().api_server_managed_load_balancer = Some(LoadBalancerStatus {
         named: named(&balancer),
+        provider: Some(balancer.provider.clone()).filter(|name| !name.is_empty()),
         internal_ip: Some(balancer.vip_address.clone()).filter(|address| !address.is_empty()),
         ..build.before.api_server_managed_load_balancer.clone().unwrap_or_default()
     });
@@ -123,9 +124,7 @@ async fn subnets(build: &Build<'_>, options: &LoadBalancerSpec, cluster: &Subnet
     let (scope, field) = (build.scope, format!("{FIELD}.network"));
     let mut network_id = None;
     if let Some(reference) = &options.network {
-        network_id = Some(
-            resolve::one::<Network>(scope, &field, &resolve::query(NETWORKS, &field, reference)?).await?.common.id,
-        );
+        network_id = Some(resolve::by_reference::<Network>(scope, &field, NETWORKS, reference).await?.common.id);
     }
     let mut subnets = Vec::new();
     for (index, reference) in options.subnets.iter().enumerate() {

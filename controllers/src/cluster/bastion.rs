@@ -28,7 +28,7 @@ pub async fn ensure(build: &Build<'_>, references: &References, prerequisites: i
     let pass = build.scope.pass;
     if let Some((bastion, spec)) = build.spec.bastion() {
         prerequisites.await?;
-        let in_bastion = |halt: Halt| Halt { message: validate::in_bastion(&halt.message), ..halt };
+        let in_bastion = |halt: Halt| Halt { message: validate::under("spec.bastion.spec", &halt.message), ..halt };
         return pass
             .part(BASTION_READY, async { run(build, references, bastion, spec).await.map_err(in_bastion) })
             .await;
@@ -46,12 +46,8 @@ pub async fn ensure(build: &Build<'_>, references: &References, prerequisites: i
 
 /// The settings that a running server cannot take on.
 fn fixed_settings(bastion: &Bastion, spec: &MachineSpec) -> Value {
-    let mut spec = spec.clone();
-    (spec.options.tags, spec.identity_ref, spec.provider_id) = Default::default();
-    for port in &mut spec.ports {
-        (port.tags, port.allowed_address_pairs) = Default::default();
-    }
-    json!([admission::machine_meaning(&spec), given(&bastion.availability_zone)])
+    let spec = MachineSpec { identity_ref: None, provider_id: None, ..spec.clone() };
+    json!([admission::fixed_machine_meaning(&spec), given(&bastion.availability_zone)])
 }
 
 async fn run(build: &Build<'_>, references: &References, bastion: &Bastion, spec: &MachineSpec) -> Step {

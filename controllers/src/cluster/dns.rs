@@ -135,9 +135,13 @@ fn note(scope: &Scope<'_>, dns: &Dns) {
     scope.pass.record.lock().set(RECORD_SETS.singular, "kubeapi", Entry::Id(dns.name.clone()));
 }
 
+/// The id of the zone for the record.
+pub async fn zone(scope: &Scope<'_>, dns: &Dns) -> Step<String> {
+    Ok(choose(&scope.lookup(&ZONES.list(), |_| false).await?, dns)?.id.clone())
+}
+
 async fn create(scope: &Scope<'_>, dns: &Dns, address: &str, ttl: i32) -> Step {
-    let zones: Vec<Zone> = scope.lookup(&ZONES.list(), |_| false).await?;
-    let request = RECORD_SETS.call(Method::POST, &[&choose(&zones, dns)?.id, RECORD_SETS.plural], "create");
+    let request = RECORD_SETS.call(Method::POST, &[&zone(scope, dns).await?, RECORD_SETS.plural], "create");
     let fields = json!({"name": format!("{}.", dns.name), "type": kind_for(address), "records": [address], "ttl": ttl, "description": description(scope)});
     note(scope, dns);
     scope.act(&Action::new(Verb::Create, KIND, &dns.name, request.with_body(fields))).await

@@ -2,6 +2,7 @@
 
 mod balancer;
 mod bastion;
+mod cloud_provider;
 mod delete;
 mod dns;
 mod endpoint;
@@ -31,8 +32,9 @@ use capo_cloud::neutron::Common;
 use futures::FutureExt;
 use parking_lot::Mutex;
 
+pub use self::dns::zone as dns_zone;
 pub use self::names::Names;
-use self::references::References;
+pub use self::references::{References, Survey};
 use crate::reconcile::{Kind, Pass, Status, Step, all, both, waiting_for_owner};
 use crate::region::credential;
 use crate::resources::{Scope, Slot};
@@ -115,7 +117,8 @@ impl Build<'_> {
     async fn run(&self) -> Step {
         let pass = self.scope.pass;
         // Everything is resolved first, so that a mistake in the spec creates nothing.
-        let references = async { pass.part_if_halted(NETWORK_READY, References::resolve(self).await) };
+        let survey = Survey { scope: self.scope, spec: self.spec, before: self.before };
+        let references = async { pass.part_if_halted(NETWORK_READY, References::resolve(&survey).await) };
         let (references, ()) = all(references, zones::report(self)).await?;
 
         if let Some(dns) = self.spec.dns().filter(|_| !self.in_service()) {
@@ -137,7 +140,12 @@ impl Build<'_> {
             self.status.lock().initialization = Initialization::DONE;
             Ok(())
         };
-        all(infrastructure, server_groups::ensure(self)).await.map(drop)
+        let built = all(infrastructure, server_groups::ensure(self)).await;
+        // A new credential has to reach the cluster even while some part of it is in trouble.
+        if self.status.lock().is_provisioned() {
+            cloud_provider::ensure(self).await;
+        }
+        built.map(drop)
     }
 
     fn slot(&self, name: String, evidence: Option<&String>) -> Slot {

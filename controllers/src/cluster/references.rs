@@ -1,5 +1,7 @@
 //! The existing resources that a cluster's spec points at.
 
+use capo_api::cluster::ClusterSpec;
+use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::Reason;
 use capo_api::reference::{NeutronFilter, Reference};
 use capo_api::{given, subnet};
@@ -7,13 +9,20 @@ use capo_cloud::neutron::{NETWORKS, Network, ROUTERS, Router, SUBNETS, Subnet};
 use capo_cloud::{Collection, Query};
 use ipnet::IpNet;
 
-use super::Build;
 use crate::reconcile::{Halt, Step, all};
 use crate::resolve;
+use crate::resources::Scope;
 use crate::resources::port::WantedAddress;
 
 /// In the record: under it a subnet's place in the spec, and as its id the range that was carved for it.
 pub const CARVED: &str = "cidr";
+
+/// What it takes to look at a cluster's references, before or after it exists.
+pub struct Survey<'a> {
+    pub scope: &'a Scope<'a>,
+    pub spec: &'a ClusterSpec,
+    pub before: &'a ClusterStatus,
+}
 
 pub struct References {
     pub external_network: Option<Network>,
@@ -34,10 +43,10 @@ pub struct Subnetted {
 }
 
 impl References {
-    pub async fn resolve(build: &Build<'_>) -> Step<Self> {
+    pub async fn resolve(survey: &Survey<'_>) -> Step<Self> {
         let (external_network, (network, router)) =
-            all(external_network(build), all(network(build), router(build))).await?;
-        let spec = build.spec;
+            all(external_network(survey), all(network(survey), router(survey))).await?;
+        let spec = survey.spec;
         let must_allocate = spec.floating_ip().is_none()
             && (spec.has_endpoint_port() || spec.dns().is_some() || spec.endpoint_host().is_none());
         if external_network.is_none() && spec.wants_floating_ip() && must_allocate {
@@ -48,14 +57,14 @@ impl References {
         for (index, wanted) in spec.managed_router.iter().flat_map(|router| &router.external_ips).enumerate() {
             let (field, on) =
                 (format!("spec.managedRouter.externalIPs[{index}].subnet"), external_network.as_ref().map(|it| &it.id));
-            let subnet = resolve::subnet(build.scope, &field, &wanted.subnet, on).await?;
+            let subnet = resolve::subnet(survey.scope, &field, &wanted.subnet, on).await?;
             router_ips.push(WantedAddress {
                 subnet_id: Some(subnet.common.id),
                 ip_address: given(&wanted.fixed_ip).map(String::from),
             });
         }
         let recorded =
-            |index: usize| build.scope.pass.record.lock().get(CARVED, &index.to_string()).id().map(String::from);
+            |index: usize| survey.scope.pass.record.lock().get(CARVED, &index.to_string()).id().map(String::from);
         let ranges = subnet::ranges(&spec.managed_subnets, given(&spec.network_cidr), recorded)?;
         subnet::check_ranges(&spec.managed_subnets, &ranges)?;
         Ok(Self { external_network, network, ranges, router, router_ips })
@@ -72,28 +81,28 @@ fn pinned(
     id.map_or_else(|| resolve::query(collection, field, reference), |id| Ok(collection.list().filter("id", id)))
 }
 
-async fn external_network(build: &Build<'_>) -> Step<Option<Network>> {
-    let (field, known) = ("spec.externalNetwork", build.before.external_network.as_ref().map(|network| &network.id));
-    if build.spec.enable_external_network == Some(false) {
+async fn external_network(survey: &Survey<'_>) -> Step<Option<Network>> {
+    let (field, known) = ("spec.externalNetwork", survey.before.external_network.as_ref().map(|network| &network.id));
+    if survey.spec.enable_external_network == Some(false) {
         return Ok(None);
     }
     let external = |query: Query| query.filter("router:external", true);
-    match &build.spec.external_network {
+    match &survey.spec.external_network {
         Some(reference) => {
-            resolve::one(build.scope, field, &external(pinned(NETWORKS, field, reference, known)?)).await.map(Some)
+            resolve::one(survey.scope, field, &external(pinned(NETWORKS, field, reference, known)?)).await.map(Some)
         }
-        None => resolve::at_most_one(build.scope, field, &external(NETWORKS.list().filter_if("id", known))).await,
+        None => resolve::at_most_one(survey.scope, field, &external(NETWORKS.list().filter_if("id", known))).await,
     }
 }
 
-async fn router(build: &Build<'_>) -> Step<Option<Router>> {
-    let Some(reference) = &build.spec.router else { return Ok(None) };
-    let known = build.before.router.as_ref().map(|router| &router.named.id);
-    resolve::one(build.scope, "spec.router", &pinned(ROUTERS, "spec.router", reference, known)?).await.map(Some)
+async fn router(survey: &Survey<'_>) -> Step<Option<Router>> {
+    let Some(reference) = &survey.spec.router else { return Ok(None) };
+    let known = survey.before.router.as_ref().map(|router| &router.named.id);
+    resolve::one(survey.scope, "spec.router", &pinned(ROUTERS, "spec.router", reference, known)?).await.map(Some)
 }
 
-async fn network(build: &Build<'_>) -> Step<Option<Subnetted>> {
-    let (scope, spec, before) = (build.scope, build.spec, build.before.network.as_ref());
+async fn network(survey: &Survey<'_>) -> Step<Option<Subnetted>> {
+    let (scope, spec, before) = (survey.scope, survey.spec, survey.before.network.as_ref());
     if spec.has_managed_network() {
         return Ok(None);
     }

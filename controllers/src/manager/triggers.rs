@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use capo_api::{
-    OpenStackCluster, OpenStackFloatingIPPool, OpenStackIPPool, OpenStackMachine, OpenStackMachineTemplate,
-    OpenStackRegion, OpenStackServer,
+    OpenStackBlueprint, OpenStackCluster, OpenStackFloatingIPPool, OpenStackIPPool, OpenStackMachine,
+    OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
 };
 use futures::future::OptionFuture;
 use kube::core::NamespaceResourceScope;
@@ -24,6 +24,7 @@ pub struct Queues {
     templates: Queue<OpenStackMachineTemplate>,
     servers: Queue<OpenStackServer>,
     regions: Queue<OpenStackRegion>,
+    blueprints: Queue<OpenStackBlueprint>,
     ip_pools: Queue<OpenStackIPPool>,
     floating_pools: Queue<OpenStackFloatingIPPool>,
 }
@@ -46,6 +47,7 @@ impl Queues {
             templates: queues.templates.waker.clone(),
             servers: queues.servers.waker.clone(),
             regions: queues.regions.waker.clone(),
+            blueprints: queues.blueprints.waker.clone(),
             ip_pools: queues.ip_pools.waker.clone(),
             floating_pools: queues.floating_pools.waker.clone(),
         };
@@ -60,6 +62,7 @@ impl Queues {
             follow(api(client, namespace), writers.openstack_machines, wakers.on(Wakers::openstack_machine)),
             follow(api(client, namespace), writers.templates, wakers.on(Wakers::template)),
             follow(api(client, namespace), writers.servers, wakers.on(Wakers::server)),
+            follow(api(client, namespace), writers.blueprints, wakers.on(Wakers::blueprint)),
             follow(api(client, namespace), writers.ip_pools, wakers.on(Wakers::ip_pool)),
             follow(api(client, namespace), writers.floating_pools, wakers.on(Wakers::floating_pool)),
             follow(Api::all(client.clone()), writers.identities, wakers.on(Wakers::identity)),
@@ -81,6 +84,7 @@ impl Queues {
             self.clusters.run(context, &stores.openstack_clusters, stop),
             self.machines.run(context, &stores.openstack_machines, stop),
             self.servers.run(context, &stores.servers, stop),
+            self.blueprints.run(context, &stores.blueprints, stop),
             self.ip_pools.run(context, &stores.ip_pools, stop),
             self.floating_pools.run(context, &stores.floating_pools, stop),
             OptionFuture::from(templates),

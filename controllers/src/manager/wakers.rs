@@ -7,8 +7,8 @@ use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::ipam::{IPAddress, IPAddressClaim, Pool};
 use capo_api::{
-    GROUP, OpenStackCluster, OpenStackClusterIdentity, OpenStackFloatingIPPool, OpenStackIPPool, OpenStackMachine,
-    OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
+    GROUP, OpenStackBlueprint, OpenStackCluster, OpenStackClusterIdentity, OpenStackFloatingIPPool, OpenStackIPPool,
+    OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
 };
 use k8s_openapi::api::core::v1::Namespace;
 use kube::core::PartialObjectMeta;
@@ -27,6 +27,7 @@ pub struct Wakers {
     pub templates: Waker<OpenStackMachineTemplate>,
     pub servers: Waker<OpenStackServer>,
     pub regions: Waker<OpenStackRegion>,
+    pub blueprints: Waker<OpenStackBlueprint>,
     pub ip_pools: Waker<OpenStackIPPool>,
     pub floating_pools: Waker<OpenStackFloatingIPPool>,
 }
@@ -51,7 +52,17 @@ impl Wakers {
     }
 
     pub fn cluster(&self, before: Option<&Cluster>, after: Option<&Cluster>) {
-        let changed = differs(before, after, |it| (&it.spec, &it.status, it.metadata.deletion_timestamp.is_some()));
+        self.wake_blueprint(before, after, |it| it.metadata.name.as_deref());
+        if let Some(cluster) = after.filter(|_| differs(before, after, Cluster::control_plane_size)) {
+            self.wake_cluster(cluster, &cluster.name_any(), true);
+        }
+        let changed = differs(before, after, |it| {
+            (
+                &it.spec,
+                it.status.as_ref().map(|status| &status.initialization),
+                it.metadata.deletion_timestamp.is_some(),
+            )
+        });
         if let Some(cluster) = after.or(before).filter(|_| changed) {
             self.context.stores.openstack_cluster(cluster).inspect(|object| self.clusters.wake(object));
             self.wake_machines(cluster, &cluster.name_any());
@@ -70,6 +81,7 @@ impl Wakers {
             (&it.spec, &it.status, it.is_control_plane(), it.metadata.deletion_timestamp.is_some())
         });
         if let Some(machine) = after.or(before).filter(|_| changed) {
+            self.wake_blueprint(before, after, |it| Some(&it.spec.cluster_name));
             self.context.stores.openstack_machine(machine).inspect(|object| self.machines.wake(object));
             // The cluster keeps its floating IP on a control-plane machine, and outlives all machines.
             let always = machine.is_control_plane() || self.lacks_server_group(machine);
@@ -79,6 +91,7 @@ impl Wakers {
 
     pub fn openstack_cluster(&self, before: Option<&OpenStackCluster>, after: Option<&OpenStackCluster>) {
         self.own(&self.clusters, before, after);
+        self.wake_blueprint(before, after, Kind::cluster_name);
         self.protect_if(differs(before, after, |it| &it.spec.identity_ref));
         if let Some(object) = after.or(before).filter(|_| differs(before, after, |it| &it.metadata.deletion_timestamp))
             && let Some(region) = object.spec.region()
@@ -99,6 +112,7 @@ impl Wakers {
 
     pub fn openstack_machine(&self, before: Option<&OpenStackMachine>, after: Option<&OpenStackMachine>) {
         self.own(&self.machines, before, after);
+        self.wake_blueprint(before, after, Kind::cluster_name);
         self.protect_if(differs(before, after, |it| &it.spec.identity_ref));
         let changed = differs(before, after, |it| {
             let state = it.status.as_ref().map(|status| &status.instance_state);
@@ -128,6 +142,7 @@ impl Wakers {
     }
 
     pub fn deployment(&self, before: Option<&MachineDeployment>, after: Option<&MachineDeployment>) {
+        self.wake_blueprint(before, after, |it| Some(&it.spec.cluster_name));
         // Its server group goes with it.
         if let (Some(deployment), None) = (before, after) {
             self.wake_cluster(deployment, &deployment.spec.cluster_name, true);
@@ -148,6 +163,18 @@ impl Wakers {
         if let Some(address) = after.or(before) {
             self.wake_pool(address, &address.spec.pool_ref);
             self.claim(None, neighbour(&self.context.stores.claims, address, &address.spec.claim_ref.name).as_deref());
+        }
+    }
+
+    pub fn blueprint(&self, before: Option<&OpenStackBlueprint>, after: Option<&OpenStackBlueprint>) {
+        self.own(&self.blueprints, before, after);
+        self.protect_if(differs(before, after, |it| &it.spec.infrastructure.identity_ref));
+    }
+
+    /// A blueprint reports on all parts of its cluster.
+    fn wake_blueprint<K: Resource>(&self, before: Option<&K>, after: Option<&K>, cluster: impl Fn(&K) -> Option<&str>) {
+        if let Some(object) = after.or(before) {
+            wake_named(&self.blueprints, &self.context.stores.blueprints, object, cluster(object));
         }
     }
 
@@ -234,6 +261,7 @@ impl Wakers {
         wake_where(&self.templates, &stores.templates, |it| within(it.namespace()));
         wake_where(&self.servers, &stores.servers, |it| within(it.namespace()));
         wake_where(&self.floating_pools, &stores.floating_pools, |it| within(it.namespace()));
+        wake_where(&self.blueprints, &stores.blueprints, |it| within(it.namespace()));
     }
 
     fn own<K: Kind>(&self, waker: &Waker<K>, before: Option<&K>, after: Option<&K>) {

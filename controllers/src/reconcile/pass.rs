@@ -226,6 +226,14 @@ impl Pass {
         self.patch(&mut object, guard, |_| json!({"metadata": {"annotations": annotations}})).await
     }
 
+    pub async fn annotate(&self, key: &str, value: &str) -> Step {
+        let mut object = self.object.lock().await;
+        if capi::annotation(&object.meta, key) == Some(value) {
+            return Ok(());
+        }
+        self.patch(&mut object, Guard::Record, |_| json!({"metadata": {"annotations": {key: value}}})).await
+    }
+
     pub async fn patch_spec(&self, fields: Value) -> Step {
         self.patch(&mut *self.object.lock().await, Guard::Spec, |_| json!({"spec": fields})).await
     }

@@ -62,7 +62,7 @@ impl Record {
 
     /// Notes `settings` under `key` unless something is there, and says whether they differ from what is.
     pub fn has_changed(&mut self, key: &str, settings: &serde_json::Value) -> bool {
-        let now = super::mark::digest(&sorted(settings).to_string());
+        let now = capo_render::text::digest(settings);
         *self.digests.entry(key.into()).or_insert_with(|| now.clone()) != now
     }
 
@@ -100,13 +100,6 @@ impl Record {
         let named = |(key, id): (&String, _)| Some((key.strip_prefix(kind)?.strip_prefix('/')?.into(), entry(id)));
         self.resources.iter().filter_map(named).collect()
     }
-}
-
-/// Stored digests must not depend on the order in which a release happens to write fields.
-fn sorted(value: &serde_json::Value) -> serde_json::Value {
-    let mut value = value.clone();
-    value.sort_all_objects();
-    value
 }
 
 fn entry(id: &Option<String>) -> Entry {

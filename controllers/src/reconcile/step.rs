@@ -71,6 +71,15 @@ impl Halt {
         Self { reason: Reason::KubernetesError, message: "the object changed".into(), retry: Retry::Outdated }
     }
 
+    /// How long it is sure to last.
+    pub fn delay(&self) -> Duration {
+        match self.retry {
+            Retry::Waiting(delay) | Retry::Throttled(delay) => delay,
+            Retry::Outdated => super::report::CATCH_UP,
+            Retry::Passing | Retry::NeedsUser => WAIT,
+        }
+    }
+
     pub fn is_waiting(&self) -> bool {
         matches!(self.retry, Retry::Waiting(_))
     }

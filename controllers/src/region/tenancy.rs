@@ -23,6 +23,8 @@ use crate::resources::{Action, Scope, Slot, Verb};
 const NAME_LIMIT: usize = 47;
 /// In the record once the user has logged in. Before that, nothing can be in the project.
 const ENTERED: &str = "login";
+/// In the record once the project has been found empty.
+const EMPTIED: &str = "emptied";
 const RESET_AGAIN: Duration = Duration::from_secs(300);
 /// Longer than a failed login is remembered.
 const AFTER_RESET: Duration = Duration::from_secs(6);
@@ -162,6 +164,11 @@ impl<'a> Tenancy<'a> {
         let Some(project) = project.filter(|_| was_entered || pass.must_search || self.before.is_some()) else {
             return Ok(None);
         };
+        // Making the user again only to look again could go on for ever.
+        let is_emptied = pass.record.lock().get(EMPTIED, "project") != Entry::Absent;
+        if is_emptied && self.manager.scope.owned::<User>(self.user_id()).await?.is_empty() {
+            return Ok(None);
+        }
         let roles = self.region.spec.roles();
         let role_ids = each(roles.iter().map(|name| self.role_id(name))).await?;
         self.enter(&self.account(project, &roles, role_ids).await?).await.map(Some)
@@ -171,6 +178,7 @@ impl<'a> Tenancy<'a> {
     pub async fn remove(&self, entered: Option<&Scope<'_>>) -> Step {
         if let Some(scope) = entered {
             leftovers::require_none(scope).await?;
+            scope.pass.record.lock().set(EMPTIED, "project", Entry::Id(scope.project.id().into()));
         }
         self.manager.scope.remove::<User>(self.user_id()).await?;
         self.manager.scope.remove::<Project>(self.project_id()).await

@@ -87,6 +87,15 @@ pub async fn one<T: Resource>(scope: &Scope<'_>, field: &str, query: &Query) -> 
     only(field, T::COLLECTION.singular, &describe(query), found, T::id)
 }
 
+pub async fn by_reference<T: Resource>(
+    scope: &Scope<'_>,
+    field: &str,
+    collection: Collection,
+    reference: &Reference<NeutronFilter>,
+) -> Step<T> {
+    one(scope, field, &query(collection, field, reference)?).await
+}
+
 /// The one subnet that `reference` matches, on the given network if there is one.
 pub async fn subnet(
     scope: &Scope<'_>,

@@ -30,9 +30,7 @@ pub async fn placement(
     let mut network_id = None;
     if let Some(reference) = &port.network {
         let field = format!("{field}.network");
-        network_id = Some(
-            resolve::one::<Network>(scope, &field, &resolve::query(NETWORKS, &field, reference)?).await?.common.id,
-        );
+        network_id = Some(resolve::by_reference::<Network>(scope, &field, NETWORKS, reference).await?.common.id);
     }
     let mut addresses = Vec::new();
     for (index, fixed) in port.fixed_ips.iter().enumerate() {

@@ -15,6 +15,11 @@ pub const OSC: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackC
 pub const OSM: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachine");
 pub const OSMT: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachineTemplate");
 pub const OSS: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackServer");
+pub const BLUEPRINT: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackBlueprint");
+pub const CONFIG_TEMPLATE: Kind = ("bootstrap.cluster.x-k8s.io", "v1beta2", "KubeadmConfigTemplate");
+pub const HEALTH_CHECK: Kind = ("cluster.x-k8s.io", "v1beta2", "MachineHealthCheck");
+pub const CONFIG_MAP: Kind = ("", "v1", "ConfigMap");
+pub const APPS_DEPLOYMENT: Kind = ("apps", "v1", "Deployment");
 pub const REGION: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackRegion");
 pub const IP_POOL: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackIPPool");
 pub const FLOATING_POOL: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackFloatingIPPool");
@@ -54,7 +59,19 @@ impl Namespace {
 
     /// With one of the lab's kubeconfigs, and never the user's own.
     pub async fn through(kubeconfig: &str, name: &str) -> Self {
-        let file = Kubeconfig::read_from(super::lab::state(kubeconfig)).unwrap();
+        Self::with_file(Kubeconfig::read_from(super::lab::state(kubeconfig)).unwrap(), name).await
+    }
+
+    /// `kube-system` in one of this namespace's clusters.
+    pub async fn workload(&self, cluster: &str) -> Self {
+        Self::with_file(
+            Kubeconfig::from_yaml(&self.secret(&format!("{cluster}-kubeconfig"), "value").await).unwrap(),
+            "kube-system",
+        )
+        .await
+    }
+
+    async fn with_file(file: Kubeconfig, name: &str) -> Self {
         let config = Config::from_custom_kubeconfig(file, &Default::default()).await.unwrap();
         Self { client: config.try_into().unwrap(), name: name.into() }
     }
@@ -90,7 +107,7 @@ impl Namespace {
     }
 
     fn api(&self, kind: Kind) -> Api<DynamicObject> {
-        if kind == REGION {
+        if kind == REGION || kind.2 == "StorageClass" {
             return Api::all_with(self.client.clone(), &resource(kind));
         }
         Api::namespaced_with(self.client.clone(), &self.name, &resource(kind))

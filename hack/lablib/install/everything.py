@@ -24,6 +24,7 @@ def _fill_user_bin() -> None:
     paths.USER_BIN.mkdir(exist_ok=True)
     for program in (
         paths.KUBECTL,
+        paths.PROGRAMS / "bin" / "kubeadm",
         paths.PROGRAMS / "bin" / "shellcheck",
         paths.VENV / "bin" / "mypy",
         paths.VENV / "bin" / "ruff",

@@ -1,0 +1,45 @@
+//! Which edits of a blueprint its cluster can follow.
+
+use super::edits;
+use crate::blueprint::status::BlueprintStatus;
+use crate::blueprint::{BlueprintSpec, CONTROL_PLANE};
+use crate::validate::Findings;
+use crate::version;
+
+/// For a blueprint whose cluster exists. Versions are measured from those that were applied, so an edit that never
+/// took effect can be taken back.
+pub fn edit(before: &BlueprintSpec, after: &BlueprintSpec, status: &BlueprintStatus) -> Result<(), Findings> {
+    let mut refused = Findings::default();
+    let applied = |pool: &str| match status.pools.is_empty() {
+        true => before.pools().find(|(name, ..)| *name == pool).and_then(|(.., text)| version::parse(text)),
+        false => version::parse(status.pool(pool)?.version.as_deref()?),
+    };
+    for (name, path, _, text) in after.pools() {
+        let (Some(from), Some(to)) = (applied(name), version::parse(text)) else { continue };
+        if name == CONTROL_PLANE {
+            refused.refuse("spec.version", version::bad_step(&from, &to));
+        } else if version::is_older(&to, &from) {
+            // A worker is replaced whole, so it may skip versions.
+            refused.refuse(&format!("{path}.version"), version::bad_step(&from, &to));
+        }
+    }
+    let mask = |spec: &BlueprintSpec| spec.network.as_ref().and_then(|network| network.node_mask_size).unwrap_or(24);
+    for (field, same) in [
+        ("spec.network.pods", before.pods() == after.pods()),
+        ("spec.network.services", before.services() == after.services()),
+        ("spec.network.serviceDomain", before.service_domain() == after.service_domain()),
+        ("spec.network.nodeMaskSize", mask(before) == mask(after)),
+    ] {
+        refused.require(same, field, "cannot be changed");
+    }
+    refused.require(
+        before.external_etcd.is_some() == after.external_etcd.is_some(),
+        "spec.externalEtcd",
+        "cannot be added or removed",
+    );
+
+    let mut infrastructure = Findings::default();
+    edits::cluster(&mut infrastructure, &before.cluster_spec(), &after.cluster_spec(), &Default::default(), false);
+    refused.add_under("spec.infrastructure", infrastructure.into_result());
+    refused.into_result()
+}

@@ -1,0 +1,120 @@
+//! What a blueprint means where it is silent. A change here rolls or alters running clusters.
+
+use super::pool::{Pool, Workers};
+use super::{BlueprintSpec, CONTROL_PLANE, Cni};
+use crate::balancer::LoadBalancerSpec;
+use crate::cloud_provider::CloudProvider;
+use crate::cluster::ClusterSpec;
+use crate::given;
+use crate::machine::{MachineSpec, ManagedServerGroup};
+use crate::security::{Direction, EtherType, ManagedGroup, SecurityGroupRule};
+use crate::subnet::ManagedSubnet;
+
+/// Each plugin's traffic between nodes: a name, a protocol, and a port if it has ports.
+fn traffic(cni: Cni) -> &'static [(&'static str, &'static str, Option<i32>)] {
+    match cni {
+        Cni::Calico => &[
+            ("bgp", "tcp", Some(179)),
+            ("ip-in-ip", "4", None),
+            ("vxlan", "udp", Some(4789)),
+            ("typha", "tcp", Some(5473)),
+        ],
+        Cni::Cilium => &[
+            ("vxlan", "udp", Some(8472)),
+            ("health", "tcp", Some(4240)),
+            ("hubble", "tcp", Some(4244)),
+            ("wireguard", "udp", Some(51871)),
+            ("ping", "icmp", None),
+        ],
+        Cni::Flannel => &[("vxlan", "udp", Some(8472))],
+        Cni::None => &[],
+    }
+}
+
+impl BlueprintSpec {
+    pub fn pods(&self) -> Vec<String> {
+        let given = self.network.as_ref().map(|network| network.pods.clone());
+        given.filter(|ranges| !ranges.is_empty()).unwrap_or_else(|| vec!["192.168.0.0/16".into()])
+    }
+
+    pub fn services(&self) -> Vec<String> {
+        let given = self.network.as_ref().map(|network| network.services.clone());
+        given.filter(|ranges| !ranges.is_empty()).unwrap_or_else(|| vec!["10.96.0.0/12".into()])
+    }
+
+    pub fn service_domain(&self) -> &str {
+        self.network.as_ref().and_then(|network| given(&network.service_domain)).unwrap_or("cluster.local")
+    }
+
+    pub fn control_plane_replicas(&self) -> i32 {
+        self.control_plane.pool.replicas.unwrap_or(1)
+    }
+
+    pub fn version_of<'a>(&'a self, group: &'a Workers) -> &'a str {
+        given(&group.version).unwrap_or(&self.version)
+    }
+
+    /// Each pool with its name, its path and its version.
+    pub fn pools(&self) -> impl Iterator<Item = (&str, String, &Pool, &str)> {
+        let workers = self.workers.iter().enumerate();
+        let workers = workers
+            .map(|(index, it)| (it.name.as_str(), format!("spec.workers[{index}]"), &it.pool, self.version_of(it)));
+        [(CONTROL_PLANE, "spec.controlPlane".into(), &self.control_plane.pool, self.version.as_str())]
+            .into_iter()
+            .chain(workers)
+    }
+
+    /// The OpenStackCluster's spec.
+    pub fn cluster_spec(&self) -> ClusterSpec {
+        let mut spec = self.infrastructure.clone();
+        if !spec.has_managed_network() && spec.network.is_none() && spec.subnets.is_empty() {
+            let cidr = given(&spec.network_cidr).is_none().then(|| "10.6.0.0/20".into());
+            spec.managed_subnets.push(ManagedSubnet { cidr, ..ManagedSubnet::default() });
+        }
+        if !spec.has_virtual_ip() {
+            let balancer = LoadBalancerSpec { enabled: true, ..LoadBalancerSpec::default() };
+            spec.api_server.get_or_insert_default().managed_load_balancer.get_or_insert(balancer);
+        }
+        let provider = spec.cloud_provider.get_or_insert_with(CloudProvider::default);
+        provider.image_repository = provider.image_repository.take().or(self.image_repository.clone());
+        if spec.has_port_security() {
+            let has_ipv6 = self.pods().iter().any(|range| range.contains(':'));
+            let rules = &mut spec.managed_security_groups.get_or_insert_default().cluster_nodes_security_group_rules;
+            // One of the user's with the same name wins.
+            let ours: Vec<_> =
+                self.cni_rules(has_ipv6).filter(|rule| rules.iter().all(|it| it.name != rule.name)).collect();
+            rules.extend(ours);
+        }
+        spec
+    }
+
+    fn cni_rules(&self, has_ipv6: bool) -> impl Iterator<Item = SecurityGroupRule> {
+        let cni = self.network.as_ref().and_then(|network| network.cni).unwrap_or_default();
+        let families = [Some((EtherType::IPv4, "")), has_ipv6.then_some((EtherType::IPv6, "-ipv6"))];
+        families.into_iter().flatten().flat_map(move |(family, suffix)| {
+            traffic(cni).iter().map(move |(name, protocol, port)| SecurityGroupRule {
+                name: format!("{cni:?}-{name}{suffix}").to_lowercase(),
+                description: None,
+                direction: Direction::Ingress,
+                ether_type: Some(family),
+                protocol: Some((*protocol).into()),
+                port_range_min: *port,
+                port_range_max: *port,
+                remote_group_id: None,
+                remote_ip_prefix: None,
+                remote_managed_groups: vec![ManagedGroup::ControlPlane, ManagedGroup::Worker],
+            })
+        })
+    }
+
+    /// A pool's machine, but for an image from the channel.
+    pub fn machine_spec(&self, pool: &Pool) -> MachineSpec {
+        let mut spec = pool.machine.clone();
+        let hinted = spec.scheduler_hint_additional_properties.iter().any(|hint| hint.name == "group");
+        // A machine with credentials of its own may be in another project than the cluster's groups.
+        if self.server_groups != Some(false) && spec.server_group.is_none() && !hinted && spec.identity_ref.is_none() {
+            spec.managed_server_group.get_or_insert_with(ManagedServerGroup::default);
+        }
+        spec
+    }
+}

@@ -1,0 +1,203 @@
+//! The checks of a blueprint's shape: names, versions, counts and ranges.
+
+use std::collections::BTreeSet;
+
+use ipnet::IpNet;
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+use super::text::{is_host, is_label, is_object_name};
+use super::{Findings, node, prefix};
+use crate::blueprint::pool::{Effect, Pool, RolloutKind, Workers};
+use crate::blueprint::{BlueprintSpec, CONTROL_PLANE};
+use crate::cluster::ClusterSpec;
+use crate::reference::ImageReference;
+use crate::{given, subnet, version};
+
+/// Leaves room for `-control-plane` and a template's digest in 63 characters.
+const NAME_LIMIT: usize = 40;
+
+pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
+    let (mut found, cluster) = (Findings::default(), spec.cluster_spec());
+    let cause = format_args!("has at most {NAME_LIMIT} lower-case letters, digits and hyphens");
+    found.require(is_label(name) && name.len() <= NAME_LIMIT, "metadata.name", cause);
+    found.add_under("spec.infrastructure", super::cluster(&cluster));
+    // It goes into the machines' user data as it is.
+    found.require(
+        cluster.endpoint_host().is_none_or(is_host),
+        "spec.infrastructure.controlPlaneEndpoint.host",
+        "is not a host",
+    );
+    versions(&mut found, spec);
+    control_plane(&mut found, spec);
+    for (_, path, pool, _) in spec.pools() {
+        machine(&mut found, &path, spec, pool);
+        node::pool(&mut found, &path, pool);
+    }
+    let mut names = BTreeSet::from([format!("{name}-{CONTROL_PLANE}")]);
+    for (index, group) in spec.workers.iter().enumerate() {
+        let path = format!("spec.workers[{index}]");
+        workers(&mut found, &path, group);
+        for share in group.shares(name) {
+            let cause = format_args!(
+                "gives the name {:?}, which must be new and have at most 63 lower-case letters, digits and hyphens",
+                share.name
+            );
+            found.require(
+                is_label(&group.name)
+                    && is_label(&share.name)
+                    && names.insert(share.name.clone())
+                    && group.name != CONTROL_PLANE,
+                &format!("{path}.name"),
+                cause,
+            );
+        }
+    }
+    let admits_pods = |pool: &Pool| pool.taints.iter().flatten().all(|taint| taint.effect == Effect::PreferNoSchedule);
+    let control_plane_does = spec.control_plane.pool.taints.is_some() && admits_pods(&spec.control_plane.pool);
+    let some_do =
+        spec.workers.is_empty() || control_plane_does || spec.workers.iter().any(|group| admits_pods(&group.pool));
+    found.require(
+        some_do,
+        "spec.workers",
+        "every group has a NoSchedule or NoExecute taint, so ordinary Pods could run nowhere",
+    );
+    network(&mut found, spec, &cluster);
+    node::shared(&mut found, spec);
+    found.into_result()
+}
+
+fn versions(found: &mut Findings, spec: &BlueprintSpec) {
+    let mut parse = |field: &str, text: &str| {
+        let version = version::parse(text);
+        found.require(version.is_some(), field, format_args!("{text:?} is not a version such as v1.34.3"));
+        version
+    };
+    let control_plane = parse("spec.version", &spec.version);
+    let own = |(index, group): (usize, &Workers)| {
+        let field = format!("spec.workers[{index}].version");
+        Some((parse(&field, given(&group.version)?)?, field))
+    };
+    for (worker, field) in spec.workers.iter().enumerate().filter_map(own).collect::<Vec<_>>() {
+        found.refuse(&field, control_plane.as_ref().and_then(|it| version::bad_skew(&worker, it)));
+    }
+}
+
+fn control_plane(found: &mut Findings, spec: &BlueprintSpec) {
+    let (replicas, field) = (spec.control_plane_replicas(), "spec.controlPlane.replicas");
+    found.require(replicas > 0, field, "must be at least 1");
+    found.require(
+        replicas <= 0 || replicas % 2 == 1 || spec.external_etcd.is_some(),
+        field,
+        "must be odd, for etcd's quorum, unless externalEtcd is set",
+    );
+    let zones = spec.infrastructure.control_plane_availability_zones.len();
+    found.require(
+        usize::try_from(replicas).is_ok_and(|it| it >= zones),
+        field,
+        format_args!("is fewer than the {zones} controlPlaneAvailabilityZones"),
+    );
+    found.require(
+        spec.control_plane.max_surge != Some(0) || replicas >= 3,
+        "spec.controlPlane.maxSurge",
+        "0 needs at least 3 replicas",
+    );
+}
+
+fn machine(found: &mut Findings, path: &str, spec: &BlueprintSpec, pool: &Pool) {
+    let (path, machine) = (format!("{path}.machine"), spec.machine_spec(pool));
+    found.add_under(&path, super::machine(&machine, &spec.infrastructure.tags));
+    found.add_under(&path, super::creatable(&machine));
+    found.require(machine.provider_id.is_none(), &format!("{path}.providerID"), "cannot be set for a pool");
+    let has_image = machine.image != ImageReference::default() || spec.channel.is_some();
+    found.require(has_image, &format!("{path}.image"), "is needed unless spec.channel is set");
+}
+
+/// A count or a percentage, as its number.
+fn amount(found: &mut Findings, field: &str, given: Option<&IntOrString>, default: i32) -> Option<i32> {
+    let number = match given {
+        None => Some(default),
+        Some(IntOrString::Int(count)) => Some(*count),
+        Some(IntOrString::String(text)) => text.strip_suffix('%').and_then(|number| number.parse().ok()),
+    };
+    found.require(number.is_some_and(|number| number >= 0), field, "is not a count or a percentage");
+    number
+}
+
+fn workers(found: &mut Findings, path: &str, group: &Workers) {
+    if let Some(bounds) = &group.autoscaling {
+        found.require(bounds.min <= bounds.max, &format!("{path}.autoscaling"), "min is above max");
+        let within = group.pool.replicas.is_none_or(|count| (bounds.min..=bounds.max).contains(&count));
+        found.require(within, &format!("{path}.replicas"), "is outside the autoscaling bounds");
+        let enough = usize::try_from(bounds.max).is_ok_and(|max| max >= group.zones.len());
+        found.require(enough, &format!("{path}.autoscaling.max"), "is fewer than the group's zones");
+    }
+    if let Some(rollout) = &group.rollout {
+        let path = format!("{path}.rollout");
+        let surge = amount(found, &format!("{path}.maxSurge"), rollout.max_surge.as_ref(), 1);
+        let unavailable = amount(found, &format!("{path}.maxUnavailable"), rollout.max_unavailable.as_ref(), 0);
+        found.require(
+            (surge, unavailable) != (Some(0), Some(0)),
+            &path,
+            "maxSurge and maxUnavailable cannot both be 0",
+        );
+        let paced = rollout.max_surge.is_some() || rollout.max_unavailable.is_some();
+        found.require(
+            !paced || rollout.kind != Some(RolloutKind::OnDelete),
+            &path,
+            "OnDelete takes no maxSurge or maxUnavailable",
+        );
+    }
+}
+
+fn ranges(found: &mut Findings, field: &str, texts: &[String]) -> Vec<IpNet> {
+    let mut ranges = Vec::new();
+    for text in texts {
+        let range = text.parse::<IpNet>().ok().filter(|range| *range == range.trunc());
+        found.require(range.is_some(), field, format_args!("{text:?} is not a CIDR"));
+        ranges.extend(range);
+    }
+    let families: BTreeSet<bool> = ranges.iter().map(|range| range.addr().is_ipv4()).collect();
+    found.require(families.len() == ranges.len(), field, "takes one CIDR for each address family");
+    ranges
+}
+
+fn network(found: &mut Findings, spec: &BlueprintSpec, cluster: &ClusterSpec) {
+    let (pods, services) =
+        (ranges(found, "spec.network.pods", &spec.pods()), ranges(found, "spec.network.services", &spec.services()));
+    let node_mask = spec.network.as_ref().and_then(|network| network.node_mask_size);
+    for range in &pods {
+        let mask = if range.addr().is_ipv4() { node_mask.unwrap_or(24) } else { 64 };
+        let cause = format_args!("a node's /{mask} must be longer than {range}, by at most 16 bits");
+        found.require((1..=16).contains(&(mask - i32::from(range.prefix_len()))), "spec.network.pods", cause);
+    }
+    found.require(
+        node_mask.is_none() || pods.iter().any(|range| range.addr().is_ipv4()),
+        "spec.network.nodeMaskSize",
+        "needs an IPv4 pod range",
+    );
+    for range in &services {
+        let cause = format_args!("{range} has more than 20 host bits, which kubeadm refuses");
+        found.require(range.max_prefix_len() - range.prefix_len() <= 20, "spec.network.services", cause);
+        let clash = pods.iter().find(|other| subnet::overlap(range, other));
+        found.refuse("spec.network.services", clash.map(|other| format!("{range} overlaps the pod range {other}")));
+    }
+    let managed = subnet::ranges(&cluster.managed_subnets, given(&cluster.network_cidr), |_| None).unwrap_or_default();
+    let endpoints = [cluster.fixed_ip(), cluster.floating_ip(), cluster.endpoint_host()];
+    found.0.extend(overlaps(spec, managed.into_iter().chain(endpoints.into_iter().flatten().filter_map(prefix))).0);
+    found.require(is_object_name(spec.service_domain()), "spec.network.serviceDomain", "is not a domain in lower case");
+}
+
+/// Where the pod and service ranges meet the machines' subnets or the endpoint.
+pub fn overlaps(spec: &BlueprintSpec, outside: impl Iterator<Item = IpNet>) -> Findings {
+    let mut found = Findings::default();
+    for other in outside {
+        for (field, texts) in [("spec.network.pods", spec.pods()), ("spec.network.services", spec.services())] {
+            let clash = texts.iter().filter_map(|text| prefix(text)).find(|range| subnet::overlap(range, &other));
+            found.refuse(
+                field,
+                clash.map(|range| format!("{range} overlaps {other}, which the machines or the endpoint use")),
+            );
+        }
+    }
+    found
+}

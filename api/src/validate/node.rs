@@ -1,0 +1,117 @@
+//! The checks of what a blueprint puts on its machines. Whatever is not sent in base64 is held to a plain form.
+
+use super::Findings;
+use super::text::{is_host, is_image_name, is_label_key, is_label_value, is_object_name, is_owner, is_path, is_url};
+use crate::blueprint::BlueprintSpec;
+use crate::blueprint::node::Setup;
+use crate::blueprint::pool::{Pool, label_route};
+use crate::given;
+
+fn each(found: &mut Findings, path: &str, texts: &[String], holds: impl Fn(&str) -> bool, what: &str) {
+    for (index, text) in texts.iter().enumerate() {
+        found.require(holds(text), &format!("{path}[{index}]"), format_args!("{text:?} is not {what}"));
+    }
+}
+
+pub fn shared(found: &mut Findings, spec: &BlueprintSpec) {
+    setup(found, "spec", &spec.setup);
+    each(found, "spec.ntpServers", &spec.ntp_servers, is_host, "a host");
+    let is_san = |text: &str| is_host(text.strip_prefix("*.").unwrap_or(text));
+    each(found, "spec.controlPlane.certificateSANs", &spec.control_plane.certificate_sans, is_san, "a host");
+    if let Some(etcd) = &spec.external_etcd {
+        each(
+            found,
+            "spec.externalEtcd.endpoints",
+            &etcd.endpoints,
+            |text| is_url(text) && text.starts_with("https"),
+            "an HTTPS URL",
+        );
+    }
+    for (field, image) in
+        [("spec.imageRepository", &spec.image_repository), ("spec.kubeVIPImage", &spec.kube_vip_image)]
+    {
+        found.require(given(image).is_none_or(is_image_name), field, "has letters, digits and - . _ / : @ only");
+    }
+    found.require(
+        spec.kube_vip_image.is_none() || spec.infrastructure.has_virtual_ip(),
+        "spec.kubeVIPImage",
+        "needs infrastructure.apiServer.virtualIP",
+    );
+    for (index, mirror) in spec.registry_mirrors.iter().enumerate() {
+        let (path, registry) = (format!("spec.registryMirrors[{index}]"), &mirror.registry);
+        let host = registry
+            .rsplit_once(':')
+            .filter(|(_, port)| port.parse::<u16>().is_ok())
+            .map_or(&**registry, |(host, _)| host);
+        found.require(
+            registry == "_default" || is_object_name(host),
+            &format!("{path}.registry"),
+            "is not a host in lower case, or _default",
+        );
+        found.require(is_url(&mirror.endpoint), &format!("{path}.endpoint"), "is not an http or https URL");
+    }
+    if let Some(proxy) = &spec.proxy {
+        found.require(given(&proxy.http).or(given(&proxy.https)).is_some(), "spec.proxy", "needs http or https");
+        // They can hold a password, so they are not quoted.
+        for (field, url) in [("spec.proxy.http", &proxy.http), ("spec.proxy.https", &proxy.https)] {
+            found.require(
+                given(url).is_none_or(|url| url.contains("://") && !url.contains('\0')),
+                field,
+                "is not a URL",
+            );
+        }
+        each(
+            found,
+            "spec.proxy.noProxy",
+            &proxy.no_proxy,
+            |text| !text.is_empty() && !text.contains([',', '\0']),
+            "one host or range",
+        );
+    }
+    let names =
+        spec.manifests.iter().enumerate().map(|(index, it)| (format!("spec.manifests[{index}].name"), &it.name));
+    for (field, name) in names.chain(spec.channel.iter().map(|it| ("spec.channel.configMap".into(), &it.config_map))) {
+        found.require(is_object_name(name), &field, "is not a Kubernetes name");
+    }
+}
+
+pub fn pool(found: &mut Findings, path: &str, pool: &Pool) {
+    setup(found, path, &pool.setup);
+    for (key, value) in pool.labels.iter().flatten() {
+        let field = format!("{path}.labels");
+        found.require(
+            is_label_key(key) && is_label_value(value),
+            &field,
+            format_args!("{key:?}: {value:?} is not a label"),
+        );
+        found.require(label_route(key).is_some(), &field, format_args!("{key:?} is reserved for Kubernetes itself"));
+    }
+    for (index, taint) in pool.taints.iter().flatten().enumerate() {
+        let plain = is_label_key(&taint.key) && given(&taint.value).is_none_or(is_label_value);
+        found.require(plain, &format!("{path}.taints[{index}]"), "its key and value must have the form of a label's");
+    }
+}
+
+fn setup(found: &mut Findings, path: &str, setup: &Setup) {
+    for (index, file) in setup.files.iter().enumerate() {
+        let path = format!("{path}.files[{index}]");
+        found.require(
+            is_path(&file.path),
+            &format!("{path}.path"),
+            "is not an absolute path of letters, digits and - . _ + @ =",
+        );
+        found.require(
+            file.content.is_some() != file.base64_from_secret.is_some(),
+            &path,
+            "needs content or base64FromSecret, and not both",
+        );
+        found.require(given(&file.owner).is_none_or(is_owner), &format!("{path}.owner"), "is not USER:GROUP");
+        let is_mode =
+            |text: &str| (3..=4).contains(&text.len()) && text.bytes().all(|digit| (b'0'..=b'7').contains(&digit));
+        found.require(
+            given(&file.permissions).is_none_or(is_mode),
+            &format!("{path}.permissions"),
+            "is not octal, such as 0644",
+        );
+    }
+}

@@ -1,0 +1,203 @@
+//! Applies a blueprint's objects: after the checks, and the control plane before the workers.
+
+use std::time::Duration;
+
+use capo_api::annotation::{APPLIED_BY, GENERATED};
+use capo_api::blueprint::CONTROL_PLANE;
+use capo_api::blueprint::status::BlueprintStatus;
+use capo_api::condition::{CHECKS_PASSED, Reason};
+use capo_api::{OpenStackBlueprint, capi, version};
+use capo_render::blueprint::{AUTOSCALER_MIN, Facts, Pool, Rendered, render};
+use kube::ResourceExt;
+use serde_json::{Value, json};
+
+use super::live::Live;
+use super::{PROVIDER_VERSION, channel, prune};
+use crate::checks::{self, Growth};
+use crate::generated::{Generated, Key};
+use crate::reconcile::{Halt, Pass, Step};
+use crate::resources::Scope;
+
+/// Cluster API's counts are of the old spec for a moment after an apply.
+const TAKE_EFFECT: Duration = Duration::from_secs(5);
+
+pub struct Rollout<'a> {
+    pub object: &'a OpenStackBlueprint,
+    pub pass: &'a Pass,
+    pub generated: Generated<'a>,
+    pub live: &'a Live<'a>,
+}
+
+fn version_of(pool: &Pool) -> Option<&str> {
+    let spec = &pool.owners.first()?["spec"];
+    spec["version"].as_str().or(spec["template"]["spec"]["version"].as_str())
+}
+
+impl Rollout<'_> {
+    pub async fn run(&self, status: &mut BlueprintStatus) -> Step {
+        let (spec, live) = (&self.object.spec, self.live);
+        let channel = channel::read(self.pass, spec).await?;
+        let runs = |pool: &str, text: &str| {
+            live.machines_of(pool).any(|machine| machine.spec.version.as_deref() == Some(text))
+        };
+        channel::advise(self.pass, spec, channel.as_ref(), status, runs)?;
+        let facts = Facts::new(&spec.cluster_spec(), live.infrastructure.as_deref());
+        let mut rendered = render(&self.object.name_any(), spec, &facts, channel.as_ref())?;
+        self.adjust(&mut rendered);
+
+        // A region's credentials come with the cluster, so there its machines are checked after that.
+        let has_credentials = spec.infrastructure.region().is_none()
+            || live
+                .infrastructure
+                .as_ref()
+                .is_some_and(|it| it.status.as_ref().is_some_and(|it| it.credentials.is_some()));
+        let lack = facts.lack(spec).or((!has_credentials).then_some("the cluster has no credentials yet"));
+        let mut held = Ok(());
+        let pools: Vec<&Pool> = rendered
+            .pools
+            .iter()
+            .filter(|pool| self.may_go(pool).inspect_err(|halt| held = Err(halt.clone())).is_ok())
+            .collect();
+        if has_credentials {
+            self.check(&rendered, &pools).await?;
+        }
+
+        let mut is_news =
+            self.apply([&rendered.infrastructure, &rendered.cluster].into_iter().chain(&rendered.resource_set)).await?;
+        self.pass.annotate(GENERATED, "true").await?;
+        if let Some(lack) = lack {
+            return Err(Halt::waiting(Reason::WaitingForClusterInfrastructure, live.trouble().unwrap_or(lack.into())));
+        }
+        for pool in pools {
+            is_news |= self.apply(pool.objects()).await?;
+            status
+                .pools
+                .iter_mut()
+                .filter(|it| it.name == pool.name)
+                .for_each(|it| it.version = version_of(pool).map(String::from));
+        }
+        let pruned = prune::surplus(self.pass, &self.generated, &rendered, live, held.is_ok()).await;
+        held.and(pruned)?;
+        if is_news {
+            self.pass.reset_timer("applied");
+        }
+        let left = TAKE_EFFECT.saturating_sub(self.pass.timer("applied"));
+        if !left.is_zero() && (is_news || !self.was_ready()) {
+            return Err(Halt::waiting_for(left, Reason::RollingOut, "waiting for Cluster API to take up the change"));
+        }
+        Ok(())
+    }
+
+    fn was_ready(&self) -> bool {
+        let conditions = self.object.status.as_ref().map_or(&[][..], |status| &status.conditions);
+        capo_api::condition::get(conditions, capo_api::condition::READY)
+            .is_some_and(|ready| ready.reason.as_deref() == Some("Ready"))
+    }
+
+    /// What only the controller knows.
+    fn adjust(&self, rendered: &mut Rendered) {
+        // So that a move takes both, and a Cluster outlives no blueprint.
+        rendered.cluster["metadata"]["ownerReferences"] = json!([self.pass.owner_reference()]);
+        if self.live.cluster.is_none() {
+            self.generated.surplus([].iter()).iter().for_each(|key| self.generated.doubt(key));
+        }
+        for deployment in rendered.pools.iter_mut().skip(1).flat_map(|pool| &mut pool.owners) {
+            let (key, scaled) =
+                (Key::of(deployment), deployment["metadata"]["annotations"][AUTOSCALER_MIN].is_string());
+            let live = self.live.deployment(&key.name);
+            if scaled && (live.is_some() || self.generated.has(&key)) {
+                deployment["spec"].as_object_mut().and_then(|spec| spec.remove("replicas"));
+            }
+            if live.is_none_or(|live| !scaled && json!(live.spec.replicas) != deployment["spec"]["replicas"]) {
+                self.generated.doubt(&key);
+            }
+        }
+        if let Some(filter) = capi::label(&self.object.metadata, capi::WATCH_FILTER_LABEL) {
+            rendered
+                .objects_mut()
+                .for_each(|object| object["metadata"]["labels"][capi::WATCH_FILTER_LABEL] = filter.into());
+        }
+    }
+
+    /// A pool that has to wait is left whole as it is, since its new image goes with its new version.
+    fn may_go(&self, pool: &Pool) -> Step {
+        let (Some(running), Some(wanted)) =
+            (self.live.control_plane_version(), version_of(pool).and_then(version::parse))
+        else {
+            return Ok(());
+        };
+        let cause = if pool.name != CONTROL_PLANE {
+            version::is_older(&running, &wanted).then(|| format!("the control plane is still at v{running}"))
+        } else if running == wanted {
+            None
+        } else {
+            let behind = self.live.oldest_worker_version().and_then(|worker| version::bad_skew(&worker, &wanted));
+            version::bad_step(&running, &wanted).or(behind.map(|cause| format!("a worker's {cause}")))
+        };
+        cause.map_or(Ok(()), |cause| {
+            Err(Halt::waiting(Reason::RollingOut, format!("{} waits to go to v{wanted}: {cause}", pool.name)))
+        })
+    }
+
+    /// Checks what is new or grows, and nothing else: a pool that stays as it is must not hold up another.
+    async fn check(&self, rendered: &Rendered, pools: &[&Pool]) -> Step {
+        let growth: Vec<Growth<'_>> = pools.iter().filter_map(|pool| self.growth(pool)).collect();
+        let is_new = !self.generated.has(&Key::of(&rendered.infrastructure)) || self.live.cluster.is_none();
+        let has_manifests = rendered.resource_set.as_ref().is_some_and(|set| self.generated.is_news(set));
+        self.pass
+            .part(CHECKS_PASSED, async {
+                if growth.is_empty() && !is_new && !has_manifests {
+                    return Ok(());
+                }
+                let identity =
+                    self.live.infrastructure.as_ref().filter(|it| it.spec.region().is_some()).map(|it| it.identity());
+                let scope =
+                    Scope::visit(self.pass, identity.as_ref().unwrap_or(&self.object.spec.infrastructure.identity_ref))
+                        .await?;
+                checks::blueprint(&scope, self.object, &growth, is_new).await
+            })
+            .await
+    }
+
+    fn growth<'p>(&self, pool: &'p Pool) -> Option<Growth<'p>> {
+        if !pool.templates.iter().chain(&pool.owners).any(|object| self.generated.is_news(object)) {
+            return None;
+        }
+        let size = |owner: &Value| {
+            let live = self.live.deployment(&Key::of(owner).name).and_then(|live| live.spec.replicas);
+            let least = owner["metadata"]["annotations"][AUTOSCALER_MIN].as_str().and_then(|text| text.parse().ok());
+            owner["spec"]["replicas"].as_u64().or(live.and_then(|count| count.try_into().ok())).or(least).unwrap_or(0)
+        };
+        let (sizes, existing): (Vec<u64>, _) =
+            (pool.owners.iter().map(size).collect(), self.live.machines_of(&pool.name).count() as u64);
+        let is_new = |template: &Value| !self.generated.has(&Key::of(template));
+        let upgrades =
+            self.live.machines_of(&pool.name).any(|machine| machine.spec.version.as_deref() != version_of(pool));
+        let rolls = existing > 0 && (upgrades || pool.templates.iter().any(is_new));
+        let surge = |owner: &Value| {
+            owner.pointer("/spec/rollout/strategy/rollingUpdate/maxSurge").and_then(Value::as_u64).unwrap_or(1)
+        };
+        let surge = if rolls { pool.owners.iter().map(surge).sum() } else { 0 };
+        let more = sizes.iter().sum::<u64>().saturating_sub(existing) + surge;
+        let first = !pool.owners.iter().any(|owner| self.generated.has(&Key::of(owner)));
+        (more > 0 || rolls || pool.templates.iter().any(is_new)).then(|| Growth {
+            pool,
+            more,
+            first,
+            largest: sizes.into_iter().max().unwrap_or(0) + surge.min(1),
+        })
+    }
+
+    /// Whether any of them changed.
+    async fn apply(&self, objects: impl Iterator<Item = &Value>) -> Step<bool> {
+        let mut is_news = false;
+        for object in objects.collect::<Vec<_>>() {
+            if self.generated.is_news(object) {
+                is_news = true;
+                self.pass.annotate(APPLIED_BY, PROVIDER_VERSION).await?;
+            }
+            self.generated.apply(object).await?;
+        }
+        Ok(is_news)
+    }
+}

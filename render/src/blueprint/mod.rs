@@ -1,0 +1,212 @@
+//! A blueprint's objects. The same blueprint must give the same objects in every release, or clusters roll.
+
+mod kubeadm;
+mod node;
+mod patch;
+mod pools;
+
+use capo_api::blueprint::{BlueprintSpec, CONTROL_PLANE};
+use capo_api::capi::CLUSTER_NAME_LABEL;
+use capo_api::cluster::{ClusterSpec, DEFAULT_API_PORT};
+use capo_api::cluster_status::ClusterStatus;
+use capo_api::validate::{self, Findings};
+use capo_api::{OpenStackCluster, given, subnet};
+use serde_json::{Value, json};
+
+use self::patch::Patcher;
+pub use self::pools::AUTOSCALER_MIN;
+use crate::channel::Channel;
+use crate::text::without_empties;
+
+/// The label by which a blueprint's ClusterResourceSet finds its Cluster.
+const BLUEPRINT_LABEL: &str = "capo-rs.cluster.x-k8s.io/blueprint";
+
+/// What the machines' settings need to know of the infrastructure, and a spec may leave to the cloud.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    pub endpoint: Option<String>,
+    pub virtual_ip: Option<String>,
+    pub subnets: Vec<String>,
+}
+
+impl Facts {
+    /// What the spec settles, and what `live` has found out.
+    pub fn new(spec: &ClusterSpec, live: Option<&OpenStackCluster>) -> Self {
+        let status: Option<&ClusterStatus> = live.and_then(|live| live.status.as_ref());
+        let address = if spec.wants_floating_ip() { spec.floating_ip() } else { spec.fixed_ip() };
+        let endpoint = spec.endpoint_host().or(spec.dns().map(|dns| dns.name.as_str())).or(address);
+        let virtual_ip =
+            spec.fixed_ip().or(status.and_then(|status| Some(status.virtual_ip.as_ref()?.address.as_str())));
+        let found = status.and_then(|status| status.network.as_ref()).into_iter().flat_map(|network| &network.subnets);
+        let recorded = |index| found.clone().nth(index).map(|subnet| subnet.cidr.clone());
+        let managed = subnet::ranges(&spec.managed_subnets, given(&spec.network_cidr), recorded).unwrap_or_default();
+        Self {
+            endpoint: endpoint.or(live.and_then(|live| live.spec.endpoint_host())).map(String::from),
+            virtual_ip: virtual_ip.map(String::from),
+            subnets: match managed.is_empty() {
+                true => found.map(|subnet| subnet.cidr.clone()).collect(),
+                false => managed.iter().map(ToString::to_string).collect(),
+            },
+        }
+    }
+
+    /// Stand-ins, for checking a blueprint before its cluster exists.
+    pub fn assumed() -> Self {
+        Self {
+            endpoint: Some("192.0.2.1".into()),
+            virtual_ip: Some("192.0.2.1".into()),
+            subnets: vec!["192.0.2.0/24".into()],
+        }
+    }
+
+    /// Why the pools cannot be rendered yet.
+    pub fn lack(&self, spec: &BlueprintSpec) -> Option<&'static str> {
+        if spec.infrastructure.has_virtual_ip() && self.virtual_ip.is_none() {
+            return Some(
+                "spec.infrastructure.apiServer.fixedIP: kube-vip needs the virtual IP, which the cloud has yet to choose",
+            );
+        }
+        (spec.proxy.is_some() && (self.endpoint.is_none() || self.subnets.is_empty())).then_some(
+            "spec.proxy: the no-proxy list needs the endpoint and the subnets, which the cloud has yet to give",
+        )
+    }
+}
+
+/// The control plane or a worker group.
+#[derive(Debug)]
+pub struct Pool {
+    pub name: String,
+    /// Of its part of the blueprint.
+    pub path: String,
+    /// The OpenStackMachineTemplate, and for workers the KubeadmConfigTemplate.
+    pub templates: Vec<Value>,
+    /// The KubeadmControlPlane, or the MachineDeployments.
+    pub owners: Vec<Value>,
+    pub health_check: Option<Value>,
+}
+
+#[derive(Debug)]
+pub struct Rendered {
+    pub cluster: Value,
+    pub infrastructure: Value,
+    pub resource_set: Option<Value>,
+    /// The control plane first.
+    pub pools: Vec<Pool>,
+}
+
+impl Pool {
+    /// Each after those that it refers to.
+    pub fn objects(&self) -> impl Iterator<Item = &Value> {
+        self.templates.iter().chain(&self.owners).chain(&self.health_check)
+    }
+}
+
+impl Rendered {
+    pub fn objects_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let pools = self
+            .pools
+            .iter_mut()
+            .flat_map(|it| it.templates.iter_mut().chain(&mut it.owners).chain(&mut it.health_check));
+        [&mut self.cluster, &mut self.infrastructure].into_iter().chain(&mut self.resource_set).chain(pools)
+    }
+    pub fn objects(&self) -> impl Iterator<Item = &Value> {
+        [&self.cluster, &self.infrastructure]
+            .into_iter()
+            .chain(&self.resource_set)
+            .chain(self.pools.iter().flat_map(Pool::objects))
+    }
+}
+
+/// What all parts of one rendering share.
+struct Renderer<'a> {
+    name: &'a str,
+    spec: &'a BlueprintSpec,
+    infrastructure: ClusterSpec,
+    facts: &'a Facts,
+    channel: Option<&'a Channel>,
+    patcher: Patcher<'a>,
+}
+
+/// The objects have no namespace: they go beside the blueprint. With no `channel`, a pool that needs one gets no image.
+pub fn render(
+    name: &str,
+    spec: &BlueprintSpec,
+    facts: &Facts,
+    channel: Option<&Channel>,
+) -> Result<Rendered, Findings> {
+    validate::blueprint(name, spec)?;
+    let mut renderer = Renderer {
+        name,
+        spec,
+        infrastructure: spec.cluster_spec(),
+        facts,
+        channel,
+        patcher: Patcher::new(&spec.patches),
+    };
+    let infrastructure = json!(renderer.infrastructure);
+    let mut rendered = Rendered {
+        cluster: renderer.cluster(),
+        infrastructure: renderer.object("OpenStackCluster", name, None, infrastructure),
+        resource_set: renderer.resource_set(),
+        pools: vec![renderer.control_plane()],
+    };
+    rendered.pools.extend(spec.workers.iter().enumerate().map(|(index, group)| renderer.workers(index, group)));
+    renderer.patcher.finish().map(|()| rendered)
+}
+
+/// Of a kind that a blueprint generates.
+pub fn api_version(kind: &str) -> Option<&'static str> {
+    Some(match kind {
+        "Cluster" | "MachineDeployment" | "MachineHealthCheck" => "cluster.x-k8s.io/v1beta2",
+        "KubeadmControlPlane" => "controlplane.cluster.x-k8s.io/v1beta2",
+        "KubeadmConfigTemplate" => "bootstrap.cluster.x-k8s.io/v1beta2",
+        "ClusterResourceSet" => "addons.cluster.x-k8s.io/v1beta2",
+        "OpenStackCluster" | "OpenStackMachineTemplate" => "infrastructure.cluster.x-k8s.io/v1beta2",
+        _ => return None,
+    })
+}
+
+fn reference(kind: &str, name: impl Into<Value>) -> Value {
+    json!({"apiGroup": api_version(kind).and_then(|text| text.split('/').next()), "kind": kind, "name": name.into()})
+}
+
+impl Renderer<'_> {
+    fn bare(&self, kind: &str, name: &str, spec: Value) -> Value {
+        json!({"apiVersion": api_version(kind), "kind": kind, "metadata": {"name": name, "labels": {CLUSTER_NAME_LABEL: self.name}}, "spec": spec})
+    }
+
+    fn object(&mut self, kind: &str, name: &str, pool: Option<&str>, spec: Value) -> Value {
+        let object = self.bare(kind, name, spec);
+        self.patcher.apply(object, pool)
+    }
+
+    /// `None` for the usual one.
+    fn api_port(&self) -> Option<i32> {
+        Some(self.infrastructure.api_port()).filter(|port| *port != DEFAULT_API_PORT)
+    }
+
+    fn cluster(&mut self) -> Value {
+        let (spec, name) = (self.spec, self.name);
+        let network = json!({
+            "pods": {"cidrBlocks": spec.pods()},
+            "services": {"cidrBlocks": spec.services()},
+            "serviceDomain": spec.service_domain(),
+            "apiServerPort": self.api_port(),
+        });
+        let fields = json!({
+            "clusterNetwork": network,
+            "infrastructureRef": reference("OpenStackCluster", name),
+            "controlPlaneRef": reference("KubeadmControlPlane", format!("{name}-{CONTROL_PLANE}")),
+        });
+        let mut cluster = self.bare("Cluster", name, without_empties(fields));
+        cluster["metadata"]["labels"][BLUEPRINT_LABEL] = name.into();
+        self.patcher.apply(cluster, None)
+    }
+
+    fn resource_set(&mut self) -> Option<Value> {
+        let selector = json!({"matchLabels": {BLUEPRINT_LABEL: self.name}});
+        let fields = json!({"clusterSelector": selector, "strategy": "Reconcile", "resources": self.spec.manifests});
+        (!self.spec.manifests.is_empty())
+            .then(|| self.object("ClusterResourceSet", &format!("{}-manifests", self.name), None, fields))
+    }
+}

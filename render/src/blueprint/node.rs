@@ -1,0 +1,152 @@
+//! The files and commands of a blueprint's machines.
+//!
+//! Cloud-init runs user data through Jinja and then YAML, so free text travels only in base64.
+
+use base64::prelude::*;
+use capo_api::blueprint::node::{File, Mirror, Proxy};
+use capo_api::blueprint::pool::Pool;
+use capo_api::given;
+use serde_json::{Value, json};
+
+use super::Renderer;
+use crate::text::{systemd, toml};
+
+const KUBE_VIP_IMAGE: &str = "ghcr.io/kube-vip/kube-vip:v0.8.9";
+const KUBE_VIP_PATH: &str = "/etc/kubernetes/manifests/kube-vip.yaml";
+
+#[derive(Default)]
+pub struct Node {
+    pub files: Vec<Value>,
+    pub before: Vec<String>,
+    pub after: Vec<String>,
+}
+
+impl Node {
+    /// A later file takes the place of an earlier one, because Cluster API refuses two with one path.
+    fn add(&mut self, file: Value) {
+        self.files.retain(|other| other["path"] != file["path"]);
+        self.files.push(file);
+    }
+
+    fn write(&mut self, path: &str, permissions: &str, text: &str) {
+        self.add_users(&File {
+            path: path.into(),
+            content: Some(text.into()),
+            permissions: Some(permissions.into()),
+            ..File::default()
+        });
+    }
+
+    fn add_users(&mut self, file: &File) {
+        let secret = file.base64_from_secret.as_ref();
+        self.add(json!({
+            "path": file.path,
+            "owner": given(&file.owner),
+            "permissions": given(&file.permissions).unwrap_or(if secret.is_some() { "0600" } else { "0644" }),
+            "encoding": "base64",
+            "content": given(&file.content).map(|text| BASE64_STANDARD.encode(text)),
+            "contentFrom": {"secret": secret},
+        }));
+    }
+
+    /// The commands that run `scripts`.
+    fn scripts<'a>(&mut self, stage: &str, scripts: impl Iterator<Item = &'a String>) -> Vec<String> {
+        let run = |(index, script): (usize, &String)| {
+            let path = format!("/etc/capo-rs/{stage}-kubeadm-{index}.sh");
+            self.write(&path, "0700", &format!("{script}\n"));
+            format!("/bin/sh {path}")
+        };
+        scripts.enumerate().map(run).collect()
+    }
+
+    fn mirror(&mut self, mirror: &Mirror) {
+        let (folder, endpoint) =
+            (format!("/etc/containerd/certs.d/{}", mirror.registry), mirror.endpoint.trim_end_matches('/'));
+        let mut text = format!("[host.{}]\ncapabilities = [\"pull\", \"resolve\"]\n", toml(endpoint));
+        if let Some(pem) = given(&mirror.ca) {
+            self.write(&format!("{folder}/ca.pem"), "0644", pem);
+            text += &format!("ca = {}\n", toml(&format!("{folder}/ca.pem")));
+        }
+        text.extend((mirror.insecure_skip_verify == Some(true)).then_some("skip_verify = true\n"));
+        text.extend((endpoint.matches('/').count() > 2).then_some("override_path = true\n"));
+        self.write(&format!("{folder}/hosts.toml"), "0644", &text);
+    }
+}
+
+impl Renderer<'_> {
+    pub(super) fn node(&self, pool: &Pool, is_control_plane: bool) -> Node {
+        let (mut node, spec) = (Node::default(), self.spec);
+        spec.registry_mirrors.iter().for_each(|mirror| node.mirror(mirror));
+        if let Some(proxy) = &spec.proxy {
+            node.write("/etc/systemd/system/containerd.service.d/http-proxy.conf", "0600", &self.proxy_unit(proxy));
+            node.before.push("systemctl daemon-reload && systemctl restart containerd".into());
+        }
+        if is_control_plane && self.infrastructure.has_virtual_ip() {
+            node.write(KUBE_VIP_PATH, "0644", &format!("{:#}\n", self.kube_vip()));
+            // On the first machine admin.conf has no rights until kubeadm has reached the API, which needs kube-vip.
+            let switch = |from, to| format!("sed -i '/\"path\"/s|/{from}.conf|/{to}.conf|' {KUBE_VIP_PATH}");
+            node.before.push(format!("test ! -f /run/kubeadm/kubeadm.yaml || {}", switch("admin", "super-admin")));
+            node.after.push(switch("super-admin", "admin"));
+        }
+        let setups = [&spec.setup, &pool.setup];
+        setups.iter().flat_map(|setup| &setup.files).for_each(|file| node.add_users(file));
+        let before = node.scripts("pre", setups.iter().flat_map(|setup| &setup.pre_kubeadm_commands));
+        let after = node.scripts("post", setups.iter().flat_map(|setup| &setup.post_kubeadm_commands));
+        node.before.extend(before);
+        node.after.extend(after);
+        node
+    }
+
+    fn proxy_unit(&self, proxy: &Proxy) -> String {
+        let spec = self.spec;
+        let local = ["localhost", "127.0.0.1", "169.254.169.254", ".svc", &format!(".{}", spec.service_domain())]
+            .map(String::from);
+        let own =
+            [spec.pods(), spec.services(), self.facts.subnets.clone(), self.facts.endpoint.iter().cloned().collect()];
+        let direct = [&local[..], &own.concat(), &proxy.no_proxy].concat().join(",");
+        let variables =
+            [("HTTP_PROXY", given(&proxy.http)), ("HTTPS_PROXY", given(&proxy.https)), ("NO_PROXY", Some(&direct))];
+        let line = |(name, value): (&str, Option<&str>)| {
+            Some(format!("Environment={}\n", systemd(&format!("{name}={}", value?))))
+        };
+        format!("[Service]\n{}", variables.into_iter().filter_map(line).collect::<String>())
+    }
+
+    fn kube_vip(&self) -> Value {
+        let (address, port) =
+            (self.facts.virtual_ip.as_deref().unwrap_or_default(), self.infrastructure.api_port().to_string());
+        let settings = [
+            ("address", address),
+            ("port", &port),
+            ("cp_enable", "true"),
+            ("cp_namespace", "kube-system"),
+            ("vip_arp", "true"),
+            ("vip_cidr", if address.contains(':') { "128" } else { "32" }),
+            ("vip_leaderelection", "true"),
+            ("vip_leaseduration", "15"),
+            ("vip_renewdeadline", "10"),
+            ("vip_retryperiod", "2"),
+        ];
+        let container = json!({
+            "name": "kube-vip",
+            "image": given(&self.spec.kube_vip_image).unwrap_or(KUBE_VIP_IMAGE),
+            "args": ["manager"],
+            "env": settings.map(|(name, value)| json!({"name": name, "value": value})),
+            "securityContext": {"capabilities": {"add": ["NET_ADMIN", "NET_RAW"]}},
+            "volumeMounts": [{"name": "kubeconfig", "mountPath": "/etc/kubernetes/admin.conf"}],
+        });
+        let mut pod = json!({
+            "apiVersion": "v1",
+            "kind": "Pod",
+            "metadata": {"name": "kube-vip", "namespace": "kube-system"},
+            "spec": {
+                "hostNetwork": true,
+                "hostAliases": [{"ip": "127.0.0.1", "hostnames": ["kubernetes"]}],
+                "containers": [container],
+                "volumes": [{"name": "kubeconfig", "hostPath": {"path": "/etc/kubernetes/admin.conf", "type": "FileOrCreate"}}],
+            },
+        });
+        pod.sort_all_objects();
+        pod
+    }
+}

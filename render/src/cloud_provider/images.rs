@@ -1,0 +1,43 @@
+//! The images that go with each Kubernetes version.
+
+use capo_api::cloud_provider::CloudProvider;
+use capo_api::given;
+
+const REGISTRY: &str = "registry.k8s.io";
+
+/// The newest patch release that we know for the minor version. Every minor version has a `.0`.
+fn provider_tag(minor: u64) -> String {
+    let patch = match minor {
+        29 | 32..=34 => 1,
+        30 => 3,
+        31 => 4,
+        _ => 0,
+    };
+    format!("v1.{minor}.{patch}")
+}
+
+/// For up to 1.31, for 1.32 and 1.33, and from 1.34.
+fn sidecar_tags(container: &str) -> Option<[&'static str; 3]> {
+    Some(match container {
+        "csi-attacher" => ["v4.4.2", "v4.7.0", "v4.10.0"],
+        "csi-provisioner" => ["v3.6.2", "v5.1.0", "v5.3.0"],
+        "csi-snapshotter" => ["v6.3.2", "v8.1.0", "v8.4.0"],
+        "csi-resizer" => ["v1.9.2", "v1.12.0", "v1.14.0"],
+        "livenessprobe" => ["v2.11.0", "v2.14.0", "v2.17.0"],
+        "csi-node-driver-registrar" => ["v2.9.2", "v2.12.0", "v2.15.0"],
+        _ => return None,
+    })
+}
+
+pub fn image(spec: &CloudProvider, container: &str, minor: u64) -> String {
+    if let Some(chosen) = spec.images.as_ref().and_then(|images| images.get(container)) {
+        return chosen.clone();
+    }
+    let registry = given(&spec.image_repository).unwrap_or(REGISTRY).trim_end_matches('/');
+    match sidecar_tags(container) {
+        Some(tags) => {
+            format!("{registry}/sig-storage/{container}:{}", tags[usize::from(minor >= 32) + usize::from(minor >= 34)])
+        }
+        None => format!("{registry}/provider-os/{container}:{}", provider_tag(minor)),
+    }
+}

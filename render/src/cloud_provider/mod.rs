@@ -1,0 +1,96 @@
+//! The cloud controller manager and the Cinder CSI driver, with their configuration.
+
+mod conf;
+mod csi;
+mod images;
+mod manager;
+mod parts;
+
+use base64::prelude::*;
+use capo_api::cloud_provider::{CloudProvider, Mode};
+use serde_json::{Value, json};
+
+pub use self::conf::Cloud;
+use crate::text::digest;
+
+/// The entry of the `clouds.yaml` that is sent.
+pub const CLOUD_NAME: &str = "openstack";
+/// The Secret's key for a random text, without which a checksum would let a reader test guesses at the password.
+pub const SALT: &str = "salt";
+/// Where every container finds the Secret.
+const FOLDER: &str = "/etc/config";
+const NAMESPACE: &str = "kube-system";
+/// In the workload cluster.
+const SECRET: &str = "openstack-cloud-provider";
+
+pub struct Provider<'a> {
+    pub spec: &'a CloudProvider,
+    /// Of the Secret and the ConfigMap in the management cluster, and of the hosted manager.
+    pub name: &'a str,
+    /// The Cluster's name.
+    pub cluster: &'a str,
+    /// The name by which the cloud knows the cluster.
+    pub unique_name: &'a str,
+    pub cloud: Cloud<'a>,
+    pub salt: &'a str,
+}
+
+/// What the programs depend on, and the configuration does not.
+pub struct Size {
+    /// Of Kubernetes.
+    pub minor_version: u64,
+    pub control_plane_machines: i32,
+}
+
+/// Of a kind that is generated here.
+pub fn api_version(kind: &str) -> Option<&'static str> {
+    Some(match kind {
+        "Secret" | "ConfigMap" | "ServiceAccount" => "v1",
+        "Deployment" | "DaemonSet" => "apps/v1",
+        "ClusterRole" | "ClusterRoleBinding" => "rbac.authorization.k8s.io/v1",
+        "CSIDriver" | "StorageClass" => "storage.k8s.io/v1",
+        _ => return None,
+    })
+}
+
+impl Provider<'_> {
+    /// The files that hold no credential.
+    fn public_files(&self) -> Vec<(&'static str, String)> {
+        let ca = self.cloud.ca.map(|pem| ("ca.pem", pem.to_owned()));
+        [("cloud.conf", conf::text(self.spec, &self.cloud))].into_iter().chain(ca).collect()
+    }
+
+    fn secret_data(&self) -> Value {
+        let private = [("clouds.yaml", self.cloud.clouds_yaml.into()), (SALT, self.salt.into())];
+        self.public_files().into_iter().chain(private).map(|(key, text)| (key, BASE64_STANDARD.encode(text))).collect()
+    }
+
+    /// The programs read their files once, so this goes on their Pods.
+    fn checksum(&self) -> Value {
+        json!({"capo-rs.cluster.x-k8s.io/config-checksum": digest(&self.secret_data())})
+    }
+
+    /// The Secret and the ConfigMap for the management cluster. They have no namespace.
+    pub fn configuration(&self) -> Vec<Value> {
+        let public: Value = self.public_files().into_iter().collect();
+        vec![
+            parts::object("Secret", None, self.name, json!({"data": self.secret_data()})),
+            parts::object("ConfigMap", None, self.name, json!({"data": public})),
+        ]
+    }
+
+    /// What runs in the management cluster. These have no namespace.
+    pub fn hosted(&self, size: &Size) -> Vec<Value> {
+        if self.spec.mode == Mode::Hosted { manager::hosted(self, size) } else { Vec::new() }
+    }
+
+    /// What goes to the workload cluster.
+    pub fn workload(&self, size: &Size) -> Vec<Value> {
+        let mut objects = if self.spec.mode == Mode::InCluster { manager::in_cluster(self, size) } else { Vec::new() };
+        objects.extend(self.spec.csi.iter().flat_map(|options| csi::objects(self, options, size)));
+        if !objects.is_empty() {
+            objects.insert(0, parts::object("Secret", Some(NAMESPACE), SECRET, json!({"data": self.secret_data()})));
+        }
+        objects
+    }
+}
