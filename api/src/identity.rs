@@ -31,6 +31,7 @@ pub struct IdentityRef {
     #[schemars(length(min = 1))]
     pub cloud_name: String,
     /// Takes the place of the entry's `region_name`.
+    #[schemars(length(max = 255))]
     pub region: Option<String>,
 }
 

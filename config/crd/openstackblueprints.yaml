@@ -224,6 +224,7 @@ spec:
                             type: string
                           region:
                             description: Takes the place of the entry's `region_name`.
+                            maxLength: 255
                             type: string
                           type:
                             default: Secret
@@ -1272,6 +1273,7 @@ spec:
                                 type: string
                               region:
                                 description: Takes the place of the entry's `region_name`.
+                                maxLength: 255
                                 type: string
                               type:
                                 default: Secret
@@ -1991,6 +1993,7 @@ spec:
                         type: string
                       region:
                         description: Takes the place of the entry's `region_name`.
+                        maxLength: 255
                         type: string
                       type:
                         default: Secret
@@ -2958,6 +2961,7 @@ spec:
                               type: string
                             region:
                               description: Takes the place of the entry's `region_name`.
+                              maxLength: 255
                               type: string
                             type:
                               default: Secret

@@ -413,6 +413,7 @@ spec:
                             type: string
                           region:
                             description: Takes the place of the entry's `region_name`.
+                            maxLength: 255
                             type: string
                           type:
                             default: Secret
@@ -1221,6 +1222,7 @@ spec:
                     type: string
                   region:
                     description: Takes the place of the entry's `region_name`.
+                    maxLength: 255
                     type: string
                   type:
                     default: Secret
@@ -2510,6 +2512,7 @@ spec:
                             type: string
                           region:
                             description: Takes the place of the entry's `region_name`.
+                            maxLength: 255
                             type: string
                           type:
                             default: Secret
@@ -3229,6 +3232,7 @@ spec:
                     type: string
                   region:
                     description: Takes the place of the entry's `region_name`.
+                    maxLength: 255
                     type: string
                   type:
                     default: Secret

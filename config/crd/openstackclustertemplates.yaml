@@ -395,6 +395,7 @@ spec:
                                     type: string
                                   region:
                                     description: Takes the place of the entry's `region_name`.
+                                    maxLength: 255
                                     type: string
                                   type:
                                     default: Secret
@@ -1203,6 +1204,7 @@ spec:
                             type: string
                           region:
                             description: Takes the place of the entry's `region_name`.
+                            maxLength: 255
                             type: string
                           type:
                             default: Secret
@@ -2146,6 +2148,7 @@ spec:
                                     type: string
                                   region:
                                     description: Takes the place of the entry's `region_name`.
+                                    maxLength: 255
                                     type: string
                                   type:
                                     default: Secret
@@ -2865,6 +2868,7 @@ spec:
                             type: string
                           region:
                             description: Takes the place of the entry's `region_name`.
+                            maxLength: 255
                             type: string
                           type:
                             default: Secret

@@ -104,6 +104,7 @@ spec:
                     type: string
                   region:
                     description: Takes the place of the entry's `region_name`.
+                    maxLength: 255
                     type: string
                   type:
                     default: Secret

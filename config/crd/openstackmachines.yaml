@@ -169,6 +169,7 @@ spec:
                     type: string
                   region:
                     description: Takes the place of the entry's `region_name`.
+                    maxLength: 255
                     type: string
                   type:
                     default: Secret
@@ -976,6 +977,7 @@ spec:
                     type: string
                   region:
                     description: Takes the place of the entry's `region_name`.
+                    maxLength: 255
                     type: string
                   type:
                     default: Secret

@@ -116,19 +116,30 @@ impl<'a> Tenancy<'a> {
             .ok_or_else(|| Halt::needs_user(Reason::ReferenceNotFound, message()))
     }
 
-    /// A grant is never taken back: Keystone would delete the user's application credentials with it.
     async fn account(&self, project: Arc<Project>, roles: &[String], role_ids: Vec<String>) -> Step<Account> {
         let (scope, slot) = (&self.manager.scope, Slot::new(&self.name, &[], self.user_id()));
         let user =
             scope.ensure(&WantedUser { slot, domain_id: scope.project.id(), manager: &self.manager.login }).await?;
-        let query = GRANTS.list_below(&[&project.id, "users", &user.id, "roles"]);
+        let account = Account { project, user, role_ids };
+        // Either may have been deleted, as when a region that was copied in a move is deleted on the other side.
+        let doubt = |_: &Halt| {
+            scope.project.table::<Project>().doubt(&account.project.id);
+            scope.project.table::<User>().doubt(&account.user.id);
+        };
+        self.grant(&account, roles).await.inspect_err(doubt)?;
+        Ok(account)
+    }
+
+    /// A grant is never taken back: Keystone would delete the user's application credentials with it.
+    async fn grant(&self, Account { project, user, role_ids }: &Account, roles: &[String]) -> Step {
+        let (scope, query) = (&self.manager.scope, GRANTS.list_below(&[&project.id, "users", &user.id, "roles"]));
         let has = |granted: &[Common], id: &String| granted.iter().any(|role| role.id == *id);
         let granted = scope.lookup(&query, |granted| role_ids.iter().all(|id| has(granted, id))).await?;
-        for (name, id) in roles.iter().zip(&role_ids).filter(|(_, id)| !has(&granted, id)) {
+        for (name, id) in roles.iter().zip(role_ids).filter(|(_, id)| !has(&granted, id)) {
             let request = GRANTS.call(Method::PUT, &[&project.id, "users", &user.id, "roles", id], "create");
             scope.act(&Action::new(Verb::Create, "RoleGrant", &format!("{name} on {}", project.name), request)).await?;
         }
-        Ok(Account { project, user, role_ids })
+        Ok(())
     }
 
     /// Logs in to the project as its user.

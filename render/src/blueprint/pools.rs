@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use capo_api::blueprint::pool::{self, LabelRoute, RolloutKind, Share, Workers, label_route};
 use capo_api::blueprint::{CONTROL_PLANE, GROUP_LABEL};
-use capo_api::capi::CONTROL_PLANE_LABEL;
+use capo_api::capi::{CLUSTER_NAME_LABEL, CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL};
 use capo_api::machine::MachineSpec;
 use capo_api::reference::ImageReference;
 use capo_api::{admission, given, version};
@@ -144,6 +144,8 @@ impl Renderer<'_> {
 
     fn deployment(&mut self, group: &Workers, share: &Share<'_>, machine: &Value, config: &Value) -> Value {
         let mut labels = machine_labels(&group.pool);
+        let selector = BTreeMap::from([(CLUSTER_NAME_LABEL, self.name), (DEPLOYMENT_LABEL, &share.name)]);
+        labels.extend(selector.clone());
         labels.insert(GROUP_LABEL, &group.name);
         let strategy = group.rollout.as_ref().map(|it| {
             json!({"type": it.kind.unwrap_or(RolloutKind::RollingUpdate), "rollingUpdate": {"maxSurge": it.max_surge, "maxUnavailable": it.max_unavailable}})
@@ -151,7 +153,7 @@ impl Renderer<'_> {
         let fields = json!({
             "clusterName": self.name,
             "replicas": share.replicas,
-            "selector": {"matchLabels": {capo_api::capi::CLUSTER_NAME_LABEL: self.name, capo_api::capi::DEPLOYMENT_LABEL: share.name}},
+            "selector": {"matchLabels": selector},
             "rollout": {"strategy": strategy},
             "template": {
                 "metadata": {"labels": labels},
