@@ -63,6 +63,7 @@ class ApiServer:
                 # Reach a Service by its endpoints, of which there are none, not its cluster IP.
                 "--enable-aggregator-routing",
                 "--authorization-mode=RBAC",
+                "--allow-privileged=true",
                 f"--client-ca-file={self.ca}",
                 f"--tls-cert-file={self.certificates}/tls.crt",
                 f"--tls-private-key-file={self.certificates}/tls.key",

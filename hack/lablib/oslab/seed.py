@@ -179,6 +179,7 @@ def cloud(admin):
         "/v2/images",
         json={
             "name": "tiny",
+            "k8s": "v1.34.3",
             "disk_format": "raw",
             "container_format": "bare",
             "visibility": "public",
