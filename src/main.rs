@@ -1,15 +1,24 @@
 //! The capo-rs command.
 
+mod commands;
 mod logging;
+mod output;
+mod views;
 
 use std::ffi::OsString;
-use std::io::Write;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use capo_controllers::manager;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::output::print;
+
+/// A cluster's pass is a deep nest of futures, which outgrows the usual 2 MiB in a debug build. Only what is used costs
+/// memory.
+const STACK_SIZE: usize = 32 << 20;
 
 #[derive(Parser)]
 #[command(version, about, propagate_version = true, args_override_self = true)]
@@ -20,6 +29,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Operator(commands::Command),
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  source <(capo-rs completion bash)")]
+    Completion { shell: clap_complete::Shell },
     /// Run the controllers
     Manager {
         #[command(flatten)]
@@ -39,7 +53,27 @@ enum Command {
 
 fn main() -> ExitCode {
     let complain = |error: &anyhow::Error| eprintln!("capo-rs: {error:#}");
-    match Cli::parse_from(arguments()).command {
+    let cli = match Cli::try_parse_from(arguments()) {
+        Ok(cli) => cli,
+        // For `plan`, clap's usual 2 would say that there are changes.
+        Err(error) if error.use_stderr() && arguments().get(1).is_some_and(|name| name == "plan") => {
+            _ = error.print();
+            return ExitCode::FAILURE;
+        }
+        Err(error) => error.exit(),
+    };
+    match cli.command {
+        Command::Operator(command) => {
+            let run = move || runtime()?.block_on(command.run());
+            let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run).map_err(anyhow::Error::from);
+            let run = thread.and_then(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            run.inspect_err(complain).unwrap_or(ExitCode::FAILURE)
+        }
+        Command::Completion { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "capo-rs", &mut script);
+            exit_code(print(&String::from_utf8_lossy(&script)), complain)
+        }
         Command::Manager { options, logging } => {
             logging.install();
             exit_code(run_manager(*options), |error| tracing::error!("{error:#}"))
@@ -58,17 +92,16 @@ fn arguments() -> Vec<OsString> {
     arguments
 }
 
-/// Unlike `print!`, this does not panic on a closed pipe.
-fn print(text: &str) -> Result<()> {
-    Ok(std::io::stdout().write_all(text.as_bytes())?)
-}
-
 fn exit_code(result: Result<()>, report: impl Fn(&anyhow::Error)) -> ExitCode {
     result.inspect_err(report).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_SIZE).build()
+}
+
 fn run_manager(options: manager::Options) -> Result<()> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    let runtime = runtime()?;
     let result = runtime.block_on(manager::run(options));
     // No pass may go on, and none is waited for: the Lease may be someone else's by now.
     runtime.shutdown_background();

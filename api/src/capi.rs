@@ -24,6 +24,7 @@ pub const DELETE_FOR_MOVE_ANNOTATION: &str = "clusterctl.cluster.x-k8s.io/delete
 pub struct ClusterSpec {
     pub paused: bool,
     pub infrastructure_ref: ObjectReference,
+    pub control_plane_ref: ObjectReference,
     pub topology: Versioned,
 }
 

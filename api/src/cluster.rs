@@ -10,6 +10,7 @@ use crate::cloud_provider::CloudProvider;
 use crate::cluster_status::ClusterStatus;
 use crate::endpoint::{ApiServer, Dns, Endpoint};
 use crate::identity::{IdentityKind, IdentityRef};
+use crate::lifecycle::{Lifecycle, Policy, Type};
 use crate::machine::MachineSpec;
 use crate::reference::{NeutronFilter, Reference, SubnetFilter};
 use crate::schema::{rule, set, yes};
@@ -90,6 +91,8 @@ pub struct ClusterSpec {
     pub managed_ssh_key: Option<Switch>,
     /// Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
     pub cloud_provider: Option<CloudProvider>,
+    /// For each type of resource, whether to sync it, only check it, or ignore it. The default is to sync all.
+    pub lifecycle: Option<Lifecycle>,
     /// A server through which to reach the machines by SSH.
     pub bastion: Option<Bastion>,
 }
@@ -142,6 +145,11 @@ pub struct Bastion {
     pub enabled: bool,
     /// Its server. It always uses the cluster's credentials.
     pub spec: Option<MachineSpec>,
+    /// Who may reach it by SSH, under managed security groups. The default is anyone.
+    #[serde(rename = "allowedCIDRs")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(transform = set)]
+    pub allowed_cidrs: Vec<String>,
     /// Its zone. By default Nova chooses.
     pub availability_zone: Option<String>,
     /// The floating IP to use. By default one is allocated.
@@ -182,6 +190,10 @@ impl ClusterSpec {
 
     pub fn cloud_provider(&self) -> Option<&CloudProvider> {
         self.cloud_provider.as_ref().filter(|provider| provider.enabled)
+    }
+
+    pub fn policy(&self, kind: Type) -> Policy {
+        self.lifecycle.as_ref().map_or(Policy::Sync, |lifecycle| lifecycle.policy(kind))
     }
 
     pub fn has_managed_ssh_key(&self) -> bool {

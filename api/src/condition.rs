@@ -42,6 +42,8 @@ pub enum Reason {
     WaitingForDNS,
     WaitingForControlPlane,
     RollingOut,
+    NotManaged,
+    LifecycleViolation,
     ChecksFailed,
     ClusterMissing,
     ProviderTooOld,

@@ -15,6 +15,7 @@ pub mod floating_pool;
 pub mod identity;
 pub mod ip_pool;
 pub mod ipam;
+pub mod lifecycle;
 pub mod machine;
 pub mod port;
 pub mod reference;

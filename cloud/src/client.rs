@@ -24,6 +24,7 @@ pub struct Client {
     pub(crate) budget: Arc<Budget>,
     pub(crate) metrics: Metrics,
     pub(crate) project_id: Arc<str>,
+    pub(crate) rehearsal: Option<Arc<crate::rehearsal::Rehearsal>>,
 }
 
 /// A successful answer.
@@ -31,6 +32,8 @@ pub struct Reply {
     /// Null if there was no JSON.
     pub body: Value,
     pub request_id: Option<String>,
+    /// In a rehearsal, the resource that an update would change.
+    pub before: Option<Value>,
     /// The cloud's own clock.
     pub(crate) date: Option<Timestamp>,
 }
@@ -38,6 +41,13 @@ pub struct Reply {
 impl Client {
     /// Sends `request`, with a few quick retries where they are safe. Longer waits are the caller's.
     pub async fn send(&self, request: &Request) -> Result<Reply> {
+        match &self.rehearsal {
+            Some(rehearsal) => Box::pin(rehearsal.send(self, request)).await,
+            None => self.send_now(request).await,
+        }
+    }
+
+    pub(crate) async fn send_now(&self, request: &Request) -> Result<Reply> {
         let (mut retries, mut logged_in_again) = (0, false);
         loop {
             let token = self.login.token().await?;

@@ -12,22 +12,25 @@ use serde_saphyr::DuplicateKeyPolicy;
 use crate::catalog::Service;
 use crate::credentials::{Credentials, Interface, Trust};
 
-const SIZE_LIMIT: usize = 256 * 1024;
+pub(crate) const SIZE_LIMIT: usize = 256 * 1024;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
-pub struct ConfigError(String);
+pub struct ConfigError(pub(crate) String);
+
+pub(crate) type Entries = BTreeMap<String, Option<Entry>>;
 
 #[derive(Deserialize)]
 struct File {
-    clouds: Option<BTreeMap<String, Option<Entry>>>,
+    clouds: Option<Entries>,
 }
 
 // Fields are text even where they look like numbers, so that `007` stays `007`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+pub(crate) struct Entry {
     auth: Option<Auth>,
+    cacert: Option<String>,
     auth_type: Option<String>,
     identity_api_version: Option<String>,
     region_name: Option<String>,
@@ -87,26 +90,30 @@ pub(crate) struct Wanted<'a> {
 }
 
 pub(crate) fn parse(yaml: &[u8], wanted: &Wanted<'_>, cacert: &[u8]) -> Result<Credentials, ConfigError> {
-    let mut clouds = read(yaml).map_err(|cause| ConfigError(format!("clouds.yaml {cause}")))?;
-    let known: Vec<String> = clouds.keys().take(10).cloned().collect();
-    let cloud = match (wanted.cloud, known.as_slice()) {
-        (Some(cloud), _) => cloud,
-        (None, [only]) => only,
-        (None, _) => return Err(ConfigError(format!("clouds.yaml: choose one of {known:?} with cloudName"))),
-    };
-    let Some(entry) = clouds.remove(cloud) else {
-        return Err(ConfigError(format!("clouds.yaml has no entry clouds.{cloud}; it has {known:?}")));
-    };
-    let entry = entry.unwrap_or_default();
+    let clouds = read(yaml).map_err(|cause| ConfigError(format!("clouds.yaml {cause}")))?;
+    let (cloud, entry) =
+        choose(clouds, wanted.cloud, "cloudName").map_err(|cause| ConfigError(format!("clouds.yaml{cause}")))?;
     let trust = entry.trust(cacert).map_err(ConfigError)?;
     entry.credentials(wanted, trust).map_err(|cause| ConfigError(format!("clouds.yaml: clouds.{cloud}.{cause}")))
 }
 
-fn read(bytes: &[u8]) -> Result<BTreeMap<String, Option<Entry>>, String> {
+/// The entry `cloud`, or the only one. The error follows the file's name, and `how` is the way to choose.
+pub(crate) fn choose(mut clouds: Entries, cloud: Option<&str>, how: &str) -> Result<(String, Entry), String> {
+    let known: Vec<String> = clouds.keys().take(10).cloned().collect();
+    let name = match (cloud, known.as_slice()) {
+        (Some(cloud), _) => cloud,
+        (None, [only]) => only,
+        (None, _) => return Err(format!(": choose one of {known:?} with {how}")),
+    };
+    let entry = clouds.remove(name).ok_or_else(|| format!(" has no entry clouds.{name}; it has {known:?}"))?;
+    Ok((name.into(), entry.unwrap_or_default()))
+}
+
+pub(crate) fn read(bytes: &[u8]) -> Result<Entries, String> {
     if bytes.len() > SIZE_LIMIT {
-        return Err(format!("is {} bytes, and the limit is {SIZE_LIMIT}", bytes.len()));
+        return Err(format!("is too large: the limit is {SIZE_LIMIT} bytes"));
     }
-    let text = decode(bytes).ok_or("is not UTF-8 or UTF-16 text")?;
+    let text = crate::text::decode(bytes).ok_or("is not UTF-8 or UTF-16 text")?;
     documents::<IgnoredAny>(&text).map_err(|place| {
         format!("is not valid YAML{place}; check the indentation, and quote values with special characters")
     })?;
@@ -127,17 +134,6 @@ fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
     })
 }
 
-fn decode(bytes: &[u8]) -> Option<String> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        char::decode_utf16(rest.as_chunks().0.iter().copied().map(unit)).collect::<Result<String, _>>().ok()
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    }
-}
-
 fn given(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|text| !text.is_empty())
 }
@@ -146,8 +142,24 @@ fn is_any(field: &Option<String>, words: &[&str]) -> bool {
     given(field).is_some_and(|text| words.iter().any(|word| text.eq_ignore_ascii_case(word)))
 }
 
+/// `Self` with each field of `$first`, or else of `$second`.
+macro_rules! either {
+    ($first:ident, $second:ident; $($field:ident)*) => { Self { $($field: $first.$field.or($second.$field),)* } };
+}
+
 impl Entry {
-    fn credentials(mut self, wanted: &Wanted<'_>, trust: Trust) -> Result<Credentials, String> {
+    /// Takes what it lacks from `other`.
+    pub(crate) fn or(mut self, mut other: Self) -> Self {
+        self.auth = Some(self.auth.take().unwrap_or_default().or(other.auth.take().unwrap_or_default()));
+        either!(self, other; auth cacert auth_type identity_api_version region_name regions endpoint_type interface verify insecure profile)
+    }
+
+    /// A path. Only a user's own file may have it followed.
+    pub(crate) fn cacert(&self) -> Option<&str> {
+        given(&self.cacert)
+    }
+
+    pub(crate) fn credentials(mut self, wanted: &Wanted<'_>, trust: Trust) -> Result<Credentials, String> {
         let mut auth = self.auth.take().unwrap_or_default();
         auth.auth_url = wanted.domain_at.map(String::from).or(auth.auth_url);
         let region = self.region(wanted.region)?;
@@ -218,7 +230,7 @@ impl Entry {
         Ok(Interface { name, or_public: or_public && name != "public" })
     }
 
-    fn trust(&self, cacert: &[u8]) -> Result<Trust, String> {
+    pub(crate) fn trust(&self, cacert: &[u8]) -> Result<Trust, String> {
         if is_any(&self.verify, &["false", "no", "off"]) || is_any(&self.insecure, &["true", "yes", "on"]) {
             Ok(Trust::Anyone)
         } else if cacert.trim_ascii().is_empty() {
@@ -234,6 +246,11 @@ impl Entry {
 const NO_RENEWAL: &str = "a controller cannot renew this kind of login; use a password or an application credential";
 
 impl Auth {
+    fn or(self, other: Self) -> Self {
+        either!(self, other; auth_url username user_id password token application_credential_id application_credential_name
+            application_credential_secret project_id project_name tenant_id tenant_name user_domain_id user_domain_name
+            project_domain_id project_domain_name domain_id domain_name default_domain)
+    }
     fn is_application_credential(&self) -> bool {
         let named = given(&self.application_credential_id).or(given(&self.application_credential_name));
         named.is_some() && secret(&self.password, "password").is_err()

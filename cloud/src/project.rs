@@ -31,11 +31,18 @@ pub struct Settings {
     pub request_timeout: Duration,
     /// How long a full list or a lookup is used.
     pub max_age: Duration,
+    /// With one, no write reaches a cloud.
+    pub rehearsal: Option<Arc<crate::rehearsal::Rehearsal>>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { requests_per_second: 20, request_timeout: Duration::from_secs(60), max_age: Duration::from_secs(600) }
+        Self {
+            requests_per_second: 20,
+            request_timeout: Duration::from_secs(60),
+            max_age: Duration::from_secs(600),
+            rehearsal: None,
+        }
     }
 }
 
@@ -72,7 +79,7 @@ impl Clouds {
 
     /// Logs in unless a token is at hand. Only a working login leads to a project's caches.
     pub async fn connect(&self, credentials: &Credentials) -> Result<Project> {
-        let Settings { requests_per_second, request_timeout, max_age } = self.settings;
+        let Settings { requests_per_second, request_timeout, max_age, .. } = self.settings;
         let login = self.logins.get(credentials.fingerprint(), || {
             let trust = &credentials.trust;
             let http = self.http.get(trust.clone(), || transport::http_client(trust, request_timeout))?;
@@ -90,7 +97,13 @@ impl Clouds {
             })
         })?;
         let project_id = token.project_id.as_str().into();
-        let client = Client { login, budget: shared.budget.clone(), metrics: self.metrics.clone(), project_id };
+        let client = Client {
+            login,
+            budget: shared.budget.clone(),
+            metrics: self.metrics.clone(),
+            project_id,
+            rehearsal: self.settings.rehearsal.clone(),
+        };
         Ok(Project { client, user_id: token.user_id.clone(), shared })
     }
 }

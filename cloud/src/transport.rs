@@ -147,7 +147,7 @@ pub(crate) async fn exchange(builder: RequestBuilder) -> Result<(Reply, HeaderMa
     let request_id = request_id.map(|id| id.chars().take(64).collect());
     let body = serde_json::from_slice(&bytes).unwrap_or(Value::Null);
     if response.status().is_success() {
-        return Ok((Reply { body, request_id, date }, headers));
+        return Ok((Reply { body, request_id, date, before: None }, headers));
     }
     let retry_after = header(RETRY_AFTER.as_str()).and_then(|text| {
         let until = || http_date(text)?.duration_since(date.unwrap_or_else(Timestamp::now)).try_into().ok();

@@ -299,6 +299,12 @@ spec:
               bastion:
                 description: A server through which to reach the machines by SSH.
                 properties:
+                  allowedCIDRs:
+                    description: Who may reach it by SSH, under managed security groups. The default is anyone.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
                   availabilityZone:
                     description: Its zone. By default Nova chooses.
                     type: string
@@ -1240,6 +1246,107 @@ spec:
                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
                 - message: cloudName is required
                   rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
+              lifecycle:
+                description: For each type of resource, whether to sync it, only check it, or ignore it. The default is to sync all.
+                properties:
+                  bastion:
+                    description: The bastion's server, ports and volumes.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  dnsRecord:
+                    description: The endpoint's DNS record.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  floatingIP:
+                    description: The floating IPs of the endpoint and of the bastion.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  keyPair:
+                    description: The managed key pair.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  loadBalancer:
+                    description: The balancer with its parts, and the port of the balancer or of the virtual IP.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  network:
+                    description: The managed network.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  phase:
+                    description: Syncs one stage, checks the earlier ones and ignores the later ones. A field for a type wins over it.
+                    enum:
+                    - network
+                    - security
+                    - cluster
+                    type: string
+                  router:
+                    description: The router and its interfaces.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  securityGroup:
+                    description: The managed security groups and their rules.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  serverGroup:
+                    description: The managed server groups.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  subnet:
+                    description: Its subnets.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                type: object
               managedSSHKey:
                 description: Generate a key pair for the machines that name none. It is in the Secret `<this object's name>-ssh-key`.
                 properties:
@@ -2387,6 +2494,12 @@ spec:
               bastion:
                 description: A server through which to reach the machines by SSH.
                 properties:
+                  allowedCIDRs:
+                    description: Who may reach it by SSH, under managed security groups. The default is anyone.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
                   availabilityZone:
                     description: Its zone. By default Nova chooses.
                     type: string
@@ -3250,6 +3363,107 @@ spec:
                   rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
                 - message: cloudName is required
                   rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
+              lifecycle:
+                description: For each type of resource, whether to sync it, only check it, or ignore it. The default is to sync all.
+                properties:
+                  bastion:
+                    description: The bastion's server, ports and volumes.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  dnsRecord:
+                    description: The endpoint's DNS record.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  floatingIP:
+                    description: The floating IPs of the endpoint and of the bastion.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  keyPair:
+                    description: The managed key pair.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  loadBalancer:
+                    description: The balancer with its parts, and the port of the balancer or of the virtual IP.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  network:
+                    description: The managed network.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  phase:
+                    description: Syncs one stage, checks the earlier ones and ignores the later ones. A field for a type wins over it.
+                    enum:
+                    - network
+                    - security
+                    - cluster
+                    type: string
+                  router:
+                    description: The router and its interfaces.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  securityGroup:
+                    description: The managed security groups and their rules.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  serverGroup:
+                    description: The managed server groups.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                  subnet:
+                    description: Its subnets.
+                    enum:
+                    - Sync
+                    - Ignore
+                    - WarnIfInsufficientAccess
+                    - ExistsAndValidates
+                    - ExistsAndWarnIfChanges
+                    type: string
+                type: object
               managedNetwork:
                 description: Settings for the network that `managedSubnets` creates.
                 properties:

@@ -10,8 +10,8 @@ use capo_api::{
     OpenStackBlueprint, OpenStackCluster, OpenStackClusterIdentity, OpenStackFloatingIPPool, OpenStackIPPool,
     OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
 };
-use capo_cloud::Clouds;
-use k8s_openapi::api::core::v1::Namespace;
+use capo_cloud::{Clouds, Credentials};
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
 use kube::core::PartialObjectMeta;
 use kube::runtime::events::Recorder;
 use kube::runtime::reflector::store::Writer;
@@ -21,7 +21,7 @@ use parking_lot::Mutex;
 
 use crate::manager::Metrics;
 use crate::protection::Protection;
-use crate::reconcile::Memories;
+use crate::reconcile::{Memories, Planned};
 use crate::secrets::Secrets;
 
 /// Queues one object for another pass.
@@ -37,10 +37,22 @@ pub struct Context {
     pub memories: Memories,
     pub recorder: Recorder,
     pub metrics: Metrics,
+    /// Set when a command runs the controllers' code. Nothing is then written to Kubernetes.
+    pub detached: Option<Detached>,
     pub sync_period: Duration,
     pub watch_filter: Option<String>,
     /// The CAs for a Secret that has no `cacert` key. Empty means the system's.
     pub ca_certs: Vec<u8>,
+}
+
+/// What a command gives the passes, and collects from them.
+pub struct Detached {
+    /// Those among its manifests.
+    pub config_maps: Vec<ConfigMap>,
+    /// The user's own, for an object whose Secret is not at hand.
+    pub credentials: Result<Credentials, String>,
+    pub actions: Mutex<Vec<Planned>>,
+    pub warnings: Mutex<Vec<String>>,
 }
 
 /// A lock for each thing that the passes of several objects must not work on at once.

@@ -60,7 +60,7 @@ impl Key {
 }
 
 /// Whether `live` has all that `wanted` says, whatever the server has added.
-fn covers(live: &Value, wanted: &Value) -> bool {
+pub fn covers(live: &Value, wanted: &Value) -> bool {
     match (live, wanted) {
         (_, Value::Object(wanted)) => wanted.iter().all(|(key, wanted)| covers(&live[key], wanted)),
         (Value::Array(live), Value::Array(wanted)) => {

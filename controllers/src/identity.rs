@@ -21,6 +21,17 @@ pub async fn credentials(context: &Context, namespace: &str, identity: &Identity
     };
     let fail = |cause: &str| refuse(format!("Secret {name} {cause}"));
     let data = context.secrets.follow(&namespace, &name, wake).await?;
+    if let (None, Some(detached)) = (&data, &context.detached) {
+        let note = format!("Secret {name} is not at hand, so your own credentials stand in for it");
+        let mut warnings = detached.warnings.lock();
+        if !name.is_empty() && !warnings.contains(&note) {
+            warnings.push(note);
+        }
+        return detached
+            .credentials
+            .clone()
+            .map_err(|cause| fail(&format!("is not at hand, and nothing can stand in: {cause}")));
+    }
     let data = data.ok_or_else(|| fail(&format!("does not exist in namespace {namespace}")))?;
     let yaml = data.get("clouds.yaml").ok_or_else(|| fail("has no key clouds.yaml"))?;
     let cacert = data.get("cacert").map_or(&context.ca_certs, |pem| &pem.0);

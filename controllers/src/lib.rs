@@ -11,6 +11,7 @@ mod identity;
 mod machine;
 pub mod manager;
 mod objects;
+pub mod operator;
 mod pool;
 mod protection;
 mod reconcile;

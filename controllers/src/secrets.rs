@@ -21,6 +21,8 @@ pub struct Secrets {
     /// The only namespace in which we hear of changes, if it is not all of them.
     watched: Option<String>,
     cached: Mutex<HashMap<(String, String), Cached>>,
+    /// For a command: those that it was given, and those that would have been written.
+    supposed: Mutex<HashMap<(String, String), Secret>>,
 }
 
 #[derive(Default)]
@@ -31,17 +33,26 @@ struct Cached {
 
 impl Secrets {
     pub fn new(client: Client, watched: Option<&str>) -> Self {
-        Self { client, watched: watched.map(String::from), cached: Mutex::default() }
+        Self { client, watched: watched.map(String::from), cached: Mutex::default(), supposed: Mutex::default() }
     }
 
-    /// A Secret's data from the API server, or `None` if there is no such Secret.
-    pub async fn read(&self, namespace: &str, name: &str) -> Step<Option<Data>> {
-        if !is_name(namespace) || !is_name(name) {
-            return Ok(None);
+    pub fn suppose(&self, namespace: &str, name: &str, kind: Option<&str>, data: Data) {
+        let secret = Secret { type_: kind.map(String::from), data: Some(data), ..Secret::default() };
+        self.supposed.lock().insert((namespace.into(), name.into()), secret);
+    }
+
+    /// A Secret from the API server, or `None` if there is no such Secret.
+    pub async fn get(&self, namespace: &str, name: &str) -> Step<Option<Secret>> {
+        let supposed = self.supposed.lock().get(&(namespace.into(), name.into())).cloned();
+        if supposed.is_some() || !is_name(namespace) || !is_name(name) {
+            return Ok(supposed);
         }
-        let secret = Api::<Secret>::namespaced(self.client.clone(), namespace).get_opt(name).await;
-        let secret = secret.map_err(|error| Halt::kubernetes(format_args!("read Secret {name}"), &error))?;
-        Ok(secret.map(|secret| secret.data.unwrap_or_default()))
+        objects::get(&Api::namespaced(self.client.clone(), namespace), name).await
+    }
+
+    /// Its data.
+    pub async fn read(&self, namespace: &str, name: &str) -> Step<Option<Data>> {
+        Ok(self.get(namespace, name).await?.map(|secret| secret.data.unwrap_or_default()))
     }
 
     /// As [`Self::read`], from the cache. `wake` is called when the Secret next changes.
@@ -83,7 +94,13 @@ impl Secrets {
 
 /// Puts `data` into a Secret that belongs to the pass's object, and goes with it. Other keys stay.
 pub async fn write(pass: &Pass, name: &str, kind: &str, data: Data) -> Step {
-    let api = pass.api::<Secret>();
+    let (api, secrets) = (pass.api::<Secret>(), &pass.context.secrets);
+    if pass.is_detached() {
+        let before = secrets.read(&pass.namespace, name).await?.unwrap_or_default();
+        secrets.suppose(&pass.namespace, name, Some(kind), before.into_iter().chain(data).collect());
+        secrets.forget(&pass.namespace, name);
+        return Ok(());
+    }
     let written = match objects::get(&api, name).await? {
         Some(secret) if pass.owns(&secret.metadata) => {
             objects::update(&api, &secret.metadata, serde_json::json!({"data": data})).await

@@ -43,6 +43,11 @@ async fn conversion(Json(mut review): Json<Value>) -> Json<Value> {
     answer(&review, response)
 }
 
+/// The warnings, or why the request is refused.
+pub fn decide(review: &Review<'_>) -> Result<Vec<String>, Findings> {
+    review.decide().and_then(|warnings| try_patches(review).map(|()| warnings))
+}
+
 /// A blueprint's patches can only be checked by rendering it.
 fn try_patches(review: &Review<'_>) -> Result<(), Findings> {
     let (object, is_edit) = (review.object, review.before.is_none_or(|before| before["spec"] != review.object["spec"]));
@@ -62,7 +67,7 @@ async fn validation(Json(review): Json<Value>) -> Json<Value> {
         before: Some(&request["oldObject"]).filter(|object| object.is_object()),
         dry_run: request["dryRun"] == true,
     };
-    let response = match decision.decide().and_then(|warnings| try_patches(&decision).map(|()| warnings)) {
+    let response = match decide(&decision) {
         Ok(warnings) => json!({"allowed": true, "warnings": warnings}),
         Err(findings) => {
             json!({"allowed": false, "status": {"code": 422, "reason": "Invalid", "message": findings.to_string()}})

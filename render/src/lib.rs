@@ -5,5 +5,6 @@ pub mod channel;
 pub mod cloud_provider;
 pub mod crds;
 pub mod reference;
+pub mod terraform;
 pub mod text;
 pub mod user_data;

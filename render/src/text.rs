@@ -23,6 +23,11 @@ pub fn toml(text: &str) -> String {
     })
 }
 
+/// HCL has TOML's escapes, and two ways to start a template.
+pub fn hcl(text: &str) -> String {
+    toml(text).replace("${", "$${").replace("%{", "%%{")
+}
+
 /// For `Environment=`, which expands `%` and not `$`.
 pub fn systemd(text: &str) -> String {
     quoted(text, |c| match c {

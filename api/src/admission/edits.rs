@@ -10,7 +10,8 @@ use crate::machine::MachineSpec;
 use crate::validate::{self, Findings};
 
 const CLUSTER_TEMPLATE: [&str; 2] = ["tags", "apiServer.managedLoadBalancer.additionalPorts"];
-const CLUSTER: [&str; 11] = [
+const CLUSTER: [&str; 12] = [
+    "lifecycle",
     "cloudProvider",
     "managedSSHKey",
     "apiServer.dns.ttl",

@@ -27,6 +27,11 @@ pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
     tags(&mut found, "spec.tags", &spec.tags);
     spec.cloud_provider().inspect(|provider| provider.check(&mut found));
     if let Some((options, bastion)) = spec.bastion() {
+        for (index, text) in options.allowed_cidrs.iter().enumerate() {
+            let field = format!("spec.bastion.allowedCIDRs[{index}]");
+            found.require(prefix(text).is_some(), &field, format_args!("{text:?} is not a CIDR or an address"));
+            found.require(spec.managed_security_groups.is_some(), &field, "needs managedSecurityGroups");
+        }
         let twice = given(&options.floating_ip).is_some() && bastion.floating_ip_pool_ref.is_some();
         found.require(!twice, "spec.bastion.floatingIP", "cannot go with spec.floatingIPPoolRef");
         found.require(

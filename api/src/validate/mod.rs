@@ -4,6 +4,7 @@ mod blueprint;
 mod cluster;
 mod node;
 mod server;
+mod shape;
 mod text;
 
 use std::fmt;
@@ -16,6 +17,7 @@ pub use self::cluster::{cluster, unused};
 pub(crate) use self::cluster::{rules, single_remote};
 pub(crate) use self::server::{contradictions, server_tags};
 pub use self::server::{creatable, machine};
+pub use self::shape::shape;
 pub use self::text::{is_image_name, is_object_name};
 
 /// The server metadata key that holds the owner mark.

@@ -6,18 +6,14 @@ use capo_api::condition::Reason;
 use capo_api::validate::Findings;
 use capo_api::{given, version};
 use capo_render::channel::Channel;
-use k8s_openapi::api::core::v1::ConfigMap;
 
-use crate::objects;
 use crate::reconcile::{Halt, Pass, Step};
 
 pub async fn read(pass: &Pass, spec: &BlueprintSpec) -> Step<Option<Channel>> {
     let Some(reference) = &spec.channel else { return Ok(None) };
     let (name, key) = (&reference.config_map, given(&reference.key).unwrap_or("channel.yaml"));
     let fail = |reason, cause: &str| Halt::needs_user(reason, format!("spec.channel: ConfigMap {name} {cause}"));
-    let object = objects::get(&pass.api::<ConfigMap>(), name)
-        .await?
-        .ok_or_else(|| fail(Reason::ReferenceNotFound, "does not exist"))?;
+    let object = pass.config_map(name).await?.ok_or_else(|| fail(Reason::ReferenceNotFound, "does not exist"))?;
     let text = object
         .data
         .as_ref()

@@ -10,12 +10,13 @@ use capo_api::blueprint::status::BlueprintStatus;
 use capo_api::capi::{self, Cluster};
 use capo_api::condition::{Condition, Reason};
 use capo_api::{OpenStackBlueprint, validate};
-use capo_render::blueprint::api_version;
+use capo_render::blueprint::{Rendered, api_version};
 use kube::ResourceExt;
 use semver::Version;
 
 use self::live::Live;
 use self::rollout::Rollout;
+use crate::context::neighbour;
 use crate::generated::{Generated, Key};
 use crate::reconcile::{Halt, Kind, Pass, Status, Step};
 
@@ -65,6 +66,26 @@ impl Kind for OpenStackBlueprint {
         }
         generated.sync(&[]).await
     }
+}
+
+/// The objects that a pass would apply.
+pub async fn preview(object: &OpenStackBlueprint, pass: &Pass) -> Step<Rendered> {
+    let cluster = neighbour(&pass.context.stores.clusters, object, &object.name_any());
+    let live = Live::read(object, pass, cluster.as_deref());
+    Ok(Rollout { object, pass, generated: generated(pass), live: &live }
+        .render(&mut BlueprintStatus::default())
+        .await?
+        .0)
+}
+
+/// The checks that a pass would make.
+pub async fn check(object: &OpenStackBlueprint, pass: &Pass) -> Step {
+    let (cluster, rendered) =
+        (neighbour(&pass.context.stores.clusters, object, &object.name_any()), preview(object, pass).await?);
+    let live = Live::read(object, pass, cluster.as_deref());
+    Rollout { object, pass, generated: generated(pass), live: &live }
+        .check(&rendered, &rendered.pools.iter().collect::<Vec<_>>())
+        .await
 }
 
 fn generated(pass: &Pass) -> Generated<'_> {

@@ -34,7 +34,7 @@ fn version_of(pool: &Pool) -> Option<&str> {
 }
 
 impl Rollout<'_> {
-    pub async fn run(&self, status: &mut BlueprintStatus) -> Step {
+    pub async fn render(&self, status: &mut BlueprintStatus) -> Step<(Rendered, Facts)> {
         let (spec, live) = (&self.object.spec, self.live);
         let channel = channel::read(self.pass, spec).await?;
         let runs = |pool: &str, text: &str| {
@@ -44,23 +44,26 @@ impl Rollout<'_> {
         let facts = Facts::new(&spec.cluster_spec(), live.infrastructure.as_deref());
         let mut rendered = render(&self.object.name_any(), spec, &facts, channel.as_ref())?;
         self.adjust(&mut rendered);
+        Ok((rendered, facts))
+    }
 
-        // A region's credentials come with the cluster, so there its machines are checked after that.
-        let has_credentials = spec.infrastructure.region().is_none()
-            || live
-                .infrastructure
-                .as_ref()
-                .is_some_and(|it| it.status.as_ref().is_some_and(|it| it.credentials.is_some()));
-        let lack = facts.lack(spec).or((!has_credentials).then_some("the cluster has no credentials yet"));
+    /// A region's credentials come with the cluster, so there its machines are checked after that.
+    fn has_credentials(&self) -> bool {
+        let status = self.live.infrastructure.as_ref().and_then(|it| it.status.as_ref());
+        self.object.spec.infrastructure.region().is_none() || status.is_some_and(|status| status.credentials.is_some())
+    }
+
+    pub async fn run(&self, status: &mut BlueprintStatus) -> Step {
+        let ((rendered, facts), live) = (self.render(status).await?, self.live);
+        let lack =
+            facts.lack(&self.object.spec).or((!self.has_credentials()).then_some("the cluster has no credentials yet"));
         let mut held = Ok(());
         let pools: Vec<&Pool> = rendered
             .pools
             .iter()
             .filter(|pool| self.may_go(pool).inspect_err(|halt| held = Err(halt.clone())).is_ok())
             .collect();
-        if has_credentials {
-            self.check(&rendered, &pools).await?;
-        }
+        self.check(&rendered, &pools).await?;
 
         let mut is_news =
             self.apply([&rendered.infrastructure, &rendered.cluster].into_iter().chain(&rendered.resource_set)).await?;
@@ -140,7 +143,10 @@ impl Rollout<'_> {
     }
 
     /// Checks what is new or grows, and nothing else: a pool that stays as it is must not hold up another.
-    async fn check(&self, rendered: &Rendered, pools: &[&Pool]) -> Step {
+    pub async fn check(&self, rendered: &Rendered, pools: &[&Pool]) -> Step {
+        if !self.has_credentials() {
+            return Ok(());
+        }
         let growth: Vec<Growth<'_>> = pools.iter().filter_map(|pool| self.growth(pool)).collect();
         let is_new = !self.generated.has(&Key::of(&rendered.infrastructure)) || self.live.cluster.is_none();
         let has_manifests = rendered.resource_set.as_ref().is_some_and(|set| self.generated.is_news(set));

@@ -14,7 +14,6 @@ use crate::reconcile::{Halt, Step};
 use crate::resolve;
 use crate::resources::Scope;
 
-/// Returns the ranges of the existing subnets that it would use.
 pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &mut Report) -> Step<Vec<IpNet>> {
     let references =
         report.take(path, References::resolve(&Survey { scope, spec, before: &Default::default() }).await)?;

@@ -10,13 +10,13 @@ use capo_api::condition::Reason;
 use capo_api::machine::MachineSpec;
 use capo_api::validate::{self, Findings};
 use capo_render::blueprint::Pool;
-use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+
 use kube::ResourceExt;
 use serde::Deserialize;
 
-use self::machine::Wanted;
+pub use self::machine::Wanted;
 use self::quota::Demand;
-use crate::objects;
+
 use crate::reconcile::{Halt, Pass, Retry, Step};
 use crate::resources::Scope;
 
@@ -32,12 +32,31 @@ pub struct Growth<'a> {
 }
 
 #[derive(Default)]
-struct Report {
+pub struct Report {
     found: Findings,
     demand: Demand,
 }
 
 impl Report {
+    /// Checks a cluster that has yet to be made. Returns the ranges of the existing subnets that it would use.
+    pub async fn cluster(
+        &mut self,
+        scope: &Scope<'_>,
+        path: &str,
+        spec: &capo_api::cluster::ClusterSpec,
+    ) -> Step<Vec<ipnet::IpNet>> {
+        infrastructure::check(scope, path, spec, self).await
+    }
+
+    /// Checks the sum of all that was checked before.
+    pub async fn quotas(&mut self, scope: &Scope<'_>) -> Step {
+        self.demand.check(scope, &mut self.found).await
+    }
+
+    /// The findings since the last call.
+    pub fn drain(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.found.0)
+    }
     /// A mistake becomes a finding under `path`. Whatever keeps us from seeing ends the checks.
     fn take<T>(&mut self, path: &str, step: Step<T>) -> Step<Option<T>> {
         match step {
@@ -57,7 +76,7 @@ impl Report {
 pub async fn blueprint(scope: &Scope<'_>, object: &OpenStackBlueprint, growth: &[Growth<'_>], is_new: bool) -> Step {
     let (spec, cluster, mut report) = (&object.spec, object.spec.cluster_spec(), Report::default());
     if is_new {
-        let subnets = infrastructure::check(scope, "spec.infrastructure", &cluster, &mut report).await?;
+        let subnets = report.cluster(scope, "spec.infrastructure", &cluster).await?;
         report.found.0.extend(validate::overlaps(spec, subnets.into_iter()).0);
     }
     for Growth { pool, more, first, largest } in growth {
@@ -80,18 +99,18 @@ pub async fn blueprint(scope: &Scope<'_>, object: &OpenStackBlueprint, growth: &
         }
     }
     neighbours(scope.pass, object, &mut report.found).await?;
-    report.demand.check(scope, &mut report.found).await?;
+    report.quotas(scope).await?;
     report.found.0.dedup();
     report.found.into_result().map_err(|found| Halt::needs_user(Reason::ChecksFailed, found.to_string()))
 }
 
 /// The Secrets and ConfigMaps that Cluster API would wait for without a word.
 async fn neighbours(pass: &Pass, object: &OpenStackBlueprint, found: &mut Findings) -> Step {
-    let (spec, secrets) = (&object.spec, pass.api::<Secret>());
+    let (spec, secrets) = (&object.spec, &pass.context.secrets);
     for purpose in ["etcd", "apiserver-etcd-client"].into_iter().filter(|_| spec.external_etcd.is_some()) {
         let name = format!("{}-{purpose}", object.name_any());
         found.require(
-            objects::get(&secrets, &name).await?.is_some(),
+            secrets.get(&pass.namespace, &name).await?.is_some(),
             "spec.externalEtcd",
             format_args!("Secret {name} does not exist"),
         );
@@ -100,12 +119,11 @@ async fn neighbours(pass: &Pass, object: &OpenStackBlueprint, found: &mut Findin
         const TYPE: &str = "addons.cluster.x-k8s.io/resource-set";
         let (field, name) = (format!("spec.manifests[{index}]"), &manifest.name);
         let cause = match manifest.kind {
-            ManifestKind::ConfigMap => objects::get(&pass.api::<ConfigMap>(), name)
-                .await?
-                .is_none()
-                .then(|| format!("ConfigMap {name} does not exist")),
+            ManifestKind::ConfigMap => {
+                pass.config_map(name).await?.is_none().then(|| format!("ConfigMap {name} does not exist"))
+            }
             ManifestKind::Secret => {
-                let kind = objects::get(&secrets, name).await?.and_then(|secret| secret.type_);
+                let kind = secrets.get(&pass.namespace, name).await?.and_then(|secret| secret.type_);
                 (kind.as_deref() != Some(TYPE)).then(|| format!("there is no Secret {name} of type {TYPE}"))
             }
         };

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use capo_api::cluster::ClusterSpec;
+use capo_api::lifecycle::Type;
 use capo_api::machine::MachineSpec;
 use capo_api::storage::StorageKind;
 use capo_api::validate::Findings;
@@ -52,20 +53,18 @@ impl Demand {
         let routed = subnets > 0 && spec.router.is_none() && (has_external_network || subnets > 1);
         let own_address = spec.wants_floating_ip() && spec.floating_ip().is_none();
         let bastion_address = has_external_network && bastion.is_some_and(|(bastion, _)| bastion.floating_ip.is_none());
-        for (service, name, amount) in [
-            (Network, "network", subnets.min(1)),
-            (Network, "subnet", subnets),
-            (Network, "router", routed.into()),
-            (Network, "port", u64::from(routed) * subnets + u64::from(spec.has_endpoint_port())),
-            (Network, "floatingip", u64::from(own_address) + u64::from(bastion_address)),
-            (
-                Network,
-                "security_group",
-                spec.managed_security_groups.as_ref().map_or(0, |_| 2 + u64::from(bastion.is_some())),
-            ),
-            (LoadBalancer, "load_balancer", spec.load_balancer().is_some().into()),
+        let groups = spec.managed_security_groups.as_ref().map_or(0, |_| 2 + u64::from(bastion.is_some()));
+        for (kind, service, name, amount) in [
+            (Type::Network, Network, "network", subnets.min(1)),
+            (Type::Subnet, Network, "subnet", subnets),
+            (Type::Router, Network, "router", routed.into()),
+            (Type::Router, Network, "port", u64::from(routed) * subnets),
+            (Type::LoadBalancer, Network, "port", spec.has_endpoint_port().into()),
+            (Type::FloatingIp, Network, "floatingip", u64::from(own_address) + u64::from(bastion_address)),
+            (Type::SecurityGroup, Network, "security_group", groups),
+            (Type::LoadBalancer, LoadBalancer, "load_balancer", spec.load_balancer().is_some().into()),
         ] {
-            self.add(service, name, amount);
+            self.add(service, name, if spec.policy(kind).writes() { amount } else { 0 });
         }
     }
 

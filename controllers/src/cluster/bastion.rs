@@ -3,6 +3,7 @@
 use capo_api::cluster::Bastion;
 use capo_api::cluster_status::{BastionStatus, ClusterStatus};
 use capo_api::condition::{BASTION_READY, Reason};
+use capo_api::lifecycle::Type;
 use capo_api::machine::MachineSpec;
 use capo_api::{OpenStackCluster, admission, given, validate};
 use capo_cloud::neutron::SecurityGroup;
@@ -54,7 +55,7 @@ async fn run(build: &Build<'_>, references: &References, bastion: &Bastion, spec
     let (scope, name) = (&build.scope.for_bastion(), name(build.object));
     note_earlier(scope, build.object, &name).await?;
     let settings = fixed_settings(bastion, spec);
-    if scope.pass.record.lock().has_changed(DIGEST, &settings) {
+    if scope.pass.record.lock().has_changed(DIGEST, &settings) && build.spec.policy(Type::Bastion).writes() {
         server::delete(scope, &name, spec, None).await?;
         scope.pass.record.lock().acted_on(DIGEST, &settings);
     }
@@ -92,7 +93,8 @@ async fn run(build: &Build<'_>, references: &References, bastion: &Bastion, spec
             floating::detach(scope, before, &port.id).await?;
         }
         let address = Address { scope, slot: "bastion", chosen, known: reported, lasting: false };
-        status.floating_ip = Some(address.attach(build, references, &port.id).await?);
+        status.floating_ip =
+            scope.managed(Type::FloatingIp, address.attach(build, references, &port.id)).await?.or(status.floating_ip);
         build.status.lock().bastion = Some(status);
     }
     Ok(())

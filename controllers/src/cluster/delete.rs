@@ -7,6 +7,7 @@ use crate::region::Tenancy;
 use crate::resources::{Scope, router};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::Reason;
+use capo_api::lifecycle::Type;
 use capo_api::{OpenStackCluster, given};
 use capo_cloud::neutron::{Network, PORTS, Port, Router, SUBNETS, SecurityGroup, Subnet};
 use capo_cloud::nova::ServerGroup;
@@ -84,10 +85,11 @@ pub async fn delete(object: &OpenStackCluster, pass: &Pass) -> Step {
 }
 
 async fn empty(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
+    let scope = &scope.under(object.spec.lifecycle.as_ref());
     let bastion = bastion::delete(scope, object).shared();
     let network = async {
         all(delete_endpoint(scope, object, evidence), bastion.clone()).await?;
-        delete_network(scope, object, evidence).await
+        delete_network(scope, evidence, object.status.as_ref().and_then(router_id)).await
     };
     let groups = async {
         // The bastion may be a member of them.
@@ -113,7 +115,7 @@ fn wait_for_machines(object: &OpenStackCluster, pass: &Pass) -> Step {
 
 async fn delete_endpoint(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
     // The name goes first, so that it never leads to an address that is someone else's by then.
-    dns::delete(scope, &object.spec).await?;
+    scope.managed(Type::DnsRecord, dns::delete(scope, &object.spec)).await?;
     floating::release(scope, &Names::of(object), evidence.floating_ip, object.spec.floating_ip()).await?;
     if object.spec.load_balancer().is_some() {
         scope.remove::<LoadBalancer>(evidence.balancer).await?;
@@ -121,13 +123,19 @@ async fn delete_endpoint(scope: &Scope<'_>, object: &OpenStackCluster, evidence:
     scope.remove::<Port>(evidence.virtual_ip).await
 }
 
-async fn delete_network(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
+/// The networks, subnets and routers that have the scope's mark.
+pub async fn delete_marked_network(scope: &Scope<'_>) -> Step {
+    delete_network(scope, &Evidence::default(), None).await
+}
+
+/// `reported` is the router in status, which may be the user's.
+async fn delete_network(scope: &Scope<'_>, evidence: &Evidence<'_>, reported: Option<&str>) -> Step {
     let (networks, (subnets, routers)) = all(
         scope.owned::<Network>(evidence.network),
         all(scope.owned::<Subnet>(evidence.subnets.clone()), scope.owned::<Router>(evidence.router)),
     )
     .await?;
-    let reported = object.status.as_ref().and_then(router_id);
+
     let router_ids: Vec<&str> = routers.iter().map(|router| router.id()).chain(reported).collect();
     let steps = async {
         each(subnets.iter().map(|subnet| router::detach(scope, &subnet.id, &router_ids))).await?;

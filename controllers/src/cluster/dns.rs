@@ -8,6 +8,7 @@ use capo_api::cluster::ClusterSpec;
 use capo_api::condition::Reason;
 use capo_api::endpoint::Dns;
 use capo_api::given;
+use capo_api::lifecycle::Type;
 use capo_api::validate::prefix;
 use capo_cloud::designate::{ALL_RECORD_SETS, DESCRIPTION_LIMIT, RECORD_SETS, RecordSet, ZONES, Zone};
 use capo_cloud::{Method, Query};
@@ -76,7 +77,7 @@ async fn find(build: &Build<'_>, dns: &Dns, enough: impl Fn(&RecordSet) -> bool)
     sets.sort_by_key(|set| !is_ours(set));
     let Some(set) = sets.into_iter().next() else { return Ok(None) };
     let reported = claim(&set) == Claim::Namesake && build.before.dns_address.iter().eq(&set.records);
-    if is_ours(&set) || reported || scope.pass.may_adopt {
+    if is_ours(&set) || reported || scope.pass.may_adopt || !build.spec.policy(Type::DnsRecord).writes() {
         return Ok(Some(set));
     }
     let message = format!(
@@ -100,8 +101,8 @@ pub async fn point(build: &Build<'_>, dns: &Dns, address: IpAddr) -> Step {
     let (scope, address, ttl) = (build.scope, address.to_string(), dns.ttl.unwrap_or(DEFAULT_TTL));
     let is_right = |set: &RecordSet| {
         set.records.iter().map(|record| prefix(record)).eq([prefix(&address)])
-            && set.ttl == Some(ttl)
-            && scope.mark.claim(&set.description) == Claim::Ours
+            && (!build.spec.policy(Type::DnsRecord).writes()
+                || (set.ttl == Some(ttl) && scope.mark.claim(&set.description) == Claim::Ours))
     };
     note(scope, dns);
     match find(build, dns, |set| is_right(set) && set.status == "ACTIVE").await? {
@@ -149,7 +150,11 @@ async fn create(scope: &Scope<'_>, dns: &Dns, address: &str, ttl: i32) -> Step {
 
 pub async fn delete(scope: &Scope<'_>, spec: &ClusterSpec) -> Step {
     let recorded = scope.pass.record.lock().get(RECORD_SETS.singular, "kubeapi") != Entry::Absent;
-    let Some(dns) = spec.dns().filter(|_| recorded || scope.pass.must_search) else { return Ok(()) };
+    let Some(dns) =
+        spec.dns().filter(|_| (recorded || scope.pass.must_search) && spec.policy(Type::DnsRecord).writes())
+    else {
+        return Ok(());
+    };
     for set in scope.lookup::<RecordSet>(&query(dns), |_| false).await? {
         if scope.mark.claim(&set.description) == Claim::Ours && set.action != "DELETE" {
             scope.act(&action(Verb::Delete, dns, &set, None)).await?;

@@ -2,6 +2,7 @@
 
 use capo_api::balancer::LoadBalancerSpec;
 use capo_api::condition::Reason;
+use capo_api::lifecycle::Type;
 use serde_json::json;
 
 use super::references::{References, Subnetted};
@@ -23,19 +24,28 @@ pub async fn ensure(
     network: &Subnetted,
     others: Others<impl Future<Output = Step>, impl Future<Output = Step>, impl Future<Output = Step<Option<Groups>>>>,
 ) -> Step {
-    let spec = build.spec;
+    let (spec, scope) = (build.spec, build.scope);
     let address = if let Some(options) = spec.load_balancer() {
-        Some(balanced(build, references, network, options, others).await?)
+        scope.managed(Type::LoadBalancer, balanced(build, references, network, options, others)).await?
     } else if spec.has_virtual_ip() {
-        Some(vip::ensure(build, references, network, others.router).await?)
+        scope.managed(Type::LoadBalancer, vip::ensure(build, references, network, others.router)).await?
     } else {
         others.router.await?;
-        floating::on_control_plane(build, references, network).await?.or(spec.fixed_ip().map(String::from))
+        let floating = scope.managed(Type::FloatingIp, floating::on_control_plane(build, references, network)).await?;
+        floating.flatten().or(spec.fixed_ip().map(String::from))
     };
-    let no_address = || Halt::needs_user(Reason::OpenStackError, "the endpoint has no address");
+    let no_address = || match spec.lifecycle {
+        Some(_) => Halt::waiting(
+            Reason::NotManaged,
+            "spec.lifecycle: leaves the endpoint out, and controlPlaneEndpoint is not set",
+        ),
+        None => Halt::needs_user(Reason::OpenStackError, "the endpoint has no address"),
+    };
     if let Some(dns) = spec.dns() {
-        let pointed =
-            dns::point(build, dns, address.as_ref().and_then(|text| text.parse().ok()).ok_or_else(no_address)?).await;
+        let point = async {
+            dns::point(build, dns, address.as_ref().and_then(|text| text.parse().ok()).ok_or_else(no_address)?).await
+        };
+        let pointed = scope.managed(Type::DnsRecord, point).await.map(drop);
         if build.in_service() { begun(pointed)? } else { pointed? }
     }
 
@@ -66,7 +76,7 @@ async fn balanced(
     {
         groups.fill_control_plane(build, references, balancer::left_to_groups(build, options, &balancer)).await?;
     }
-    balancer::ensure_parts(build, options, &balancer).await?;
+    build.scope.managed(Type::LoadBalancer, balancer::ensure_parts(build, options, &balancer)).await?;
     let floating = floating::on_port(build, references, &balancer.vip_port_id).await?;
     if let Some(status) = &mut build.status.lock().api_server_managed_load_balancer {
         status.ip.clone_from(&floating);

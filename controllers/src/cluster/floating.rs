@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use capo_api::condition::Reason;
 use capo_api::given;
+use capo_api::lifecycle::Type;
 use capo_cloud::Instant;
 use capo_cloud::neutron::FloatingIp;
 
@@ -44,7 +45,16 @@ pub async fn on_port(build: &Build<'_>, references: &References, port_id: &str) 
     if !build.spec.wants_floating_ip() {
         return Ok(None);
     }
-    api_address(build).attach(build, references, port_id).await.map(Some)
+    let address = api_address(build);
+    let attached = build.scope.managed(Type::FloatingIp, address.attach(build, references, port_id)).await?;
+    // The endpoint must not fall back on the port's own address, which could never be changed again.
+    let unknown = || {
+        Halt::waiting(
+            Reason::NotManaged,
+            "spec.lifecycle: leaves the floating IP out, and apiServer.floatingIP is not set",
+        )
+    };
+    attached.or(address.chosen.or(address.known).map(String::from)).map(Some).ok_or_else(unknown)
 }
 
 /// With no balancer, keeps the API's address on one control-plane machine, and returns it.

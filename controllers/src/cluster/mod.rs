@@ -23,19 +23,22 @@ use std::time::Duration;
 use capo_api::capi::{self, Cluster};
 use capo_api::cluster::ClusterSpec;
 use capo_api::cluster_status::{ClusterStatus, Named};
+use capo_api::condition::Reason;
 use capo_api::condition::{
     API_ENDPOINT_READY, CREDENTIALS_READY, Condition, Initialization, NETWORK_READY, ROUTER_READY,
     SECURITY_GROUPS_READY,
 };
+use capo_api::lifecycle::{Phase, Type};
 use capo_api::{OpenStackCluster, validate};
 use capo_cloud::neutron::Common;
 use futures::FutureExt;
 use parking_lot::Mutex;
 
+pub use self::delete::delete_marked_network;
 pub use self::dns::zone as dns_zone;
 pub use self::names::Names;
 pub use self::references::{References, Survey};
-use crate::reconcile::{Kind, Pass, Status, Step, all, both, waiting_for_owner};
+use crate::reconcile::{Halt, Kind, Pass, Status, Step, all, both, waiting_for_owner};
 use crate::region::credential;
 use crate::resources::{Scope, Slot};
 
@@ -105,7 +108,8 @@ impl Kind for OpenStackCluster {
 }
 
 async fn build(object: &OpenStackCluster, pass: &Pass, cluster: &Cluster, status: &mut ClusterStatus) -> Step {
-    let (scope, before) = (&Scope::connect(pass, &object.identity()).await?, &status.clone());
+    let (scope, before) =
+        (&Scope::connect(pass, &object.identity()).await?.under(object.spec.lifecycle.as_ref()), &status.clone());
     let (spec, names, status) = (&object.spec, Names::of(object), Mutex::new(status));
     Build { scope, object, cluster, spec, names, before, status }.run().await
 }
@@ -122,30 +126,60 @@ impl Build<'_> {
         let (references, ()) = all(references, zones::report(self)).await?;
 
         if let Some(dns) = self.spec.dns().filter(|_| !self.in_service()) {
-            pass.part_if_halted(API_ENDPOINT_READY, dns::reserve(self, dns).await)?;
+            pass.part_if_halted(
+                API_ENDPOINT_READY,
+                self.scope.managed(Type::DnsRecord, dns::reserve(self, dns)).await,
+            )?;
         }
 
-        let groups = pass.part(SECURITY_GROUPS_READY, security::ensure(self, &references)).shared();
-        let key = ssh_key::ensure(self).shared();
+        let scope = self.scope;
+        let groups =
+            async { Ok(scope.managed(Type::SecurityGroup, security::ensure(self, &references)).await?.flatten()) };
+        let groups = pass.part(SECURITY_GROUPS_READY, groups).shared();
+        let key = scope.managed(Type::KeyPair, ssh_key::ensure(self)).shared();
         let on_the_network = async {
             let network = pass.part(NETWORK_READY, network::ensure(self, &references)).await?;
-            let router = pass.part(ROUTER_READY, network::ensure_router(self, &references, &network)).shared();
+            let router = async {
+                scope.managed(Type::Router, network::ensure_router(self, &references, &network)).await.map(drop)
+            };
+            let router = pass.part(ROUTER_READY, router).shared();
             let prerequisites = async { all(router.clone(), all(groups.clone(), key.clone())).await.map(drop) };
-            let bastion = bastion::ensure(self, &references, prerequisites).shared();
+            let bastion = async {
+                scope.managed(Type::Bastion, bastion::ensure(self, &references, prerequisites)).await.map(drop)
+            }
+            .shared();
             let others = endpoint::Others { router: router.clone(), bastion: bastion.clone(), groups: groups.clone() };
             all(pass.part(API_ENDPOINT_READY, endpoint::ensure(self, &references, &network, others)), bastion).await
         };
         let infrastructure = async {
             all(on_the_network, all(groups.clone(), key.clone())).await?;
+            self.require_last_phase()?;
             self.status.lock().initialization = Initialization::DONE;
             Ok(())
         };
-        let built = all(infrastructure, server_groups::ensure(self)).await;
+        let built = all(infrastructure, scope.managed(Type::ServerGroup, server_groups::ensure(self))).await;
         // A new credential has to reach the cluster even while some part of it is in trouble.
-        if self.status.lock().is_provisioned() {
+        if self.status.lock().is_provisioned() && !pass.is_detached() {
             cloud_provider::ensure(self).await;
         }
         built.map(drop)
+    }
+
+    /// Machines must not start on half a cluster.
+    fn require_last_phase(&self) -> Step {
+        match self
+            .spec
+            .lifecycle
+            .as_ref()
+            .and_then(|it| it.phase)
+            .filter(|phase| *phase != Phase::Cluster && !self.in_service())
+        {
+            Some(phase) => Err(Halt::waiting(
+                Reason::NotManaged,
+                format!("spec.lifecycle.phase: {phase:?} is done, and the later ones are left out"),
+            )),
+            None => Ok(()),
+        }
     }
 
     fn slot(&self, name: String, evidence: Option<&String>) -> Slot {

@@ -1,11 +1,13 @@
 //! A cluster's network, subnets and router.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use capo_api::cluster_status::{NetworkStatus, RouterStatus, SubnetStatus};
+use capo_api::cluster_status::{Named, NetworkStatus, RouterStatus, SubnetStatus};
 use capo_api::condition::Reason;
+use capo_api::lifecycle::Type;
 use capo_api::subnet::Ipv6Mode;
-use capo_cloud::neutron::{Router, Subnet};
+use capo_cloud::neutron::{Common, Network, Router, Subnet};
 
 use super::references::{CARVED, References, Subnetted};
 use super::{Build, named};
@@ -30,11 +32,23 @@ pub async fn ensure(build: &Build<'_>, references: &References) -> Step<Subnette
     Ok(found)
 }
 
+/// For one that the lifecycle leaves alone: it is taken to be as it was last seen.
+fn as_reported(noun: &str, before: Option<&Named>) -> Step<Common> {
+    let missing =
+        || Halt::waiting(Reason::NotManaged, format!("spec.lifecycle: leaves the {noun} out, and the rest needs it"));
+    let Named { id, name, tags } = before.cloned().ok_or_else(missing)?;
+    Ok(Common { id, name, tags, description: String::new() })
+}
+
 async fn ensure_managed(build: &Build<'_>, references: &References) -> Step<Subnetted> {
     let (scope, before) = (build.scope, build.before.network.as_ref());
     let slot = build.slot(build.names.network(), before.map(|network| &network.named.id));
     let mtu = build.spec.managed_network.as_ref().and_then(|network| network.mtu);
-    let network = scope.ensure(&WantedNetwork { slot, mtu, port_security: build.spec.has_port_security() }).await?;
+    let wanted = WantedNetwork { slot, mtu, port_security: build.spec.has_port_security() };
+    let network = match scope.managed(Type::Network, scope.ensure(&wanted)).await? {
+        Some(network) => network,
+        None => Arc::new(Network { common: as_reported("network", before.map(|network| &network.named))? }),
+    };
     let mut subnets = Vec::new();
     for (index, (spec, &range)) in build.spec.managed_subnets.iter().zip(&references.ranges).enumerate() {
         if spec.cidr.is_none() {
@@ -45,7 +59,20 @@ async fn ensure_managed(build: &Build<'_>, references: &References) -> Step<Subn
         // A lone subnet has no mode, as with CAPO.
         let ipv6_mode =
             spec.ipv6_mode.or((range.addr().is_ipv6() && references.ranges.len() > 1).then_some(Ipv6Mode::Stateful));
-        let subnet = scope.ensure(&WantedSubnet { slot, network_id: &network.id, spec, range, ipv6_mode }).await?;
+        let wanted = WantedSubnet { slot, network_id: &network.id, spec, range, ipv6_mode };
+        let Some(subnet) = scope.managed(Type::Subnet, scope.ensure(&wanted)).await? else {
+            let common = as_reported(
+                "subnet",
+                before.and_then(|network| network.subnets.get(index)).map(|subnet| &subnet.named),
+            )?;
+            subnets.push(Subnet {
+                common,
+                network_id: network.id.clone(),
+                cidr: range.to_string(),
+                dns_nameservers: Vec::new(),
+            });
+            continue;
+        };
         if subnet.network_id != network.id {
             let message = format!("Subnet {} ({}) is not on Network {}", subnet.name, subnet.id, network.id);
             return Err(Halt::needs_user(Reason::NotOwned, message));

@@ -21,6 +21,8 @@ pub struct Policy<'a> {
     pub subnets: Vec<String>,
     /// The CIDRs from which the API may be reached, beside the cluster itself. With none, it is open.
     pub clients: Vec<String>,
+    /// Likewise for the bastion's SSH.
+    pub bastion_clients: Vec<String>,
 }
 
 impl Policy<'_> {
@@ -54,7 +56,14 @@ impl Policy<'_> {
             vec![if open { rule("In-cluster Ingress", None, nodes) } else { rule("Kubelet API", tcp(10250), nodes) }];
         rules.push(rule("SSH", tcp(22), &[Bastion]));
         match role {
-            Bastion => return vec![rule("SSH", tcp(22), &[])],
+            Bastion if self.bastion_clients.is_empty() => return vec![rule("SSH", tcp(22), &[])],
+            Bastion => {
+                let from = |cidr: &String| SecurityGroupRule {
+                    remote_ip_prefix: Some(cidr.clone()),
+                    ..rule("SSH", tcp(22), &[])
+                };
+                return self.bastion_clients.iter().filter(|cidr| family_of(cidr) == family).map(from).collect();
+            }
             ControlPlane => {
                 // An endpoint that the user serves may forward another port to the usual one.
                 let ports = [("Kubernetes API", DEFAULT_API_PORT)]
@@ -154,6 +163,7 @@ mod tests {
             ports: vec![443],
             subnets: vec![subnet.into()],
             clients: Vec::new(),
+            bastion_clients: Vec::new(),
         };
         let line = |WantedRule { rule, .. }: WantedRule| {
             let remote = rule.remote_group_id.or(rule.remote_ip_prefix).unwrap_or("any".into());

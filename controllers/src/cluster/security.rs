@@ -6,6 +6,7 @@ use capo_api::balancer::OVN;
 use capo_api::cluster::ClusterSpec;
 use capo_api::cluster_status::GroupStatus;
 use capo_api::given;
+use capo_api::lifecycle::Type;
 use capo_api::security::ManagedGroup::{self, Bastion, ControlPlane, Worker};
 use capo_api::security::ManagedSecurityGroups;
 use capo_cloud::neutron::SecurityGroup;
@@ -27,8 +28,10 @@ pub struct Groups {
 
 /// Whether the control plane's rules depend on the balancer: with `ovn` they have to do the work of its allow-list.
 pub fn waits_for_balancer(spec: &ClusterSpec) -> bool {
-    spec.load_balancer()
-        .is_some_and(|it| !it.allowed_cidrs.is_empty() && given(&it.provider).is_none_or(|name| name == OVN))
+    spec.policy(Type::LoadBalancer).guarantees()
+        && spec
+            .load_balancer()
+            .is_some_and(|it| !it.allowed_cidrs.is_empty() && given(&it.provider).is_none_or(|name| name == OVN))
 }
 
 pub async fn ensure(build: &Build<'_>, references: &References) -> Step<Option<Groups>> {
@@ -78,6 +81,7 @@ impl Groups {
             bastion_id: self.bastion.as_ref().map(|group| group.id.as_str()),
             ports: build.spec.balanced_ports(),
             clients,
+            bastion_clients: build.spec.bastion().map(|(bastion, _)| bastion.allowed_cidrs.clone()).unwrap_or_default(),
             subnets: match &references.network {
                 Some(existing) => existing.subnets.iter().map(|subnet| subnet.cidr.clone()).collect(),
                 None => references.ranges.iter().map(|range| range.to_string()).collect(),

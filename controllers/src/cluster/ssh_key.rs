@@ -3,6 +3,7 @@
 use capo_api::OpenStackCluster;
 use capo_api::cluster_status::SshKeyStatus;
 use capo_api::condition::{Reason, SSH_KEY_READY};
+use capo_api::lifecycle::Type;
 use capo_cloud::nova::{KEY_PAIRS, KeyPairEntry};
 use k8s_openapi::ByteString;
 use kube::ResourceExt;
@@ -94,8 +95,10 @@ fn generate(comment: &str) -> Option<Data> {
 /// The Secret stays until the cluster goes, because running machines still take its key.
 pub async fn delete(scope: &Scope<'_>, object: &OpenStackCluster) -> Step {
     let searched = (scope.pass.must_search && object.spec.has_managed_ssh_key()).then(|| new_name(scope, object));
-    if let Some(name) = known(scope, object).or(searched) {
-        scope.act(&Action::new(Verb::Delete, KIND, &name, KEY_PAIRS.delete(&name))).await?;
+    if let Some(name) = known(scope, object).or(searched).filter(|_| object.spec.policy(Type::KeyPair).writes()) {
+        scope
+            .managed(Type::KeyPair, scope.act(&Action::new(Verb::Delete, KIND, &name, KEY_PAIRS.delete(&name))))
+            .await?;
         scope.project.forget(&KEY_PAIRS.list());
         scope.pass.record.lock().set(KEY_PAIRS.singular, "ssh", Entry::Absent);
     }

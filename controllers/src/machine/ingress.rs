@@ -5,6 +5,7 @@ use std::sync::Arc;
 use capo_api::OpenStackCluster;
 
 use capo_api::condition::Reason;
+use capo_api::lifecycle::{Policy, Type};
 use capo_api::machine::Address;
 use capo_cloud::neutron::{FixedIp, FloatingIp, Port};
 use capo_cloud::octavia::LoadBalancer;
@@ -30,7 +31,7 @@ pub async fn join(
     let Some(balancer) = balancer(scope, infrastructure).await? else {
         return match balancer_id(infrastructure) {
             // Whoever manages the cluster has not told us of a balancer, so its members are theirs too.
-            None if infrastructure.is_externally_managed() => Ok(()),
+            None if !is_promised(infrastructure) => Ok(()),
             _ => Err(waiting_for_balancer()),
         };
     };
@@ -65,7 +66,7 @@ fn member_address<'a>(
 
 /// Done when the balancer sends the machine no more traffic.
 pub async fn leave(scope: &Scope<'_>, machine: &str, infrastructure: &OpenStackCluster) -> Step {
-    let managed = infrastructure.spec.load_balancer().is_some() && !infrastructure.is_externally_managed();
+    let managed = infrastructure.spec.load_balancer().is_some() && is_promised(infrastructure);
     // Its status is being rebuilt, unless it is going itself.
     if managed && balancer_id(infrastructure).is_none() && infrastructure.metadata.deletion_timestamp.is_none() {
         return Err(waiting_for_balancer());
@@ -85,8 +86,14 @@ fn waiting_for_balancer() -> Halt {
     Halt::waiting(Reason::WaitingForLoadBalancer, "waiting for the cluster's load balancer")
 }
 
+/// Whether the cluster is sure to report its balancer.
+fn is_promised(infrastructure: &OpenStackCluster) -> bool {
+    !infrastructure.is_externally_managed() && infrastructure.spec.policy(Type::LoadBalancer).guarantees()
+}
+
 fn balancer_id(infrastructure: &OpenStackCluster) -> Option<&str> {
-    Some(&infrastructure.status.as_ref()?.api_server_managed_load_balancer.as_ref()?.named.id)
+    let id = &infrastructure.status.as_ref()?.api_server_managed_load_balancer.as_ref()?.named.id;
+    (infrastructure.spec.policy(Type::LoadBalancer) != Policy::Ignore).then_some(id)
 }
 
 async fn balancer(scope: &Scope<'_>, infrastructure: &OpenStackCluster) -> Step<Option<Arc<LoadBalancer>>> {

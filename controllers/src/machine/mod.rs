@@ -5,6 +5,7 @@ mod template;
 
 use capo_api::capi::{self, Cluster, Machine};
 use capo_api::condition::{API_SERVER_INGRESS_READY, Condition, INSTANCE_READY, Initialization, Reason};
+use capo_api::lifecycle::Type;
 use capo_api::machine::{self, MachineStatus};
 use capo_api::{OpenStackCluster, OpenStackMachine, given, validate};
 use kube::ResourceExt;
@@ -179,17 +180,22 @@ fn inherited<'a>(
             .map(|it| it.address.as_str()),
         ..Inherited::from_cluster(spec, status, group)
     };
+    let makes_groups = !infrastructure.is_externally_managed() && spec.policy(Type::ServerGroup).writes();
+    if policy.is_some() && inherited.server_group_id.is_none() && !makes_groups && !object.has_evidence() {
+        let message = "spec.managedServerGroup: this cluster is not to create server groups; use serverGroup";
+        return Err(Halt::needs_user(Reason::InvalidSpec, message));
+    }
     if infrastructure.is_externally_managed() {
-        let message = "spec.managedServerGroup: an externally managed cluster creates no groups; use serverGroup";
-        let lacks_group = policy.is_some() && inherited.server_group_id.is_none();
-        return if lacks_group { Err(Halt::needs_user(Reason::InvalidSpec, message)) } else { Ok(inherited) };
+        return Ok(inherited);
     }
     // While the cluster's status is being rebuilt, a new server would miss what it should inherit, and a running one
     // would lose its virtual IP.
     let incomplete = inherited.network.is_none()
-        || (spec.managed_security_groups.is_some() && group.is_none())
-        || (spec.has_managed_ssh_key() && inherited.ssh_key_name.is_none());
-    if (incomplete && !object.has_evidence()) || (serves_api && inherited.virtual_ip.is_none()) {
+        || (spec.managed_security_groups.is_some() && group.is_none() && spec.policy(Type::SecurityGroup).guarantees())
+        || (spec.has_managed_ssh_key() && inherited.ssh_key_name.is_none() && spec.policy(Type::KeyPair).guarantees());
+    if (incomplete && !object.has_evidence())
+        || (serves_api && inherited.virtual_ip.is_none() && spec.policy(Type::LoadBalancer).guarantees())
+    {
         return Err(waiting_for_cluster());
     }
     Ok(inherited)

@@ -50,6 +50,7 @@ pub async fn run(options: Options) -> Result<()> {
         requests_per_second: options.openstack_qps,
         request_timeout: options.openstack_timeout,
         max_age: options.sync_period,
+        rehearsal: None,
     };
     let clouds = Clouds::new(settings, &registry)?;
     servers::serve(&options, &client, registry, ready.clone()).await?;
@@ -101,6 +102,7 @@ async fn control(
             Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
         ),
         memories: Memories::new(),
+        detached: None,
         sync_period: options.sync_period,
         watch_filter: options.watch_filter.clone().filter(|value| !value.is_empty()),
         ca_certs,

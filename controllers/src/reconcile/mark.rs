@@ -51,6 +51,21 @@ impl Mark {
         Self { owner_id: owner_id.into(), digest, label: format!("{namespace}/{name}") }
     }
 
+    /// The first mark in `text`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (at, owner_id, digest) = find(text)?;
+        Some(Self {
+            owner_id: owner_id.into(),
+            digest: digest.into(),
+            label: text[at..].split(' ').nth(1).unwrap_or_default().into(),
+        })
+    }
+
+    /// `<namespace>/<name>`.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
     /// The mark for a part of the object that comes and goes by itself.
     pub fn for_part(&self, part: &str) -> Self {
         let (namespace, name) = self.label.split_once('/').unwrap_or_default();

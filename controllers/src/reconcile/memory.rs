@@ -86,6 +86,10 @@ impl Memory {
         *self.since.get_or_insert_with(Instant::now)
     }
 
+    pub fn look_afresh(&mut self) {
+        self.since = Some(Instant::now());
+    }
+
     /// Ends the polling on its behalf, and trusts no list from before its return.
     pub fn let_go(&mut self) {
         (self.since, self.watchers) = (None, Vec::new());

@@ -7,7 +7,7 @@ use std::time::Duration;
 use capo_api::annotation::{ADOPT, OWNER_ID, RECORD};
 use capo_api::capi;
 use capo_cloud::{Instant, Watcher};
-use k8s_openapi::api::core::v1::ObjectReference;
+use k8s_openapi::api::core::v1::{ConfigMap, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::ObjectMeta;
 use kube::core::NamespaceResourceScope;
@@ -56,7 +56,7 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub(super) fn new<K: Kind>(object: &K, context: Arc<Context>, wake: Wake) -> Self {
+    pub fn new<K: Kind>(object: &K, context: Arc<Context>, wake: Wake) -> Self {
         let annotation = |key| capi::annotation(object.meta(), key);
         let namespace = object.namespace().unwrap_or_default();
         let owner_id = annotation(OWNER_ID).filter(|id| mark::is_owner_id(id));
@@ -98,6 +98,25 @@ impl Pass {
 
     pub fn check_record(&self) -> Step {
         self.record_error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Whether a command runs it, so that nothing may be written to Kubernetes.
+    pub fn is_detached(&self) -> bool {
+        self.context.detached.is_some()
+    }
+
+    /// Trusts no list from before now.
+    pub fn look_afresh(&self) {
+        self.memory.lock().look_afresh();
+    }
+
+    /// A ConfigMap beside the object.
+    pub async fn config_map(&self, name: &str) -> Step<Option<ConfigMap>> {
+        let mut given = self.context.detached.iter().flat_map(|detached| &detached.config_maps);
+        match given.find(|it| it.name_any() == name).cloned() {
+            None if crate::secrets::is_name(name) => crate::objects::get(&self.api(), name).await,
+            given => Ok(given),
+        }
     }
 
     pub fn wake(&self) -> Wake {
@@ -248,6 +267,9 @@ impl Pass {
     }
 
     async fn patch(&self, object: &mut Object, guard: Guard, patch: impl Fn(&ObjectMeta) -> Value) -> Step {
+        if self.is_detached() {
+            return Ok(());
+        }
         object.patch(guard, patch).await?;
         self.wrote(object.meta.resource_version.as_deref());
         Ok(())
@@ -266,6 +288,9 @@ impl Pass {
 
     /// Logs and publishes an event. An event that cannot be sent fails nothing.
     pub fn event(&self, kind: EventType, reason: String, mut note: String) {
+        if let Some(detached) = &self.context.detached {
+            return detached.warnings.lock().extend((kind == EventType::Warning).then_some(note));
+        }
         match kind {
             EventType::Normal => tracing::info!(reason, "{note}"),
             EventType::Warning => tracing::warn!(reason, "{note}"),

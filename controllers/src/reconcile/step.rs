@@ -18,6 +18,8 @@ pub struct Halt {
     pub reason: Reason,
     pub message: String,
     pub retry: Retry,
+    /// Whether the cloud's policy refused it.
+    pub is_forbidden: bool,
 }
 
 /// From the mildest to the gravest.
@@ -39,11 +41,11 @@ impl Halt {
     }
 
     pub fn waiting_for(delay: Duration, reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), retry: Retry::Waiting(delay) }
+        Self { reason, message: message.into(), retry: Retry::Waiting(delay), is_forbidden: false }
     }
 
     pub fn needs_user(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), retry: Retry::NeedsUser }
+        Self { reason, message: message.into(), retry: Retry::NeedsUser, is_forbidden: false }
     }
 
     /// `attempt` completes "cannot ...".
@@ -56,7 +58,12 @@ impl Halt {
             Cause::Conflict | Cause::NotFound => (Reason::OpenStackError, Retry::Passing),
             Cause::Unsupported | Cause::Refused => (Reason::OpenStackError, Retry::NeedsUser),
         };
-        Self { reason, message: format!("cannot {attempt}: {error}"), retry }
+        Self {
+            reason,
+            message: format!("cannot {attempt}: {error}"),
+            retry,
+            is_forbidden: error.cause == Cause::Refused && error.status == Some(403),
+        }
     }
 
     pub fn kubernetes(attempt: impl Display, error: &kube::Error) -> Self {
@@ -64,11 +71,14 @@ impl Halt {
             kube::Error::Api(status) => status.message.clone(),
             other => other.to_string(),
         };
-        Self { reason: Reason::KubernetesError, message: format!("cannot {attempt}: {cause}"), retry: Retry::Passing }
+        Self {
+            retry: Retry::Passing,
+            ..Self::needs_user(Reason::KubernetesError, format!("cannot {attempt}: {cause}"))
+        }
     }
 
     pub fn outdated() -> Self {
-        Self { reason: Reason::KubernetesError, message: "the object changed".into(), retry: Retry::Outdated }
+        Self { retry: Retry::Outdated, ..Self::needs_user(Reason::KubernetesError, "the object changed") }
     }
 
     /// How long it is sure to last.

@@ -145,6 +145,12 @@ impl<'a> Tenancy<'a> {
     /// Logs in to the project as its user.
     pub async fn enter(&self, Account { project, user, .. }: &Account) -> Step<Scope<'a>> {
         let (Manager { scope, login, .. }, pass) = (&self.manager, self.manager.scope.pass);
+        if capo_cloud::rehearsal::is_planned(&user.id) {
+            return Err(Halt::waiting(
+                Reason::WaitingForClusterInfrastructure,
+                "the rest can be planned once the project exists",
+            ));
+        }
         match Scope::open(pass, &login.user(&user.name, &user.id, &project.id), &format!("User {}", user.name)).await {
             Ok(entered) => {
                 pass.record.lock().set(ENTERED, "user", Entry::Id(user.id.clone()));

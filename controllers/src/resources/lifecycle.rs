@@ -4,13 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use capo_api::condition::Reason;
+use capo_api::lifecycle::Policy;
 use capo_cloud::{Instant, Request, Service};
 
 use serde_json::Value;
 
+use super::policy::unless_skipped;
 use super::{Action, Owned, Scope, Slot, Verb, Wanted, identify};
 use crate::reconcile::{Claim, Entry, Halt, Step, each};
 
+/// In the record: under it the id of a resource that the lifecycle only lets us look at.
+const BORROWED: &str = "borrowed";
 /// How long a create with no answer may take to show in a list.
 const SETTLE: Duration = Duration::from_secs(30);
 const LOOK_AGAIN: Duration = Duration::from_secs(5);
@@ -28,6 +32,9 @@ impl Scope<'_> {
 
     /// The resource in `slot`, adopted and tagged if need be. `None` means that it is safe to create one.
     pub async fn find<T: Owned>(&self, slot: &Slot) -> Step<Option<Arc<T>>> {
+        if !self.policy(T::KIND).writes() {
+            return self.borrow(slot).await;
+        }
         let entry = self.entry::<T>(&slot.name);
         let seen = match self.by_id::<T>(entry.id().or(slot.evidence.as_deref())).await? {
             Some(seen) => Some(seen),
@@ -43,8 +50,28 @@ impl Scope<'_> {
         self.update(seen.clone(), self.upkeep(&*seen, slot).await?).await.map(Some)
     }
 
+    /// A resource that we only look at. Its name is enough, and it is noted as someone else's unless it has our mark.
+    async fn borrow<T: Owned>(&self, slot: &Slot) -> Step<Option<Arc<T>>> {
+        if self.policy(T::KIND) == Policy::Ignore {
+            return Ok(None);
+        }
+        let is_candidate = |seen: &T| identify::is_candidate(seen, &slot.name, &self.mark);
+        let mut candidates = self.select_since(self.pass.lookups_since(), is_candidate).await?;
+        if candidates.is_empty() {
+            candidates = self.select_since(Instant::now(), is_candidate).await?;
+        }
+        let found = identify::choose(&candidates, &self.mark, true)?;
+        if let Some(seen) = found.as_ref().filter(|seen| self.mark.claim(seen.mark_field()) != Claim::Ours) {
+            self.pass.record.lock().set(BORROWED, seen.id(), Entry::Id(T::COLLECTION.singular.into()));
+        }
+        Ok(found)
+    }
+
     async fn by_id<T: Owned>(&self, id: Option<&str>) -> Step<Option<Arc<T>>> {
-        let Some(id) = id else { return Ok(None) };
+        // Status names a borrowed resource too, which is no evidence that it is ours.
+        let is_borrowed =
+            |id: &&str| !self.pass.may_adopt && self.pass.record.lock().get(BORROWED, id) != Entry::Absent;
+        let Some(id) = id.filter(|id| !is_borrowed(id)) else { return Ok(None) };
         Ok(self.get::<T>(id).await?.filter(|seen| identify::accepts_evidence(&**seen, &self.mark)))
     }
 
@@ -115,6 +142,7 @@ impl Scope<'_> {
         let fields = fields.clone();
         let action = Action::new(Verb::Create, T::KIND, &slot.name, request);
 
+        self.permit(&action)?;
         self.note::<T>(&slot.name, Entry::Pending);
         let sent = self.attempt(&action).await.inspect_err(|_| self.note::<T>(&slot.name, Entry::Absent))?;
         let created = match sent {
@@ -142,9 +170,11 @@ impl Scope<'_> {
         }
         let table = self.project.table::<T>();
         for action in &actions {
-            let acted = self.act(action).await;
+            let acted = unless_skipped(self.act(action).await);
             table.doubt(seen.id());
-            acted?;
+            if acted?.is_none() {
+                continue;
+            }
             // The rest has to wait until the cloud is done with this one.
             if let Some(busy) = seen.during(Verb::Update) {
                 return Ok(table.store(busy));
@@ -163,6 +193,14 @@ impl Scope<'_> {
 
     /// Everything of one kind that is ours: marked, recorded, or named by `evidence`. It needs nothing from the spec.
     pub async fn owned<T: Owned>(&self, evidence: impl IntoIterator<Item = &str>) -> Step<Vec<Arc<T>>> {
+        if !self.policy(T::KIND).writes() {
+            return Ok(Vec::new());
+        }
+        let found = self.search(evidence).await.map_err(|halt| self.excuse(self.type_of(T::KIND), halt));
+        Ok(unless_skipped(found)?.unwrap_or_default())
+    }
+
+    async fn search<T: Owned>(&self, evidence: impl IntoIterator<Item = &str>) -> Step<Vec<Arc<T>>> {
         let entries = self.pass.record.lock().all(&self.kind::<T>());
         let mut ids: Vec<String> = evidence.into_iter().map(String::from).collect();
         // A service that was never used may not even exist.
@@ -202,7 +240,8 @@ impl Scope<'_> {
             self.watch(seen);
         } else {
             self.pass.reset_timer(&timer);
-            let reply = self.attempt(&action).await?.inspect_err(|_| table.doubt(seen.id()));
+            let Some(reply) = unless_skipped(self.attempt(&action).await)? else { return Ok(()) };
+            let reply = reply.inspect_err(|_| table.doubt(seen.id()));
             match reply.map_err(|error| action.failure(&error))?.and(seen.during(Verb::Delete)) {
                 Some(busy) => self.watch(&*table.store(busy)),
                 None => {

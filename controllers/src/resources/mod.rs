@@ -9,6 +9,7 @@ pub mod listener;
 pub mod load_balancer;
 pub mod member;
 pub mod network;
+mod policy;
 pub mod port;
 pub mod router;
 pub mod rules;

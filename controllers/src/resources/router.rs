@@ -4,6 +4,7 @@ use capo_cloud::neutron::{Gateway, PORTS, Port, ROUTERS, Router};
 use capo_cloud::{Instant, Method, Query, Request};
 use serde_json::{Value, json};
 
+use super::policy::unless_skipped;
 use super::port::WantedAddress;
 
 use super::{Action, Owned, Scope, Slot, Verb, Wanted, described};
@@ -85,11 +86,14 @@ pub async fn attach(scope: &Scope<'_>, router_id: &str, subnet_id: &str) -> Step
     if has_interface(&ports, subnet_id) {
         return Ok(());
     }
-    scope.act(&interface(Verb::Create, router_id, subnet_id)).await
+    unless_skipped(scope.act(&interface(Verb::Create, router_id, subnet_id)).await).map(drop)
 }
 
 /// Takes the subnet off the recorded router and off `routers`. Any other router's interface is not ours.
 pub async fn detach(scope: &Scope<'_>, subnet_id: &str, routers: &[&str]) -> Step {
+    if !scope.policy(Router::KIND).writes() {
+        return Ok(());
+    }
     let recorded = scope.pass.record.lock().get(INTERFACE, subnet_id);
     let mut routers: Vec<&str> = routers.iter().copied().chain(recorded.id()).collect();
     routers.sort_unstable();
@@ -98,7 +102,7 @@ pub async fn detach(scope: &Scope<'_>, subnet_id: &str, routers: &[&str]) -> Ste
         let ports = scope.lookup_since(Instant::now(), &ports_of(router_id), |_| false).await?;
         if has_interface(&ports, subnet_id) {
             scope.project.forget(&ports_of(router_id));
-            scope.act(&interface(Verb::Delete, router_id, subnet_id)).await?;
+            unless_skipped(scope.act(&interface(Verb::Delete, router_id, subnet_id)).await)?;
         }
     }
     Ok(())

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use capo_api::condition::{AUTHENTICATED, Reason};
 use capo_api::identity::IdentityRef;
+use capo_api::lifecycle::Lifecycle;
 use capo_cloud::{Cause, Credentials, Instant, Project, Query, Reply, Resource, Watcher, neutron};
 use kube::runtime::events::EventType;
 use serde::de::DeserializeOwned;
 
 use super::{Action, Verb};
 use crate::identity;
-use crate::reconcile::{Halt, Mark, Pass, Step};
+use crate::reconcile::{Halt, Mark, Pass, Planned, Step};
 
 #[derive(Clone)]
 pub struct Scope<'a> {
@@ -19,6 +20,8 @@ pub struct Scope<'a> {
     pub mark: Mark,
     /// Goes before each kind in the record.
     pub(super) prefix: &'static str,
+    /// A cluster's, and else that of syncing everything.
+    pub(super) lifecycle: Lifecycle,
     watcher: Arc<Watcher>,
 }
 
@@ -45,7 +48,15 @@ impl<'a> Scope<'a> {
         let project = project.map_err(|error| Halt::cloud(format_args!("use {source}"), &error))?;
         let watcher = Watcher::new(&project.client, move || wake());
         pass.keep(watcher.clone());
-        Ok(Self { pass, project, mark: pass.mark.clone(), prefix: "", watcher })
+        Ok(Self { pass, project, mark: pass.mark.clone(), prefix: "", lifecycle: Lifecycle::default(), watcher })
+    }
+
+    pub fn under(&self, lifecycle: Option<&Lifecycle>) -> Self {
+        Self { lifecycle: lifecycle.cloned().unwrap_or_default(), ..self.clone() }
+    }
+
+    pub fn for_mark(&self, mark: Mark) -> Self {
+        Self { mark, ..self.clone() }
     }
 
     /// The bastion's resources have their own mark, so that they can be deleted apart from the cluster's.
@@ -96,16 +107,27 @@ impl<'a> Scope<'a> {
 
     /// The only way in which a controller writes to the cloud. The inner result is the cloud's.
     pub async fn attempt(&self, action: &Action) -> Step<capo_cloud::Result<Option<Reply>>> {
+        self.permit(action)?;
         self.pass.save_record().await?;
         Ok(match self.project.client.send(&action.request).await {
             Ok(reply) => {
+                if let Some(detached) = &self.pass.context.detached {
+                    detached.actions.lock().push(Planned::new(
+                        action,
+                        self.type_of(action.kind),
+                        reply.before.as_ref(),
+                    ));
+                }
                 let request = reply.request_id.as_ref().map(|id| format!(" (request id {id})")).unwrap_or_default();
                 let reason = format!("Successful{:?}{}", action.verb, action.kind);
                 self.pass.event(EventType::Normal, reason, format!("{action}{request}"));
                 Ok(Some(reply))
             }
             Err(error) if error.cause == Cause::NotFound && action.verb == Verb::Delete => Ok(None),
-            Err(error) => Err(error),
+            Err(error) => match self.excuse(self.type_of(action.kind), action.failure(&error)) {
+                excused if excused.reason == Reason::NotManaged => return Err(excused),
+                _ => Err(error),
+            },
         })
     }
 

@@ -57,6 +57,9 @@ pub async fn address(scope: &Scope<'_>, field: &str, name: &str, pool: &PoolRefe
     if claim.as_ref().is_some_and(|claim| !is_ours(scope, claim)) {
         return Err(Halt::needs_user(Reason::NotOwned, format!("{field}: IPAddressClaim {name} is another object's")));
     }
+    if pass.is_detached() && claim.is_none() {
+        return Err(waiting(""));
+    }
     scope.note_object(KIND, name);
     let Some(claim) = claim else {
         pass.save_record().await?;
@@ -68,9 +71,9 @@ pub async fn address(scope: &Scope<'_>, field: &str, name: &str, pool: &PoolRefe
         objects::create(&api, &IPAddressClaim { metadata, spec, status: None }).await?;
         return Err(waiting(""));
     };
-    if claim.metadata.deletion_timestamp.is_none() {
+    if claim.metadata.deletion_timestamp.is_none() && !pass.is_detached() {
         objects::set_finalizer(&api, &claim.metadata, FINALIZER, true).await?;
-    } else if !objects::has_finalizer(&claim.metadata, FINALIZER) {
+    } else if claim.metadata.deletion_timestamp.is_some() && !objects::has_finalizer(&claim.metadata, FINALIZER) {
         return Err(waiting(": an earlier claim is still being deleted"));
     }
     let address = match named(&stores.addresses, &pass.namespace, claim.address_name()) {
@@ -111,7 +114,7 @@ pub async fn release(scope: &Scope<'_>, server: &str, spec: &MachineSpec) -> Ste
 
 async fn release_one(scope: &Scope<'_>, name: &str) -> Step {
     let api = scope.pass.api::<IPAddressClaim>();
-    match objects::get(&api, name).await?.filter(|claim| is_ours(scope, claim)) {
+    match objects::get(&api, name).await?.filter(|claim| is_ours(scope, claim) && !scope.pass.is_detached()) {
         Some(claim) => objects::discard(&api, &claim.metadata, FINALIZER).await,
         None => Ok(()),
     }

@@ -40,6 +40,9 @@ pub async fn take_over(scope: &Scope<'_>, owner: &(impl Resource + Sync), name: 
         return Ok(());
     };
     note_status(scope, &object).await?;
+    if scope.pass.is_detached() {
+        return Ok(());
+    }
     scope.pass.save_record().await?;
 
     if object.spec.options.floating_ip_pool_ref.is_some() {

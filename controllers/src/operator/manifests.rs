@@ -1,0 +1,192 @@
+//! Reads manifests as people save them, and brings ours into the version that the code takes.
+
+use anyhow::{Context, Result, anyhow, bail};
+use base64::prelude::*;
+use capo_api::convert::{self, Kind};
+use capo_api::validate::{self, Findings};
+use capo_api::{GROUP, OpenStackBlueprint, given};
+use capo_render::blueprint::{Facts, Rendered};
+use capo_render::channel::Channel;
+use k8s_openapi::ByteString;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::secrets::Data;
+
+pub const SIZE_LIMIT: usize = 4 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Manifest {
+    pub object: Value,
+    /// Where one of ours does not fit its schema. Nothing more can be done with it then.
+    pub misfits: Vec<String>,
+}
+
+/// The objects of a YAML or JSON stream. Nesting is limited to 64 levels.
+pub fn parse(bytes: &[u8]) -> Result<Vec<Manifest>> {
+    if bytes.len() > SIZE_LIMIT {
+        bail!("it is over the limit of {} MiB", SIZE_LIMIT >> 20);
+    }
+    let text = capo_cloud::text::decode(bytes).context("it is not UTF-8 or UTF-16 text")?;
+    // A snippet could show a Secret.
+    let options = serde_saphyr::options! { with_snippet: false };
+    let documents: Vec<Value> = serde_saphyr::from_str_multiple_with_options(&text, options)
+        .map_err(|error| anyhow!("it is not usable YAML: {error}"))?;
+    let (crds, mut manifests) = (json!(capo_api::crd::all()?), Vec::new());
+    for (index, mut document) in documents.into_iter().filter(|document| !document.is_null()).enumerate() {
+        let items = if document["kind"] == "List" {
+            document["items"].take().as_array().cloned().unwrap_or_default()
+        } else {
+            vec![document]
+        };
+        for object in items {
+            let lacking = ["/apiVersion", "/kind", "/metadata/name"]
+                .into_iter()
+                .find(|path| object.pointer(path).is_none_or(|it| !it.is_string()));
+            if let Some(path) = lacking {
+                bail!("document {} has no text at {}", index + 1, path[1..].replace('/', "."));
+            }
+            manifests.push(Manifest::new(object, &crds));
+        }
+    }
+    if manifests.is_empty() {
+        bail!("it holds no object");
+    }
+    Ok(manifests)
+}
+
+/// The API server drops them too. In a patch they mean something.
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields
+                .iter_mut()
+                .filter(|(key, _)| !["merge", "json"].contains(&key.as_str()))
+                .for_each(|(_, field)| drop_nulls(field));
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+impl Manifest {
+    fn new(mut object: Value, crds: &Value) -> Self {
+        drop_nulls(&mut object);
+        let (mut found, api_version) =
+            (Findings::default(), object["apiVersion"].as_str().unwrap_or_default().to_owned());
+        let crd = crds.as_array().into_iter().flatten().find(|crd| crd["spec"]["names"]["kind"] == object["kind"]);
+        let is_it = |version: &&Value| {
+            Some(version["name"].as_str().unwrap_or_default())
+                == api_version.strip_prefix(GROUP).and_then(|rest| rest.strip_prefix('/'))
+        };
+        match crd.map(|crd| crd["spec"]["versions"].as_array().into_iter().flatten().find(is_it)) {
+            Some(Some(version)) => validate::shape(
+                &mut found,
+                "spec",
+                &object["spec"],
+                &version["schema"]["openAPIV3Schema"]["properties"]["spec"],
+            ),
+            Some(None) => found.refuse("apiVersion", Some(format!("{api_version} is not served"))),
+            None => found.require(
+                !(api_version.starts_with(GROUP)
+                    && object["kind"].as_str().is_some_and(|it| it.starts_with("OpenStack"))),
+                "kind",
+                "is not one of ours",
+            ),
+        }
+        if found.0.is_empty() && object["kind"].as_str().and_then(Kind::named).is_some() {
+            object = convert::convert(object.clone(), &format!("{GROUP}/{}", convert::NEW)).unwrap_or(object);
+        }
+        Self { object, misfits: found.0 }
+    }
+
+    pub fn kind(&self) -> &str {
+        self.object["kind"].as_str().unwrap_or_default()
+    }
+
+    pub fn name(&self) -> &str {
+        self.object["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.object["metadata"]["namespace"].as_str()
+    }
+
+    /// As in `Cluster/demo`.
+    pub fn title(&self) -> String {
+        format!("{}/{}", self.kind(), self.name())
+    }
+
+    pub fn typed<K: DeserializeOwned>(&self) -> Result<K> {
+        if !self.misfits.is_empty() {
+            bail!("{}: {}", self.title(), self.misfits.join("; "));
+        }
+        K::deserialize(&self.object).with_context(|| self.title())
+    }
+
+    /// For a Secret.
+    pub(super) fn data(&self) -> Result<Data> {
+        let values = |key: &str| {
+            self.object[key]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(key, value)| (key.clone(), value.as_str().unwrap_or_default()))
+        };
+        let mut data = Data::new();
+        for (key, text) in values("data") {
+            let bytes = BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok();
+            data.insert(
+                key.clone(),
+                ByteString(bytes.with_context(|| format!("{}: data.{key} is not base64", self.title()))?),
+            );
+        }
+        data.extend(values("stringData").map(|(key, text)| (key, ByteString(text.into()))));
+        Ok(data)
+    }
+}
+
+/// The one with that kind and name in the namespace of `beside`.
+pub(super) fn find<'a>(all: &'a [Manifest], beside: &Manifest, kind: &str, name: &str) -> Option<&'a Manifest> {
+    all.iter().find(|it| {
+        it.kind() == kind && it.name() == name && (it.namespace() == beside.namespace() || it.namespace().is_none())
+    })
+}
+
+/// The objects of every blueprint, with no cloud and no Kubernetes.
+pub fn render(all: &[Manifest]) -> Result<Vec<Value>> {
+    let mut objects = Vec::new();
+    for manifest in all.iter().filter(|it| it.kind() == "OpenStackBlueprint") {
+        let mut rendered = render_one(all, manifest).with_context(|| manifest.title())?;
+        if let Some(namespace) = manifest.namespace() {
+            rendered.objects_mut().for_each(|object| object["metadata"]["namespace"] = namespace.into());
+        }
+        objects.extend(rendered.objects().cloned());
+    }
+    if objects.is_empty() {
+        bail!("there is no OpenStackBlueprint to render");
+    }
+    Ok(objects)
+}
+
+fn render_one(all: &[Manifest], manifest: &Manifest) -> Result<Rendered> {
+    let spec = manifest
+        .typed::<OpenStackBlueprint>()
+        .map_err(|error| {
+            anyhow!("{}", error.root_cause().to_string().trim_start_matches(&format!("{}: ", manifest.title())))
+        })?
+        .spec;
+    let mut channel = None;
+    if let Some(reference) = &spec.channel {
+        let (name, key) = (&reference.config_map, given(&reference.key).unwrap_or("channel.yaml"));
+        let text = find(all, manifest, "ConfigMap", name).and_then(|it| it.object["data"][key].as_str());
+        let text =
+            text.with_context(|| format!("spec.channel: give ConfigMap {name}, with the key {key}, in another -f"))?;
+        channel = Some(Channel::parse(text).map_err(|cause| anyhow!("spec.channel: {cause}"))?);
+    }
+    let facts = Facts::new(&spec.cluster_spec(), None);
+    let rendered = capo_render::blueprint::render(manifest.name(), &spec, &facts, channel.as_ref())
+        .map_err(|found| anyhow!("{found}"))?;
+    facts.lack(&spec).map_or(Ok(rendered), |lack| Err(anyhow!("{lack}; to render offline, give it in the spec")))
+}
