@@ -4,9 +4,9 @@
 
 mod bad_input;
 mod blueprints;
+mod cli;
 mod contract;
 mod drop_in;
-mod endpoints;
 mod faults;
 mod filters;
 mod groups;
@@ -17,8 +17,6 @@ mod manager;
 mod networks;
 mod ownership;
 mod pools;
-mod regions;
 mod schema;
-mod servers;
 mod slow;
 mod support;

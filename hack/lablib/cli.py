@@ -119,6 +119,8 @@ def print_exports(state: State) -> None:
         "OS_CLOUD": "lab",
         "OPENSTACK_LAB_STATE": state.root,
         "OPENSTACK_LAB_PYTHON": paths.PYTHON,
+        "OPENSTACK_LAB_TERRAFORM_PROVIDER": paths.TERRAFORM
+        / "plugins/registry.terraform.io/hashicorp/openstack",
         "CLUSTERCTL_DISABLE_VERSIONCHECK": "true",
         "CAPO_LAB_HEALTH_ADDR": management.address("capo-health"),
         "CAPO_LAB_METRICS_ADDR": management.address("capo-metrics"),

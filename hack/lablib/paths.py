@@ -17,6 +17,7 @@ SCHEMAS = CACHE / "schemas"
 USER_BIN = CACHE / "bin"
 
 PROGRAMS = CACHE / "programs"
+TERRAFORM = CACHE / "terraform"
 ETCD = PROGRAMS / "bin" / "etcd"
 KUBECTL = PROGRAMS / "bin" / "kubectl"
 KUBE_APISERVER = PROGRAMS / "bin" / "kube-apiserver"

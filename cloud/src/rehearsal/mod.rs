@@ -153,7 +153,11 @@ impl Rehearsal {
                     .for_each(|rule| _ = effects::create(&mut state, "security_group_rules", rule.clone()));
             }
             ("create", _) => {
-                let created = effects::create(&mut self.state.lock(), &plural(request, 0), fields);
+                let mut state = self.state.lock();
+                let created = effects::create(&mut state, &plural(request, 0), fields);
+                let mut created = state.shown(created).unwrap_or_default();
+                // As in the real cloud, a balancer takes no change in the pass that creates it.
+                created.get_mut("provisioning_status").into_iter().for_each(|status| *status = "PENDING_CREATE".into());
                 return Ok(reply(json!({singular: created})));
             }
             ("delete", _) => _ = self.state.lock().deleted.insert(last.into()),

@@ -81,9 +81,10 @@ impl Kind for OpenStackMachine {
         server::take_over(&scope, self, &name).await?;
         let control_plane = capi::label(&self.metadata, capi::CONTROL_PLANE_LABEL).is_some()
             || stores.owner_machine(self).is_some_and(|machine| machine.is_control_plane());
-        // A cluster that is going takes its balancer along, members and all.
+        // A cluster that is going takes its own balancer along, members and all.
         let staying = cluster.is_some_and(|cluster| cluster.metadata.deletion_timestamp.is_none());
-        if let Some(infrastructure) = infrastructure.filter(|_| control_plane && staying) {
+        let balancer_stays = |it: &OpenStackCluster| staying || !it.spec.policy(Type::LoadBalancer).writes();
+        if let Some(infrastructure) = infrastructure.filter(|it| control_plane && balancer_stays(it)) {
             ingress::leave(&cluster_scope(scope.clone(), self, &infrastructure).await?, &name, &infrastructure).await?;
         }
         pass.part(INSTANCE_READY, server::delete(&scope, &name, &self.spec, published_id(self))).await

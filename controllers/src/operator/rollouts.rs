@@ -75,8 +75,8 @@ fn compare(wanted: &Value, live: Option<&Value>, last: Option<&Value>) -> Option
         changes.extend((!is_same).then(|| "roll: its kubeadm settings change".into()));
     } else {
         changes.push(format!(
-            "create {} at {version}",
-            replicas.map_or("its machines".into(), |count| format!("{count} machines"))
+            "create at {version}{}",
+            replicas.map(|count| format!(", with replicas: {count}")).unwrap_or_default()
         ));
     }
     (!changes.is_empty()).then_some(Rollout { kind: key.kind, name: key.name, changes })

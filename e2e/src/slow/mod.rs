@@ -2,5 +2,9 @@
 
 mod balancer;
 mod blueprint;
+mod cli;
+mod endpoints;
+mod regions;
+mod servers;
 mod templates;
 mod together;

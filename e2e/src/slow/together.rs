@@ -1,8 +1,8 @@
 //! What the provider manages for its user, all in one cluster with a real control plane, and then moved.
 
+use super::regions::ROTATE;
 use crate::lifecycle::settle;
 use crate::pools::{pool_ref, ranges};
-use crate::regions::ROTATE;
 use crate::support::cloud::Cloud;
 use crate::support::kubernetes::{ADDRESS, CLAIM, DEPLOYMENT, FLOATING_POOL, IP_POOL, Namespace, OSMT, REGION};
 use crate::support::region::in_domain;

@@ -64,6 +64,13 @@ pub fn audit(namespace: &str) -> Vec<Value> {
 
 /// Runs a command in the checkout's root and returns what it printed.
 pub async fn run(argv: &[&str], input: &str) -> String {
+    let (status, printed, complaint) = try_run(argv, input).await;
+    assert_eq!(status, 0, "{argv:?} failed: {complaint}");
+    printed
+}
+
+/// Its exit status, its output and its error output.
+pub async fn try_run(argv: &[&str], input: &str) -> (i32, String, String) {
     let root = root();
     let program = if argv[0].starts_with("hack/") { root.join(argv[0]) } else { argv[0].into() };
     let mut command = Command::new(program);
@@ -71,8 +78,11 @@ pub async fn run(argv: &[&str], input: &str) -> String {
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).await.unwrap();
     let output = child.wait_with_output().await.unwrap();
-    assert!(output.status.success(), "{argv:?} failed: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    (
+        output.status.code().unwrap_or(-1),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8_lossy(&output.stderr).into(),
+    )
 }
 
 /// The folder with CAPO's `crds`, `templates` and `templates-v0.14`. Without it, this says that the test is skipped.

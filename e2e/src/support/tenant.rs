@@ -124,6 +124,27 @@ impl Tenant {
         self.create(MACHINE, name, json!({"metadata": {"labels": labels}, "spec": with(base, machine)})).await;
     }
 
+    /// `OS_*` variables for this project, as arguments for `env`.
+    pub fn variables(&self) -> Vec<String> {
+        let url = self.proxy.reroute(&cloud::auth_url());
+        let pairs = [
+            ("AUTH_URL", &*url),
+            ("USERNAME", &self.user),
+            ("PASSWORD", PASSWORD),
+            ("PROJECT_NAME", &self.user),
+            ("CLOUD", ""),
+        ];
+        let domains = [("USER_DOMAIN_NAME", "Default"), ("PROJECT_DOMAIN_NAME", "Default")];
+        pairs.into_iter().chain(domains).map(|(name, value)| format!("OS_{name}={value}")).collect()
+    }
+
+    /// Runs `capo-rs` as this tenant, in its namespace.
+    pub async fn cli(&self, arguments: &[&str], input: &str) -> (i32, String, String) {
+        let (variables, binary) = (self.variables(), lab::env("CAPO_RS_BINARY"));
+        let variables: Vec<&str> = variables.iter().map(String::as_str).collect();
+        lab::try_run(&[&["env"], &variables[..], &[&binary], arguments, &["-n", &self.name]].concat(), input).await
+    }
+
     /// `clusterctl move`. Returns the namespace in the second management cluster.
     pub async fn move_to_second(&self) -> Namespace {
         let kubeconfig = lab::state("second-kubeconfig");

@@ -17,6 +17,7 @@ def _install_services() -> None:
     programs = [*pins.PROGRAMS, *([] if paths.OWN_MYSQLD else [pins.MYSQL])]
     together(lambda: conda.install(paths.PROGRAMS, programs), venv.install)
     schemas.install()
+    conda.install(paths.TERRAFORM, pins.TERRAFORM)
 
 
 def _fill_user_bin() -> None:
@@ -26,6 +27,7 @@ def _fill_user_bin() -> None:
         paths.KUBECTL,
         paths.PROGRAMS / "bin" / "kubeadm",
         paths.PROGRAMS / "bin" / "shellcheck",
+        paths.TERRAFORM / "bin" / "tofu",
         paths.VENV / "bin" / "mypy",
         paths.VENV / "bin" / "ruff",
     ):

@@ -20,6 +20,7 @@ PROGRAMS = (
     "kubernetes-server=1.34.3",
     "shellcheck=0.11.0",
 )
+TERRAFORM = ("opentofu=1.11.5", "terraform-provider-openstack=1.31.0")
 PYTHON = "python=3.11.17"
 GO = "go-nocgo=1.26.3"
 

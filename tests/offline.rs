@@ -1,0 +1,91 @@
+//! The commands that need neither a cloud nor a cluster, on files as people save them.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+const EXAMPLE: &str = include_str!("../examples/blueprint.yaml");
+
+/// The exit status, and all that it printed.
+fn run(arguments: &[&str], input: &[u8]) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_capo-rs"));
+    command.args(arguments).env_clear().env("HOME", "/nonexistent");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // It stops reading at its limit.
+    _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+fn render(input: impl AsRef<[u8]>) -> (i32, String) {
+    run(&["render", "-f", "-"], input.as_ref())
+}
+
+#[test]
+fn every_way_to_save_a_manifest_gives_the_same_objects() {
+    let clean = render(EXAMPLE);
+    assert!(clean.0 == 0 && clean.1.contains("kind: KubeadmControlPlane"), "{}", clean.1);
+    let utf16 =
+        |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{EXAMPLE}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    for variant in [
+        EXAMPLE.replace('\n', "\r\n").into_bytes(),
+        EXAMPLE.replace('\n', "  \n").into_bytes(),
+        format!("\u{feff}{EXAMPLE}").into_bytes(),
+        format!("---\n---\n# nothing\n---\n{EXAMPLE}...\n---\n").into_bytes(),
+        EXAMPLE.replace("  version:", "  proxy:\n  version:").into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ] {
+        assert_eq!(render(variant), clean);
+    }
+}
+
+#[test]
+fn what_cannot_be_read_names_its_cause_and_shows_no_secret() {
+    let bomb: String =
+        (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9))).collect();
+    for (input, cause) in [
+        (Vec::new(), "holds no object"),
+        (vec![0xE9, b'\n'], "not UTF-8 or UTF-16"),
+        (b"kind: Secret\nstringData: {password: hunter2\n".to_vec(), "not usable YAML"),
+        (b"just text".to_vec(), "document 1 has no text at apiVersion"),
+        (vec![b' '; 5 << 20], "over the limit of 4 MiB"),
+        ("[".repeat(100_000).into_bytes(), "not usable YAML"),
+        (format!("a0: &a0 x\n{bomb}").into_bytes(), "not usable YAML"),
+        (EXAMPLE.replace("replicas: 3", "replica: 3").into_bytes(), "spec.controlPlane.replica: is not a known field"),
+        (format!("{EXAMPLE}  channel: {{configMap: c}}\n").into_bytes(), "give ConfigMap c"),
+        (format!("{EXAMPLE}  proxy: {{http: 'http://p'}}\n").into_bytes(), "to render offline"),
+    ] {
+        let (status, printed) = render(input);
+        assert!(status == 1 && printed.contains(cause) && !printed.contains("hunter2"), "{printed} lacks {cause}");
+    }
+}
+
+#[test]
+fn check_lists_every_finding_of_every_document_with_its_field() {
+    let old = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta1\nkind: OpenStackCluster\nmetadata: {name: old}\n\
+               spec: {identityRef: {name: s, cloudName: c}, managedSubnets: [{cidr: wide}], apiServerFixedIP: 10.0.0.1}";
+    let typed = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta1\nkind: OpenStackMachine\nmetadata: {name: m}\nspec: {flavor: 1, trunc: true}";
+    let input = [&EXAMPLE.replace("replicas: 3", "replicas: 2"), old, typed].join("\n---\n");
+    let (status, printed) = run(&["check", "--offline", "-f", "-", "-o", "json"], input.as_bytes());
+    let findings: Vec<serde_json::Value> = serde_json::from_str(&printed).unwrap();
+    let lines: Vec<String> = findings
+        .iter()
+        .map(|it| ["severity", "object", "field"].map(|key| it[key].as_str().unwrap()).join(" "))
+        .collect();
+    let expected = [
+        "error OpenStackBlueprint/demo spec.controlPlane.replicas",
+        "warning OpenStackCluster/old spec.apiServer.fixedIP",
+        "error OpenStackCluster/old spec.managedSubnets[0].cidr",
+        "error OpenStackMachine/m spec.image",
+        "error OpenStackMachine/m spec.flavor",
+        "error OpenStackMachine/m spec.trunc",
+    ];
+    assert_eq!((status, lines), (1, expected.map(String::from).to_vec()));
+    assert_eq!(run(&["check", "--offline", "-f", "-"], render(EXAMPLE).1.as_bytes()), (0, "No findings.\n".into()));
+}
+
+#[test]
+fn a_wrong_flag_never_looks_like_a_plan_with_changes() {
+    assert_eq!(run(&["plan", "--nonsense"], b"").0, 1);
+    assert!(run(&["completion", "bash"], b"").1.contains("--os-cloud"));
+}
