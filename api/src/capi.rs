@@ -2,7 +2,9 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::CustomResource;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::condition::{self, Truth};
 
 pub const GROUP: &str = "cluster.x-k8s.io";
 pub const CLUSTER_NAME_LABEL: &str = "cluster.x-k8s.io/cluster-name";
@@ -14,8 +16,14 @@ pub const WATCH_FILTER_LABEL: &str = "cluster.x-k8s.io/watch-filter";
 pub const PAUSED_ANNOTATION: &str = "cluster.x-k8s.io/paused";
 pub const CLONED_FROM_ANNOTATION: &str = "cluster.x-k8s.io/cloned-from-name";
 pub const TOPOLOGY_DRY_RUN_ANNOTATION: &str = "topology.cluster.x-k8s.io/dry-run";
+pub const SKIP_REMEDIATION_ANNOTATION: &str = "cluster.x-k8s.io/skip-remediation";
 pub const MANAGED_BY_ANNOTATION: &str = "cluster.x-k8s.io/managed-by";
 pub const DELETE_FOR_MOVE_ANNOTATION: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
+
+pub const HEALTH_CHECK_SUCCEEDED: &str = "HealthCheckSucceeded";
+const NODE_READY: &str = "NodeReady";
+/// A Machine's other conditions are not kept, since a fleet has many.
+const HEALTH: [&str; 4] = [HEALTH_CHECK_SUCCEEDED, NODE_READY, "EtcdMemberHealthy", "APIServerPodHealthy"];
 
 #[derive(Clone, CustomResource, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[kube(group = "cluster.x-k8s.io", version = "v1beta2", kind = "Cluster", namespaced, schema = "disabled")]
@@ -81,6 +89,23 @@ pub struct Bootstrap {
 #[serde(default, rename_all = "camelCase")]
 pub struct MachineStatus {
     pub node_ref: Option<ObjectReference>,
+    #[serde(deserialize_with = "about_health")]
+    pub conditions: Vec<Verdict>,
+}
+
+/// A condition without its words.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Verdict {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub status: Truth,
+}
+
+fn about_health<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Verdict>, D::Error> {
+    let mut all = Vec::<Verdict>::deserialize(input)?;
+    all.retain(|verdict| HEALTH.contains(&verdict.kind.as_str()));
+    all.shrink_to_fit();
+    Ok(all)
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -114,6 +139,9 @@ impl ObjectReference {
 }
 
 impl Cluster {
+    pub fn verdict(&self, kind: &str) -> Option<Truth> {
+        Some(condition::get(&self.status.as_ref()?.conditions, kind)?.status)
+    }
     pub fn control_plane_initialized(&self) -> bool {
         self.status.as_ref().is_some_and(|status| status.initialization.control_plane_initialized)
     }
@@ -136,6 +164,16 @@ impl Machine {
         let named = |prefix, key| label(&self.metadata, key).map(|name| format!("{prefix}-{name}"));
         let control_plane = self.is_control_plane().then(|| "control-plane".into());
         control_plane.or(named("md", DEPLOYMENT_LABEL)).or(named("ms", SET_LABEL)).unwrap_or("machines".into())
+    }
+
+    pub fn verdict(&self, kind: &str) -> Option<Truth> {
+        Some(self.status.as_ref()?.conditions.iter().find(|verdict| verdict.kind == kind)?.status)
+    }
+
+    /// Whether its Node is ready, and nothing that Cluster API checks on it is in doubt.
+    pub fn is_sound(&self) -> bool {
+        self.verdict(NODE_READY).is_some()
+            && HEALTH.iter().all(|kind| self.verdict(kind).is_none_or(|it| it == Truth::True))
     }
 
     pub fn has_joined(&self) -> bool {

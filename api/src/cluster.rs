@@ -93,6 +93,8 @@ pub struct ClusterSpec {
     pub cloud_provider: Option<CloudProvider>,
     /// For each type of resource, whether to sync it, only check it, or ignore it. The default is to sync all.
     pub lifecycle: Option<Lifecycle>,
+    /// What is deleted, with the cluster, of the balancers and volumes that its workload made.
+    pub cleanup: Option<crate::cleanup::Cleanup>,
     /// A server through which to reach the machines by SSH.
     pub bastion: Option<Bastion>,
 }

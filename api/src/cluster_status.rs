@@ -21,6 +21,8 @@ pub struct ClusterStatus {
     pub conditions: Vec<Condition>,
     /// Read by Cluster API.
     pub initialization: Option<Initialization>,
+    /// How its machines are, and what was done about it.
+    pub health: Option<crate::remediation::Health>,
     /// The machines' network.
     pub network: Option<NetworkStatus>,
     /// The network that floating IPs come from.

@@ -9,7 +9,8 @@ use serde_json::json;
 use crate::convert::{self, Kind};
 use crate::{
     OpenStackBlueprint, OpenStackCluster, OpenStackClusterIdentity, OpenStackClusterTemplate, OpenStackFloatingIPPool,
-    OpenStackIPPool, OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
+    OpenStackIPPool, OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackRemediation,
+    OpenStackRemediationTemplate, OpenStackServer,
 };
 
 const CLUSTER: &str = r".metadata.labels.cluster\.x-k8s\.io/cluster-name";
@@ -21,7 +22,13 @@ const ADDRESS: &str = r#".status.addresses[?(@.type=="InternalIP")].address"#;
 
 pub fn all() -> serde_json::Result<Vec<CustomResourceDefinition>> {
     let cluster = define::<OpenStackCluster>(
-        &[("Cluster", CLUSTER), ("Ready", READY), ("Reason", REASON), ("Endpoint", ".spec.controlPlaneEndpoint.host")],
+        &[
+            ("Cluster", CLUSTER),
+            ("Ready", READY),
+            ("Reason", REASON),
+            ("Endpoint", ".spec.controlPlaneEndpoint.host"),
+            ("Health", ".status.health.state"),
+        ],
         &[("Network", ".status.network.id"), ("Bastion IP", ".status.bastion.floatingIP"), ("Message", MESSAGE)],
     );
     let machine = define::<OpenStackMachine>(
@@ -57,8 +64,9 @@ pub fn all() -> serde_json::Result<Vec<CustomResourceDefinition>> {
     let floating_pool = define::<OpenStackFloatingIPPool>(&state, &[("Message", MESSAGE)]);
     let counts = [state[0], state[1], ("Used", ".status.used"), ("Free", ".status.free")];
     let ip_pool = define::<OpenStackIPPool>(&counts, &[("Message", MESSAGE)]);
+    let remediation = define::<OpenStackRemediation>(&[("Cluster", CLUSTER), state[1], ("Message", MESSAGE)], &[]);
     // No Cluster owns these, so `clusterctl move` has to be told to take them along.
-    let shared = [region, floating_pool, ip_pool].map(|mut crd| {
+    let shared = [region, floating_pool, ip_pool, define::<OpenStackRemediationTemplate>(&[], &[])].map(|mut crd| {
         crd.labels_mut().insert(crate::capi::MOVE_LABEL.into(), String::new());
         crd
     });
@@ -67,7 +75,7 @@ pub fn all() -> serde_json::Result<Vec<CustomResourceDefinition>> {
         &[("Message", MESSAGE)],
     );
     blueprint.labels_mut().insert(format!("{}-hierarchy", crate::capi::MOVE_LABEL), String::new());
-    [cluster, cluster_template, machine, template, server, identity, blueprint]
+    [cluster, cluster_template, machine, template, server, identity, blueprint, remediation]
         .into_iter()
         .chain(shared)
         .map(add_v1beta1)

@@ -4,6 +4,7 @@ pub mod admission;
 pub mod balancer;
 pub mod blueprint;
 pub mod capi;
+pub mod cleanup;
 pub mod cloud_provider;
 pub mod cluster;
 pub mod cluster_status;
@@ -20,6 +21,7 @@ pub mod machine;
 pub mod port;
 pub mod reference;
 pub mod region;
+pub mod remediation;
 mod schema;
 pub mod security;
 pub mod server;
@@ -37,6 +39,7 @@ pub use identity::OpenStackClusterIdentity;
 pub use ip_pool::OpenStackIPPool;
 pub use machine::OpenStackMachine;
 pub use region::OpenStackRegion;
+pub use remediation::{OpenStackRemediation, OpenStackRemediationTemplate};
 pub use server::OpenStackServer;
 pub use template::{OpenStackClusterTemplate, OpenStackMachineTemplate};
 
@@ -60,6 +63,10 @@ pub mod annotation {
     pub const APPLIED_BY: &str = "capo-rs.cluster.x-k8s.io/applied-by";
     /// Set by a user: let an older provider than that one apply the blueprint.
     pub const ALLOW_OLDER: &str = "capo-rs.cluster.x-k8s.io/allow-older-provider";
+    /// Set by a user on a Cluster or a Machine: `false` stops all repair of it.
+    pub const REPAIR: &str = "capo-rs.cluster.x-k8s.io/repair";
+    /// On a Cluster: the repairs of its machines, as JSON.
+    pub const REPAIRS: &str = "capo-rs.cluster.x-k8s.io/repairs";
     /// What the other API version says and this one has no field for.
     pub const CONVERSION: &str = "capo-rs.cluster.x-k8s.io/conversion";
 }

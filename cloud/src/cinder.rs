@@ -65,3 +65,31 @@ impl Resource for Volume {
         self.status != "available" && !self.status.starts_with("error")
     }
 }
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Snapshot {
+    pub id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    pub status: String,
+    pub volume_id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub metadata: BTreeMap<String, String>,
+}
+
+impl Resource for Snapshot {
+    const COLLECTION: Collection = SNAPSHOTS;
+    const OBSERVED: bool = true;
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn in_project(_: &str) -> Query {
+        SNAPSHOTS.list_below(&["detail"])
+    }
+
+    fn is_busy(&self) -> bool {
+        self.status != "available" && !self.status.starts_with("error")
+    }
+}

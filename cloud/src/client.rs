@@ -34,6 +34,8 @@ pub struct Reply {
     pub request_id: Option<String>,
     /// In a rehearsal, the resource that an update would change.
     pub before: Option<Value>,
+    /// Of the body, in bytes.
+    pub(crate) size: usize,
     /// The cloud's own clock.
     pub(crate) date: Option<Timestamp>,
 }

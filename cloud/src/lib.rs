@@ -3,6 +3,7 @@
 //! [`Clouds`] turns [`Credentials`] into a [`Project`]. Everyone who uses one project shares its request budget, its
 //! cached lookups and its [`Table`]s of resources. A [`Request`] is plain data; [`Client::send`] is the only way out.
 
+mod allow_list;
 mod budget;
 mod catalog;
 pub mod cinder;
@@ -32,6 +33,7 @@ mod table;
 pub mod text;
 mod transport;
 
+pub use allow_list::Allowed;
 pub use catalog::Service;
 pub use client::{Client, Reply};
 pub use clouds_yaml::ConfigError;

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
+use crate::allow_list::{self, Allowed};
 use crate::catalog;
 use crate::credentials::{Credentials, Interface};
 use crate::error::{Cause, Error, Result};
@@ -25,6 +26,7 @@ pub(crate) struct Login {
     pub credentials: Credentials,
     http: reqwest::Client,
     metrics: Metrics,
+    allowed: Arc<[Allowed]>,
     state: Mutex<State>,
     use_public: AtomicBool,
 }
@@ -64,8 +66,8 @@ struct Id {
 }
 
 impl Login {
-    pub fn new(credentials: Credentials, http: reqwest::Client, metrics: Metrics) -> Self {
-        Self { credentials, http, metrics, state: Mutex::default(), use_public: AtomicBool::new(false) }
+    pub fn new(credentials: Credentials, http: reqwest::Client, metrics: Metrics, allowed: Arc<[Allowed]>) -> Self {
+        Self { credentials, http, metrics, allowed, state: Mutex::default(), use_public: AtomicBool::new(false) }
     }
 
     /// The current token, renewed when four fifths of its life are over.
@@ -107,6 +109,8 @@ impl Login {
 
     async fn log_in(&self) -> Result<Token> {
         let Credentials { auth_url, login, secret, region, interface, .. } = &self.credentials;
+        allow_list::check(&self.allowed, auth_url.clone())
+            .map_err(|cause| Error::new(Cause::Unauthorized, format!("auth_url: {cause}")))?;
         let began = Instant::now();
         let request = self.http.post(format!("{auth_url}/auth/tokens")).header(CONTENT_TYPE, "application/json");
         let (mut reply, mut headers) = transport::exchange(request.body(login.expose_secret().to_owned()))
@@ -129,7 +133,8 @@ impl Login {
         let interface = if self.use_public.load(Ordering::Relaxed) { &public } else { interface };
         let root = |service| match service {
             catalog::Service::Identity => Ok(auth_url.clone()),
-            _ => catalog::find(&issued.catalog, service, region.as_deref(), interface),
+            _ => catalog::find(&issued.catalog, service, region.as_deref(), interface)
+                .and_then(|url| allow_list::check(&self.allowed, url)),
         };
         Ok(Token {
             transport: Transport::new(self.http.clone(), value.clone(), root).await?,

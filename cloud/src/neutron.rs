@@ -76,6 +76,14 @@ pub struct Router {
     #[serde(flatten)]
     pub common: Common,
     pub external_gateway_info: Option<Gateway>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub routes: Vec<Route>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Route {
+    pub destination: String,
+    pub nexthop: String,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]

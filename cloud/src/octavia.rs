@@ -36,6 +36,9 @@ pub struct LoadBalancer {
     pub vip_network_id: String,
     #[serde(default, deserialize_with = "or_default")]
     pub vip_subnet_id: String,
+    pub admin_state_up: Option<bool>,
+    /// It moves with each change to a part too.
+    pub updated_at: Option<String>,
 }
 
 impl Resource for LoadBalancer {
@@ -60,6 +63,7 @@ pub struct Listener {
     #[serde(flatten)]
     pub common: Common,
     pub protocol_port: i32,
+    pub admin_state_up: Option<bool>,
     pub default_pool_id: Option<String>,
     #[serde(default, deserialize_with = "or_default")]
     pub allowed_cidrs: Vec<String>,
@@ -69,6 +73,8 @@ pub struct Listener {
 pub struct Pool {
     #[serde(flatten)]
     pub common: Common,
+    pub admin_state_up: Option<bool>,
+    pub lb_algorithm: Option<String>,
     pub healthmonitor_id: Option<String>,
 }
 
@@ -78,6 +84,7 @@ pub struct Monitor {
     pub common: Common,
     #[serde(flatten)]
     pub timing: Timing,
+    pub admin_state_up: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -93,6 +100,9 @@ pub struct Member {
     #[serde(flatten)]
     pub common: Common,
     pub address: String,
+    pub admin_state_up: Option<bool>,
+    pub weight: Option<i32>,
+    pub backup: Option<bool>,
     pub protocol_port: i32,
     pub provisioning_status: String,
 }

@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 use crate::request::Query;
 
 const PAGE_LIMIT: usize = 1000;
+/// For all pages together.
+const SIZE_LIMIT: usize = 128 << 20;
 
 impl Client {
     pub async fn list<T: DeserializeOwned>(&self, query: &Query) -> Result<Vec<T>> {
@@ -22,9 +24,16 @@ impl Client {
     pub(crate) async fn dated_list<T: DeserializeOwned>(&self, query: &Query) -> Result<(Vec<T>, Option<Timestamp>)> {
         let plural = query.collection.plural;
         let (mut items, mut date, mut visited) = (Vec::new(), None, HashSet::new());
-        let mut request = query.request();
+        let (mut request, mut size) = (query.request(), 0);
         while visited.len() < PAGE_LIMIT && visited.insert(request.query.clone()) {
             let reply = self.send(&request).await?;
+            size += reply.size;
+            if size > SIZE_LIMIT {
+                return Err(Error::unreadable(
+                    &format!("a list of {plural}"),
+                    format_args!("it is over {} MiB", SIZE_LIMIT >> 20),
+                ));
+            }
             let page: Vec<T> = reply.field(plural)?;
             date = date.or(reply.date);
             let link = next_link(&reply.body, plural).filter(|_| !page.is_empty());

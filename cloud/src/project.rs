@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
+use crate::allow_list::Allowed;
 use crate::budget::Budget;
 use crate::client::Client;
 use crate::credentials::{Credentials, Trust};
@@ -31,6 +32,8 @@ pub struct Settings {
     pub request_timeout: Duration,
     /// How long a full list or a lookup is used.
     pub max_age: Duration,
+    /// Where credentials and catalogs may lead. Empty is anywhere.
+    pub allowed: Arc<[Allowed]>,
     /// With one, no write reaches a cloud.
     pub rehearsal: Option<Arc<crate::rehearsal::Rehearsal>>,
 }
@@ -41,6 +44,7 @@ impl Default for Settings {
             requests_per_second: 20,
             request_timeout: Duration::from_secs(60),
             max_age: Duration::from_secs(600),
+            allowed: Arc::default(),
             rehearsal: None,
         }
     }
@@ -83,7 +87,7 @@ impl Clouds {
         let login = self.logins.get(credentials.fingerprint(), || {
             let trust = &credentials.trust;
             let http = self.http.get(trust.clone(), || transport::http_client(trust, request_timeout))?;
-            Ok(Login::new(credentials.clone(), (*http).clone(), self.metrics.clone()))
+            Ok(Login::new(credentials.clone(), (*http).clone(), self.metrics.clone(), self.settings.allowed.clone()))
         })?;
         let token = login.token().await?;
         let key = (credentials.auth_url.to_string(), token.project_id.clone(), credentials.region.clone());

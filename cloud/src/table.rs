@@ -81,6 +81,11 @@ impl<T: Resource> Table<T> {
         Ok(self.learn(id, value, began))
     }
 
+    /// When we learned of the resource's present state.
+    pub fn changed_at(&self, id: &str) -> Option<Instant> {
+        Some(self.state.lock().entries.get(id)?.changed_at)
+    }
+
     /// Records what a write left behind.
     pub fn store(&self, value: T) -> Arc<T> {
         let stored = Arc::new(value.clone());

@@ -20,7 +20,7 @@ use crate::request::Request;
 use crate::{USER_AGENT, nova};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const REPLY_LIMIT: usize = 64 << 20;
+const REPLY_LIMIT: usize = 32 << 20;
 const RETRY_AFTER_LIMIT: Duration = Duration::from_secs(300);
 
 pub(crate) fn http_client(trust: &Trust, timeout: Duration) -> Result<reqwest::Client> {
@@ -147,7 +147,7 @@ pub(crate) async fn exchange(builder: RequestBuilder) -> Result<(Reply, HeaderMa
     let request_id = request_id.map(|id| id.chars().take(64).collect());
     let body = serde_json::from_slice(&bytes).unwrap_or(Value::Null);
     if response.status().is_success() {
-        return Ok((Reply { body, request_id, date, before: None }, headers));
+        return Ok((Reply { body, request_id, date, size: bytes.len(), before: None }, headers));
     }
     let retry_after = header(RETRY_AFTER.as_str()).and_then(|text| {
         let until = || http_date(text)?.duration_since(date.unwrap_or_else(Timestamp::now)).try_into().ok();

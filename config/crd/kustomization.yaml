@@ -10,4 +10,6 @@ resources:
   - openstackmachines.yaml
   - openstackmachinetemplates.yaml
   - openstackregions.yaml
+  - openstackremediations.yaml
+  - openstackremediationtemplates.yaml
   - openstackservers.yaml

@@ -1849,6 +1849,27 @@ spec:
                     x-kubernetes-validations:
                     - message: an enabled bastion needs a spec
                       rule: "!self.enabled || has(self.spec)"
+                  cleanup:
+                    description: What is deleted, with the cluster, of the balancers and volumes that its workload made.
+                    properties:
+                      clusterName:
+                        description: The name that your own cloud controller manager and CSI driver use. No other cluster in the project may have it.
+                        maxLength: 200
+                        minLength: 1
+                        type: string
+                      loadBalancers:
+                        description: The balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
+                        enum:
+                        - Keep
+                        - Delete
+                        type: string
+                      volumes:
+                        description: The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+                        enum:
+                        - Keep
+                        - Delete
+                        type: string
+                    type: object
                   cloudProvider:
                     description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
                     properties:
@@ -2879,6 +2900,29 @@ spec:
                 x-kubernetes-list-map-keys:
                 - registry
                 x-kubernetes-list-type: map
+              repair:
+                description: Start or reboot an unhealthy machine before replacing it. `{}` is enough.
+                properties:
+                  hardReboot:
+                    description: True cuts the power, and does not wait for the guest to shut down.
+                    type: boolean
+                  maxConcurrent:
+                    description: How many machines of the cluster may be under repair at a time. The default is 1.
+                    format: int32
+                    maximum: 20.0
+                    minimum: 1.0
+                    type: integer
+                  recurrenceSeconds:
+                    description: A machine that fails again this soon after a restart is replaced at once. The default is 3600.
+                    format: int32
+                    minimum: 0.0
+                    type: integer
+                  timeoutSeconds:
+                    description: How long a restarted machine has to become healthy. The default is 300.
+                    format: int32
+                    minimum: 1.0
+                    type: integer
+                type: object
               serverGroups:
                 description: False gives no server group to a pool whose machine asks for none. The default is soft anti-affinity for each.
                 type: boolean

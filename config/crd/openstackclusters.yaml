@@ -43,6 +43,9 @@ spec:
     - jsonPath: .spec.controlPlaneEndpoint.host
       name: Endpoint
       type: string
+    - jsonPath: .status.health.state
+      name: Health
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -991,6 +994,27 @@ spec:
                 x-kubernetes-validations:
                 - message: an enabled bastion needs a spec
                   rule: "!self.enabled || has(self.spec)"
+              cleanup:
+                description: What is deleted, with the cluster, of the balancers and volumes that its workload made.
+                properties:
+                  clusterName:
+                    description: The name that your own cloud controller manager and CSI driver use. No other cluster in the project may have it.
+                    maxLength: 200
+                    minLength: 1
+                    type: string
+                  loadBalancers:
+                    description: The balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
+                    enum:
+                    - Keep
+                    - Delete
+                    type: string
+                  volumes:
+                    description: The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+                    enum:
+                    - Keep
+                    - Delete
+                    type: string
+                type: object
               cloudProvider:
                 description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
                 properties:
@@ -2059,6 +2083,57 @@ spec:
               failureReason:
                 description: A final failure. capo-rs reports none.
                 type: string
+              health:
+                description: How its machines are, and what was done about it.
+                properties:
+                  problems:
+                    description: The first ten of them, each with the cause.
+                    items:
+                      type: string
+                    type: array
+                  repairs:
+                    description: The last ten repairs, the oldest first.
+                    items:
+                      description: One thing that was done to a machine.
+                      properties:
+                        action:
+                          description: What was done.
+                          enum:
+                          - Start
+                          - Reboot
+                          - Replace
+                          type: string
+                        cause:
+                          description: Why.
+                          type: string
+                        machine:
+                          description: The Machine's name.
+                          type: string
+                        refusal:
+                          description: The cloud's words, if it refused.
+                          type: string
+                        time:
+                          description: When.
+                          format: date-time
+                          type: string
+                      required:
+                      - action
+                      - cause
+                      - machine
+                      - time
+                      type: object
+                    type: array
+                  state:
+                    description: "`Healthy`, `Degraded` or `Repairing`."
+                    type: string
+                  unhealthyMachines:
+                    description: How many machines have failed a health check, or ran and are not ready.
+                    format: int32
+                    type: integer
+                required:
+                - state
+                - unhealthyMachines
+                type: object
               initialization:
                 description: Read by Cluster API.
                 properties:
@@ -2230,6 +2305,9 @@ spec:
       type: string
     - jsonPath: .spec.controlPlaneEndpoint.host
       name: Endpoint
+      type: string
+    - jsonPath: .status.health.state
+      name: Health
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -3195,6 +3273,27 @@ spec:
                 x-kubernetes-validations:
                 - message: an enabled bastion needs a spec
                   rule: "!self.enabled || has(self.spec)"
+              cleanup:
+                description: What is deleted, with the cluster, of the balancers and volumes that its workload made.
+                properties:
+                  clusterName:
+                    description: The name that your own cloud controller manager and CSI driver use. No other cluster in the project may have it.
+                    maxLength: 200
+                    minLength: 1
+                    type: string
+                  loadBalancers:
+                    description: The balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
+                    enum:
+                    - Keep
+                    - Delete
+                    type: string
+                  volumes:
+                    description: The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+                    enum:
+                    - Keep
+                    - Delete
+                    type: string
+                type: object
               cloudProvider:
                 description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
                 properties:
@@ -4302,6 +4401,57 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              health:
+                description: How its machines are, and what was done about it.
+                properties:
+                  problems:
+                    description: The first ten of them, each with the cause.
+                    items:
+                      type: string
+                    type: array
+                  repairs:
+                    description: The last ten repairs, the oldest first.
+                    items:
+                      description: One thing that was done to a machine.
+                      properties:
+                        action:
+                          description: What was done.
+                          enum:
+                          - Start
+                          - Reboot
+                          - Replace
+                          type: string
+                        cause:
+                          description: Why.
+                          type: string
+                        machine:
+                          description: The Machine's name.
+                          type: string
+                        refusal:
+                          description: The cloud's words, if it refused.
+                          type: string
+                        time:
+                          description: When.
+                          format: date-time
+                          type: string
+                      required:
+                      - action
+                      - cause
+                      - machine
+                      - time
+                      type: object
+                    type: array
+                  state:
+                    description: "`Healthy`, `Degraded` or `Repairing`."
+                    type: string
+                  unhealthyMachines:
+                    description: How many machines have failed a health check, or ran and are not ready.
+                    format: int32
+                    type: integer
+                required:
+                - state
+                - unhealthyMachines
+                type: object
               initialization:
                 description: Read by Cluster API.
                 properties:

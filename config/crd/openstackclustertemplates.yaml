@@ -973,6 +973,27 @@ spec:
                         x-kubernetes-validations:
                         - message: an enabled bastion needs a spec
                           rule: "!self.enabled || has(self.spec)"
+                      cleanup:
+                        description: What is deleted, with the cluster, of the balancers and volumes that its workload made.
+                        properties:
+                          clusterName:
+                            description: The name that your own cloud controller manager and CSI driver use. No other cluster in the project may have it.
+                            maxLength: 200
+                            minLength: 1
+                            type: string
+                          loadBalancers:
+                            description: The balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
+                            enum:
+                            - Keep
+                            - Delete
+                            type: string
+                          volumes:
+                            description: The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+                            enum:
+                            - Keep
+                            - Delete
+                            type: string
+                        type: object
                       cloudProvider:
                         description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
                         properties:
@@ -2831,6 +2852,27 @@ spec:
                         x-kubernetes-validations:
                         - message: an enabled bastion needs a spec
                           rule: "!self.enabled || has(self.spec)"
+                      cleanup:
+                        description: What is deleted, with the cluster, of the balancers and volumes that its workload made.
+                        properties:
+                          clusterName:
+                            description: The name that your own cloud controller manager and CSI driver use. No other cluster in the project may have it.
+                            maxLength: 200
+                            minLength: 1
+                            type: string
+                          loadBalancers:
+                            description: The balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
+                            enum:
+                            - Keep
+                            - Delete
+                            type: string
+                          volumes:
+                            description: The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+                            enum:
+                            - Keep
+                            - Delete
+                            type: string
+                        type: object
                       cloudProvider:
                         description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
                         properties:

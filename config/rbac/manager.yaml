@@ -18,6 +18,7 @@ rules:
       - openstackmachines
       - openstackmachinetemplates
       - openstackregions
+      - openstackremediations
     verbs: [get, list, watch, patch]
   # Deleted are only those that CAPO made for machines and bastions.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
@@ -32,6 +33,7 @@ rules:
       - openstackmachines/status
       - openstackmachinetemplates/status
       - openstackregions/status
+      - openstackremediations/status
       - openstackservers/status
     verbs: [patch]
   # For owner references that block their owner's deletion.
@@ -92,6 +94,10 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [machines, machinedeployments]
     verbs: [list, watch]
+  # For replacing one that a restart did not repair.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machines]
+    verbs: [delete]
   # Credentials, their finalizer, generated keys and bootstrap data. The list and the watch ask for metadata only.
   - apiGroups: [""]
     resources: [secrets]
@@ -105,7 +111,7 @@ rules:
     verbs: *generate
   # For a blueprint's objects.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
-    resources: [openstackclusters, openstackmachinetemplates]
+    resources: [openstackclusters, openstackmachinetemplates, openstackremediationtemplates]
     verbs: *generate
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters, machinedeployments, machinehealthchecks]

@@ -8,7 +8,7 @@ use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
 use capo_api::ipam::{IPAddress, IPAddressClaim};
 use capo_api::{
     OpenStackBlueprint, OpenStackCluster, OpenStackClusterIdentity, OpenStackFloatingIPPool, OpenStackIPPool,
-    OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
+    OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackRemediation, OpenStackServer,
 };
 use capo_cloud::{Clouds, Credentials};
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
@@ -101,6 +101,7 @@ stores! {
     templates: OpenStackMachineTemplate,
     servers: OpenStackServer,
     blueprints: OpenStackBlueprint,
+    remediations: OpenStackRemediation,
     ip_pools: OpenStackIPPool,
     floating_pools: OpenStackFloatingIPPool,
     identities: OpenStackClusterIdentity,

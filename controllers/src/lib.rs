@@ -16,6 +16,7 @@ mod pool;
 mod protection;
 mod reconcile;
 mod region;
+mod remediation;
 mod resolve;
 mod resources;
 mod secrets;

@@ -81,6 +81,11 @@ pub async fn set_finalizer<K: Stored>(api: &Api<K>, meta: &ObjectMeta, finalizer
 /// Takes our finalizer off the object, and deletes it.
 pub async fn discard<K: Stored>(api: &Api<K>, meta: &ObjectMeta, finalizer: &str) -> Step {
     set_finalizer(api, meta, finalizer, false).await?;
+    delete(api, meta).await
+}
+
+/// Deletes this very object, and no later one of its name.
+pub async fn delete<K: Stored>(api: &Api<K>, meta: &ObjectMeta) -> Step {
     if meta.deletion_timestamp.is_some() {
         return Ok(());
     }

@@ -162,8 +162,7 @@ async fn a_lifecycle_leaves_another_owner_s_network_alone_to_the_end() {
     )
     .await;
     t.ready(OSC, "c").await;
-    let warned = |events: &Vec<Value>| events.iter().any(|event| event["reason"] == "InsufficientAccess");
-    until("the warning", async || check(t.list(kubernetes::EVENT).await, warned)).await;
+    t.event("InsufficientAccess", "disallowed by policy").await;
     t.proxy.heal();
 
     // Having looked at it is no claim to it.

@@ -5,7 +5,22 @@ use crate::support::*;
 const CREATES: [&str; 8] =
     ["/networks", "/subnets", "/routers", "/security-groups", "/ports", "/loadbalancers", "/floatingips", "/servers"];
 
-async fn assert_one_of_each(t: &Tenant) {
+/// Runs `work`, and kills the manager whenever a write has happened whose answer the proxy holds back.
+pub async fn with_crashes<T>(t: &Tenant, set_rule: impl Fn(), work: impl Future<Output = T>) -> T {
+    let (mut work, mut answered) = (std::pin::pin!(work), t.proxy.hung());
+    set_rule();
+    loop {
+        tokio::select! {
+            done = &mut work => return done,
+            _ = until("a write", async || check(t.proxy.hung(), |now| *now > answered)) => {}
+        }
+        let stopped = lab::stop_manager().await;
+        answered = t.proxy.hung();
+        drop(stopped);
+    }
+}
+
+pub async fn assert_one_of_each(t: &Tenant) {
     for kind in ["networks", "subnets", "routers", "loadbalancers", "floatingips", "servers"] {
         t.cloud.only(kind).await;
     }
@@ -21,7 +36,8 @@ async fn assert_one_of_each(t: &Tenant) {
 #[ignore = "needs the lab"]
 async fn losing_the_reply_to_every_write_duplicates_and_leaks_nothing() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("replies").await);
-    t.proxy.lose_first_replies();
+    let mut dice = fastrand::Rng::with_seed(8);
+    t.proxy.on_first_writes(move |_| Some(if dice.bool() { Fault::LoseReply } else { Fault::Cut }));
     t.cluster("c", tenant::full()).await;
     t.control_plane_machine("m").await;
     t.ready(OSM, "m").await;
@@ -48,14 +64,15 @@ async fn a_create_that_never_arrived_is_sent_again() {
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn a_crash_in_mid_create_and_short_lists_after_it_duplicate_nothing() {
+async fn crashes_at_a_sample_of_writes_and_short_lists_after_them_duplicate_nothing() {
     let (_manager, t) = (lab::own_manager().await, Tenant::new("crash").await);
-    t.proxy.set_rule(|call| call.is("POST", "/servers").then_some(Fault::Hang));
+    let crashes = || {
+        let mut dice = fastrand::Rng::with_seed(8);
+        t.proxy.on_first_writes(move |call| (dice.u8(..5) == 0 || call.is("POST", "/servers")).then_some(Fault::Hang));
+    };
     t.cluster("c", tenant::full()).await;
     t.control_plane_machine("m").await;
-    until("the server's create", async || check(t.proxy.count("POST", "/servers"), |count| *count > 0)).await;
-    lab::crash_manager().await;
-    let machine = t.ready(OSM, "m").await;
+    let machine = with_crashes(&t, crashes, t.ready(OSM, "m")).await;
     let cluster = t.ready(OSC, "c").await;
     assert_one_of_each(&t).await;
 
@@ -73,8 +90,8 @@ async fn a_crash_in_mid_create_and_short_lists_after_it_duplicate_nothing() {
     assert_eq!(facts(&t.ready(OSM, "m").await), facts(&machine));
     assert_eq!(facts(&t.ready(OSC, "c").await), facts(&cluster));
     assert_eq!(t.proxy.writes(), [""; 0]);
-    t.proxy.heal();
-    t.finish(&[]).await;
+    with_crashes(&t, crashes, t.finish(&[])).await;
+    assert!(t.proxy.hung() > 2);
 }
 
 #[tokio::test]

@@ -8,8 +8,7 @@ use crate::support::*;
 async fn filters_hold_drift_is_mended_and_idle_passes_write_nothing() {
     let (_manager, t) = (lab::own_manager().await, Tenant::new("filter").await);
     let webhooks = lab::webhook_arguments();
-    let _restart = Restart;
-    lab::run(&["hack/lab", "stop", "capo"], "").await;
+    let _stopped = lab::stop_manager().await;
     let (elsewhere, labels) = (t.neighbour("elsewhere").await, json!({"cluster.x-k8s.io/watch-filter": "mine"}));
     let mut args = vec!["--namespace", &t.name, "--watch-filter=mine", "--sync-period=5s", "--v=9"];
     args.extend(webhooks.iter().map(String::as_str));
@@ -20,24 +19,28 @@ async fn filters_hold_drift_is_mended_and_idle_passes_write_nothing() {
     t.machine_with("m", with(labels, json!({"cluster.x-k8s.io/control-plane": ""})), json!({}), json!({})).await;
     t.ready(OSM, "m").await;
 
-    let group = t.cloud.named("security_groups", "-worker").await;
+    let (group, router) = (t.cloud.named("security_groups", "-worker").await, t.cloud.only("routers").await);
     t.cloud
         .delete("network", &format!("/v2.0/security-group-rules/{}", text(&group["security_group_rules"][0]["id"])))
         .await;
+    // Neutron keeps an interface for as long as a floating IP needs it.
+    let floating = t.cloud.only("floatingips").await;
+    t.annotate(OSC, "c", "cluster.x-k8s.io/paused", "".into()).await;
+    t.paused(OSC, "c").await;
     t.cloud
-        .delete(
-            "load-balancer",
-            &format!("/v2/lbaas/healthmonitors/{}", text(&t.cloud.only("healthmonitors").await["id"])),
+        .put(
+            "network",
+            &format!("/v2.0/floatingips/{}", text(&floating["id"])),
+            json!({"floatingip": {"port_id": null}}),
         )
         .await;
-    until("the rule and the monitor", async || {
+    let subnet = json!({"subnet_id": t.cloud.only("subnets").await["id"]});
+    t.cloud.put("network", &format!("/v2.0/routers/{}/remove_router_interface", text(&router["id"])), subnet).await;
+    t.annotate(OSC, "c", "cluster.x-k8s.io/paused", Value::Null).await;
+    until("the rule, the interface and the address", async || {
         let rules = items(&t.cloud.named("security_groups", "-worker").await["security_group_rules"]).len();
-        let state = (
-            rules,
-            t.proxy.count("POST", "/healthmonitors"),
-            t.cloud.only("loadbalancers").await["provisioning_status"].take(),
-        );
-        check(state, |state| *state == (items(&group["security_group_rules"]).len(), 1, json!("ACTIVE")))
+        let state = (rules, t.cloud.only("floatingips").await["port_id"].take());
+        check(state, |state| *state == (items(&group["security_group_rules"]).len(), floating["port_id"].clone()))
     })
     .await;
 
@@ -71,14 +74,4 @@ async fn filters_hold_drift_is_mended_and_idle_passes_write_nothing() {
     let log = json!(log).to_string();
     assert!(code == Some(0) && log.contains("OpenStack request"));
     assert!([tenant::PASSWORD, "gAAAAA", "IyEvYmluL3No"].iter().all(|secret| !log.contains(secret)));
-}
-
-/// Starts the lab's manager again, however the test ends.
-struct Restart;
-
-impl Drop for Restart {
-    fn drop(&mut self) {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../hack/lab");
-        assert!(std::process::Command::new(script).args(["start", "capo"]).status().unwrap().success());
-    }
 }

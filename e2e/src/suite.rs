@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod blueprints;
+mod cleanup;
 mod cli;
 mod contract;
 mod drop_in;
@@ -15,8 +16,10 @@ mod lifecycle;
 mod machines;
 mod manager;
 mod networks;
+mod odd_clouds;
 mod ownership;
 mod pools;
+mod repair;
 mod schema;
 mod slow;
 mod support;

@@ -10,7 +10,8 @@ use crate::machine::MachineSpec;
 use crate::validate::{self, Findings};
 
 const CLUSTER_TEMPLATE: [&str; 2] = ["tags", "apiServer.managedLoadBalancer.additionalPorts"];
-const CLUSTER: [&str; 12] = [
+const CLUSTER: [&str; 13] = [
+    "cleanup",
     "lifecycle",
     "cloudProvider",
     "managedSSHKey",

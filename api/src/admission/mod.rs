@@ -87,6 +87,8 @@ impl Review<'_> {
         let ours = self.kind == "OpenStackCluster"
             && self.object["metadata"]["annotations"].get(crate::capi::MANAGED_BY_ANNOTATION).is_none();
         spec.cloud_provider().inspect(|provider| provider.check(refused));
+        // It is read on deletion, when nothing is validated any more.
+        spec.cleanup.as_ref().filter(|_| ours).inspect(|cleanup| cleanup.check(refused, &spec));
         let chosen = spec.region().is_some() && spec.identity_ref.region.is_some();
         refused.require(!chosen, "spec.identityRef.region", "the OpenStackRegion's regionName decides");
         let mut warnings = validate::unused(&spec);

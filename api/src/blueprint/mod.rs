@@ -75,6 +75,8 @@ pub struct BlueprintSpec {
     pub server_groups: Option<bool>,
     /// When machines are replaced for being unhealthy.
     pub health_check: Option<HealthCheck>,
+    /// Start or reboot an unhealthy machine before replacing it. `{}` is enough.
+    pub repair: Option<crate::remediation::RemediationSpec>,
     /// A document that gives recommended and required versions, and an image for each version.
     pub channel: Option<ChannelReference>,
     /// Changes to the generated objects, applied in order.

@@ -27,6 +27,8 @@ pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
         "spec.infrastructure.controlPlaneEndpoint.host",
         "is not a host",
     );
+    let is_checked = spec.health_check.as_ref().is_none_or(|check| check.enabled);
+    found.require(spec.repair.is_none() || is_checked, "spec.repair", "needs healthCheck to be enabled");
     versions(&mut found, spec);
     control_plane(&mut found, spec);
     for (_, path, pool, _) in spec.pools() {

@@ -26,6 +26,7 @@ pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
     rules(spec).for_each(|(path, entry)| rule(&mut found, &path, entry));
     tags(&mut found, "spec.tags", &spec.tags);
     spec.cloud_provider().inspect(|provider| provider.check(&mut found));
+    spec.cleanup.as_ref().inspect(|cleanup| cleanup.check(&mut found, spec));
     if let Some((options, bastion)) = spec.bastion() {
         for (index, text) in options.allowed_cidrs.iter().enumerate() {
             let field = format!("spec.bastion.allowedCIDRs[{index}]");

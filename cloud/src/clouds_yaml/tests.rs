@@ -131,7 +131,7 @@ fn bad_files_name_the_cause_and_no_secret() {
         (entry(USER, "").replace("https://k.test", "file:///etc"), "auth_url: is not an http or https URL"),
         (entry(USER, "").replace("k.test", "u:hunter2@k.test"), "auth_url: must not hold a user"),
         (format!("{0}---\n{0}", entry(USER, "")), "holds several YAML documents"),
-        (entry(USER, &"#".repeat(SIZE_LIMIT)), "and the limit is 262144"),
+        (entry(USER, &"#".repeat(SIZE_LIMIT)), "the limit is 262144 bytes"),
     ] {
         let message = parse(yaml).unwrap_err().0;
         assert!(message.contains(cause) && !message.contains("hunter2"), "{message:?} should say {cause:?}");

@@ -64,7 +64,7 @@ impl State {
 }
 
 fn reply(body: Value) -> Reply {
-    Reply { body, request_id: None, date: None, before: None }
+    Reply { body, request_id: None, date: None, size: 0, before: None }
 }
 
 /// The key around a list of what the path leads to.

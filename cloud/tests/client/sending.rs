@@ -175,3 +175,18 @@ async fn a_private_ca_is_trusted_only_when_the_secret_has_it() {
     assert!(connect("", "").await.unwrap_err().message.contains("certificate"));
     assert!(connect("", &another.cert.pem()).await.unwrap_err().message.contains("certificate"));
 }
+
+#[tokio::test]
+async fn a_list_that_never_ends_is_given_up() {
+    for (padding, cause) in [(0, "do not end"), (8 << 20, "it is over 128 MiB")] {
+        let (mut page, padding) = (0, " ".repeat(padding));
+        let mock = Mock::start(move |_| {
+            page += 1;
+            let body = json!({"networks": [{}], "next": format!("?marker={page}")}).to_string() + &padding;
+            Some(axum::http::Response::new(body.into()))
+        })
+        .await;
+        let error = mock.project().await.client.list::<Value>(&NETWORKS.list()).await.unwrap_err();
+        assert!(error.message.contains(cause), "{error}");
+    }
+}

@@ -65,8 +65,7 @@ impl Rollout<'_> {
             .collect();
         self.check(&rendered, &pools).await?;
 
-        let mut is_news =
-            self.apply([&rendered.infrastructure, &rendered.cluster].into_iter().chain(&rendered.resource_set)).await?;
+        let mut is_news = self.apply(rendered.common()).await?;
         self.pass.annotate(GENERATED, "true").await?;
         if let Some(lack) = lack {
             return Err(Halt::waiting(Reason::WaitingForClusterInfrastructure, live.trouble().unwrap_or(lack.into())));

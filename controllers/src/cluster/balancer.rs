@@ -6,6 +6,7 @@ use std::sync::Arc;
 use capo_api::balancer::{LoadBalancerSpec, OVN};
 use capo_api::cluster_status::LoadBalancerStatus;
 
+use capo_api::condition::Reason;
 use capo_api::given;
 use capo_api::validate::prefix;
 use capo_cloud::neutron::{NETWORKS, Network, Port, SUBNETS, Subnet};
@@ -13,13 +14,17 @@ use capo_cloud::octavia::{LoadBalancer, Timing};
 
 use super::references::Subnetted;
 use super::{Build, named, vip};
-use crate::reconcile::{Step, all, begun};
+use crate::reconcile::{Entry, Halt, Step, all, begun};
 use crate::resolve;
 use crate::resources::Slot;
 use crate::resources::listener::Parts;
 use crate::resources::load_balancer::{self, WantedBalancer};
 
 const FIELD: &str = "spec.apiServer.managedLoadBalancer";
+
+/// In the record: the balancers that were deleted for having failed to build.
+const FAILED: &str = "failed-loadbalancer";
+const REPLACEMENTS: usize = 3;
 
 fn slot(build: &Build<'_>) -> Slot {
     let before = build.before.api_server_managed_load_balancer.as_ref();
@@ -41,10 +46,28 @@ pub async fn ensure(build: &Build<'_>, options: &LoadBalancerSpec, network: &Sub
         ..build.before.api_server_managed_load_balancer.clone().unwrap_or_default()
     });
     let unpublished = !build.in_service() && build.spec.endpoint_host().is_none();
-    if balancer.provisioning_status == "ERROR" && unpublished && scope.pass.may_replace(&balancer.id) {
-        scope.delete(&*balancer).await?;
+    if balancer.provisioning_status == "ERROR" && unpublished {
+        replace(build, &balancer).await?;
     }
     Ok(balancer)
+}
+
+/// Deletes a balancer that failed to build, so that the next pass makes another.
+async fn replace(build: &Build<'_>, balancer: &LoadBalancer) -> Step {
+    let pass = build.scope.pass;
+    let failed = pass.record.lock().all(FAILED);
+    if failed.len() >= REPLACEMENTS && failed.iter().all(|(id, _)| *id != balancer.id) {
+        let message = format!(
+            "LoadBalancer {} ({}) is in ERROR, as were the {REPLACEMENTS} before it; delete it to try once more",
+            balancer.name, balancer.id
+        );
+        return Err(Halt::needs_user(Reason::LoadBalancerError, message));
+    }
+    if pass.may_replace(&balancer.id) {
+        pass.record.lock().set(FAILED, &balancer.id, Entry::Id(balancer.id.clone()));
+        build.scope.delete(balancer).await?;
+    }
+    Ok(())
 }
 
 /// Done when the balancer has its listeners, pools and monitors.

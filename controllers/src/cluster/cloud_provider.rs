@@ -6,7 +6,7 @@ use capo_api::cloud_provider::{CloudProvider, Mode};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::{CLOUD_PROVIDER_READY, Reason};
 use capo_api::identity::IdentityKind;
-use capo_api::{given, version};
+use capo_api::{OpenStackCluster, given, version};
 use capo_cloud::Service;
 use capo_render::cloud_provider::{CLOUD_NAME, Cloud, Provider, SALT, Size, api_version};
 use kube::runtime::reflector::ObjectRef;
@@ -92,6 +92,14 @@ fn unique_name(build: &Build<'_>, spec: &CloudProvider) -> String {
     let name = spec.cluster_name.clone().or(known).unwrap_or_else(new);
     record.set(NAME, "cluster", Entry::Id(name.clone()));
     name
+}
+
+/// The cluster's name in the cloud, if it is one that we made up. One that the user chose may be another's too.
+pub fn generated_name(pass: &Pass, object: &OpenStackCluster) -> Option<String> {
+    let recorded = pass.record.lock().get(NAME, "cluster").id().map(String::from);
+    let name = recorded.or(object.status.as_ref().and_then(|status| status.cloud_provider_name.clone()))?;
+    let random = name.strip_prefix(&format!("{}-{}-", pass.namespace, pass.cluster_name.as_ref()?))?;
+    (random.len() == 8 && random.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(name)
 }
 
 /// The manager must not be newer than the API server, so the oldest control-plane machine decides.

@@ -1,15 +1,16 @@
 //! Deletes a cluster's resources in dependency order, from marks and recorded ids alone.
 
-use super::{Names, bastion, dns, floating, ssh_key};
+use super::cleanup::Workload;
+use super::{Names, bastion, blockers, dns, floating, ssh_key};
 use crate::context::members;
-use crate::reconcile::{Halt, Kind, Pass, Step, all, each};
+use crate::reconcile::{Halt, Kind, Pass, Step, all, each, then};
 use crate::region::Tenancy;
 use crate::resources::{Scope, router};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::Reason;
 use capo_api::lifecycle::Type;
 use capo_api::{OpenStackCluster, given};
-use capo_cloud::neutron::{Network, PORTS, Port, Router, SUBNETS, SecurityGroup, Subnet};
+use capo_cloud::neutron::{Network, Port, Router, SUBNETS, SecurityGroup, Subnet};
 use capo_cloud::nova::ServerGroup;
 use capo_cloud::octavia::LoadBalancer;
 use capo_cloud::{Instant, Resource};
@@ -68,7 +69,9 @@ fn router_id(status: &ClusterStatus) -> Option<&str> {
 pub async fn delete(object: &OpenStackCluster, pass: &Pass) -> Step {
     wait_for_machines(object, pass)?;
     let evidence = Evidence::of(object);
-    if !pass.has_resources() && evidence.is_none() {
+    let has_workload = object.spec.cleanup.as_ref().is_some_and(|cleanup| cleanup.cluster_name.is_some())
+        && object.spec.endpoint_host().is_some();
+    if !pass.has_resources() && evidence.is_none() && !has_workload {
         return Ok(());
     }
     let evidence = evidence.unwrap_or_default();
@@ -86,18 +89,29 @@ pub async fn delete(object: &OpenStackCluster, pass: &Pass) -> Step {
 
 async fn empty(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
     let scope = &scope.under(object.spec.lifecycle.as_ref());
+    let (cleanup, workload) = (object.spec.cleanup.clone().unwrap_or_default(), Workload::new(scope, object));
     let bastion = bastion::delete(scope, object).shared();
-    let network = async {
-        all(delete_endpoint(scope, object, evidence), bastion.clone()).await?;
-        delete_network(scope, evidence, object.status.as_ref().and_then(router_id)).await
-    };
-    let groups = async {
-        // The bastion may be a member of them.
-        bastion.clone().await?;
-        scope.remove::<SecurityGroup>(evidence.groups.clone()).await
-    };
+    let services = then(bastion.clone(), async {
+        match cleanup.deletes_balancers() {
+            true => workload.delete_balancers(&scope.owned(evidence.network).await?).await,
+            false => Ok(()),
+        }
+    });
+    let users = async { all(delete_endpoint(scope, object, evidence), services).await.map(drop) };
+    let router = object.status.as_ref().and_then(router_id);
+    let network = then(users, delete_network(scope, evidence, router, cleanup.deletes_balancers()));
+    // The bastion may be a member of them.
+    let groups = then(bastion.clone(), delete_groups(scope, evidence));
+    let volumes = async { if cleanup.deletes_volumes() { workload.delete_volumes().await } else { Ok(()) } };
     let compute = all(ssh_key::delete(scope, object), scope.remove::<ServerGroup>(evidence.server_groups.clone()));
-    all(all(network, groups), compute).await.map(drop)
+    all(all(network, groups), all(compute, volumes)).await.map(drop)
+}
+
+async fn delete_groups(scope: &Scope<'_>, evidence: &Evidence<'_>) -> Step {
+    let groups = scope.owned::<SecurityGroup>(evidence.groups.clone()).await?;
+    let delete =
+        async |group: &SecurityGroup| blockers::named(scope, scope.delete(group).await, group, "security_groups").await;
+    each(groups.iter().map(|group| delete(group))).await.map(drop)
 }
 
 /// Machines need the cluster's credentials, and hold its network.
@@ -114,22 +128,27 @@ fn wait_for_machines(object: &OpenStackCluster, pass: &Pass) -> Step {
 }
 
 async fn delete_endpoint(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
-    // The name goes first, so that it never leads to an address that is someone else's by then.
-    scope.managed(Type::DnsRecord, dns::delete(scope, &object.spec)).await?;
-    floating::release(scope, &Names::of(object), evidence.floating_ip, object.spec.floating_ip()).await?;
-    if object.spec.load_balancer().is_some() {
-        scope.remove::<LoadBalancer>(evidence.balancer).await?;
-    }
-    scope.remove::<Port>(evidence.virtual_ip).await
+    let address = async {
+        // The name goes first, so that it never leads to an address that is someone else's by then.
+        scope.managed(Type::DnsRecord, dns::delete(scope, &object.spec)).await?;
+        floating::release(scope, &Names::of(object), evidence.floating_ip, object.spec.floating_ip()).await
+    };
+    let behind = async {
+        if object.spec.load_balancer().is_some() {
+            scope.remove::<LoadBalancer>(evidence.balancer).await?;
+        }
+        scope.remove::<Port>(evidence.virtual_ip).await
+    };
+    then(address, behind).await
 }
 
 /// The networks, subnets and routers that have the scope's mark.
 pub async fn delete_marked_network(scope: &Scope<'_>) -> Step {
-    delete_network(scope, &Evidence::default(), None).await
+    delete_network(scope, &Evidence::default(), None, true).await
 }
 
 /// `reported` is the router in status, which may be the user's.
-async fn delete_network(scope: &Scope<'_>, evidence: &Evidence<'_>, reported: Option<&str>) -> Step {
+async fn delete_network(scope: &Scope<'_>, evidence: &Evidence<'_>, reported: Option<&str>, with_routes: bool) -> Step {
     let (networks, (subnets, routers)) = all(
         scope.owned::<Network>(evidence.network),
         all(scope.owned::<Subnet>(evidence.subnets.clone()), scope.owned::<Router>(evidence.router)),
@@ -137,19 +156,17 @@ async fn delete_network(scope: &Scope<'_>, evidence: &Evidence<'_>, reported: Op
     .await?;
 
     let router_ids: Vec<&str> = routers.iter().map(|router| router.id()).chain(reported).collect();
-    let steps = async {
-        each(subnets.iter().map(|subnet| router::detach(scope, &subnet.id, &router_ids))).await?;
-        let networks = async {
-            each(subnets.iter().map(|subnet| scope.delete(&**subnet))).await?;
-            each(networks.iter().map(|network| delete_if_bare(scope, network))).await
-        };
-        all(networks, each(routers.iter().map(|router| scope.delete(&**router)))).await
+    let detached =
+        async { each(subnets.iter().map(|it| router::detach(scope, it, &router_ids, with_routes))).await.map(drop) };
+    let bare = async {
+        each(subnets.iter().map(|subnet| scope.delete(&**subnet))).await?;
+        each(networks.iter().map(|network| delete_if_bare(scope, network))).await
     };
-    match (steps.await, networks.first()) {
-        (Err(halt), Some(network)) if halt.reason == Reason::DeletionBlocked => {
-            Err(name_blockers(scope, network, halt).await)
-        }
-        (result, _) => result.map(drop),
+    let delete = async |router: &Router| blockers::named(scope, scope.delete(router).await, router, "device_id").await;
+    let step = then(detached, async { all(bare, each(routers.iter().map(|it| delete(it)))).await.map(drop) }).await;
+    match networks.first() {
+        Some(network) => blockers::named(scope, step, &**network, "network_id").await,
+        None => step,
     }
 }
 
@@ -161,20 +178,4 @@ async fn delete_if_bare(scope: &Scope<'_>, network: &Network) -> Step {
         return Err(Halt::needs_user(Reason::DeletionBlocked, message));
     }
     scope.delete(network).await
-}
-
-async fn name_blockers(scope: &Scope<'_>, network: &Network, halt: Halt) -> Halt {
-    let query = PORTS.list().filter("network_id", &network.id);
-    let ports: Vec<Port> = scope.lookup_since(Instant::now(), &query, |_| false).await.unwrap_or_default();
-    let blocks = |port: &&Port| !matches!(port.device_owner.as_str(), "network:dhcp" | "network:distributed");
-    let describe =
-        |port: &Port| format!("{} (name {:?}, device {:?} {})", port.id, port.name, port.device_owner, port.device_id);
-    let blockers: Vec<String> = ports.iter().filter(blocks).take(10).map(describe).collect();
-    if blockers.is_empty() {
-        return halt;
-    }
-    Halt {
-        message: format!("ports are still on Network {}: {}; {}", network.name, blockers.join(", "), halt.message),
-        ..halt
-    }
 }

@@ -2,11 +2,14 @@
 
 mod balancer;
 mod bastion;
+mod blockers;
+mod cleanup;
 mod cloud_provider;
 mod delete;
 mod dns;
 mod endpoint;
 mod floating;
+pub mod health;
 mod holder;
 mod names;
 mod network;
@@ -91,6 +94,7 @@ impl Kind for OpenStackCluster {
 
     async fn apply(&self, pass: &Pass, cluster: Option<&Cluster>, status: &mut ClusterStatus) -> Step {
         let cluster = cluster.ok_or_else(waiting_for_owner)?;
+        status.health = Some(health::of(&pass.context.stores, cluster));
         validate::cluster(&self.spec)?;
         let Some(region) = self.spec.region() else { return build(self, pass, cluster, status).await };
         let issued = pass.part(CREDENTIALS_READY, credential::ensure(pass, self, region)).await;

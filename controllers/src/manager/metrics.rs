@@ -2,13 +2,26 @@
 
 use std::time::Duration;
 
-use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, IntGauge, Opts, Registry};
+use capo_api::condition::Reason;
+use capo_api::remediation::Remedy;
+use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry};
+
+/// Counts one for as long as it lives.
+pub struct Counted(IntGauge);
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.dec();
+    }
+}
 
 #[derive(Clone)]
 pub struct Metrics {
     total: IntCounterVec,
     errors: IntCounterVec,
     duration: HistogramVec,
+    not_ready: IntGaugeVec,
+    repairs: IntCounterVec,
     pub leading: IntGauge,
 }
 
@@ -24,13 +37,34 @@ impl Metrics {
             )?,
             errors: counter("controller_runtime_reconcile_errors_total", "Passes that failed.", &["controller"])?,
             duration: HistogramVec::new(duration, &["controller"])?,
+            not_ready: IntGaugeVec::new(
+                Opts::new("capo_objects_not_ready", "Objects whose last pass halted."),
+                &["kind", "reason", "deleting"],
+            )?,
+            repairs: counter("capo_repairs_total", "Restarts and replacements of unhealthy machines.", &["action"])?,
             leading: IntGauge::new("leader_election_master_status", "1 while this manager runs the controllers.")?,
         };
         registry.register(Box::new(metrics.total.clone()))?;
         registry.register(Box::new(metrics.errors.clone()))?;
         registry.register(Box::new(metrics.duration.clone()))?;
         registry.register(Box::new(metrics.leading.clone()))?;
+        registry.register(Box::new(metrics.not_ready.clone()))?;
+        registry.register(Box::new(metrics.repairs.clone()))?;
+        // A series that starts at 1 shows no increase.
+        for remedy in [Remedy::Start, Remedy::Reboot, Remedy::Replace] {
+            metrics.repairs.with_label_values(&[format!("{remedy:?}")]);
+        }
         Ok(metrics)
+    }
+
+    pub fn not_ready(&self, kind: &str, reason: Reason, deleting: bool) -> Counted {
+        let gauge = self.not_ready.with_label_values(&[kind, &reason.to_string(), &deleting.to_string()]);
+        gauge.inc();
+        Counted(gauge)
+    }
+
+    pub fn repaired(&self, remedy: Remedy) {
+        self.repairs.with_label_values(&[format!("{remedy:?}")]).inc();
     }
 
     pub fn observe(&self, kind: &str, result: &str, took: Duration) {

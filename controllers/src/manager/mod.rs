@@ -27,7 +27,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use self::leader::Election;
-pub use self::metrics::Metrics;
+pub use self::metrics::{Counted, Metrics};
 pub use self::options::Options;
 use self::triggers::Queues;
 use crate::context::{Context, Writers};
@@ -50,6 +50,7 @@ pub async fn run(options: Options) -> Result<()> {
         requests_per_second: options.openstack_qps,
         request_timeout: options.openstack_timeout,
         max_age: options.sync_period,
+        allowed: options.allowed_endpoints.as_slice().into(),
         rehearsal: None,
     };
     let clouds = Clouds::new(settings, &registry)?;

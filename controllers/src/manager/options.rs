@@ -77,6 +77,10 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     pub ca_certs: Option<PathBuf>,
 
+    /// The only places that Secrets and their catalogs may lead to, as in https://*.example.com; by default any
+    #[arg(long, value_delimiter = ',', value_name = "ORIGIN,...")]
+    pub allowed_endpoints: Vec<capo_cloud::Allowed>,
+
     /// The most requests a second to one OpenStack project
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..), value_name = "RATE")]
     pub openstack_qps: u32,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use capo_api::{
     OpenStackBlueprint, OpenStackCluster, OpenStackFloatingIPPool, OpenStackIPPool, OpenStackMachine,
-    OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
+    OpenStackMachineTemplate, OpenStackRegion, OpenStackRemediation, OpenStackServer,
 };
 use futures::future::OptionFuture;
 use kube::core::NamespaceResourceScope;
@@ -25,6 +25,7 @@ pub struct Queues {
     servers: Queue<OpenStackServer>,
     regions: Queue<OpenStackRegion>,
     blueprints: Queue<OpenStackBlueprint>,
+    remediations: Queue<OpenStackRemediation>,
     ip_pools: Queue<OpenStackIPPool>,
     floating_pools: Queue<OpenStackFloatingIPPool>,
 }
@@ -48,6 +49,7 @@ impl Queues {
             servers: queues.servers.waker.clone(),
             regions: queues.regions.waker.clone(),
             blueprints: queues.blueprints.waker.clone(),
+            remediations: queues.remediations.waker.clone(),
             ip_pools: queues.ip_pools.waker.clone(),
             floating_pools: queues.floating_pools.waker.clone(),
         };
@@ -63,6 +65,7 @@ impl Queues {
             follow(api(client, namespace), writers.templates, wakers.on(Wakers::template)),
             follow(api(client, namespace), writers.servers, wakers.on(Wakers::server)),
             follow(api(client, namespace), writers.blueprints, wakers.on(Wakers::blueprint)),
+            follow(api(client, namespace), writers.remediations, wakers.on(Wakers::remediation)),
             follow(api(client, namespace), writers.ip_pools, wakers.on(Wakers::ip_pool)),
             follow(api(client, namespace), writers.floating_pools, wakers.on(Wakers::floating_pool)),
             follow(Api::all(client.clone()), writers.identities, wakers.on(Wakers::identity)),
@@ -85,6 +88,7 @@ impl Queues {
             self.machines.run(context, &stores.openstack_machines, stop),
             self.servers.run(context, &stores.servers, stop),
             self.blueprints.run(context, &stores.blueprints, stop),
+            self.remediations.run(context, &stores.remediations, stop),
             self.ip_pools.run(context, &stores.ip_pools, stop),
             self.floating_pools.run(context, &stores.floating_pools, stop),
             OptionFuture::from(templates),

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use capo_api::annotation::{OWNER_ID, RECORD};
+use capo_api::annotation::{OWNER_ID, RECORD, REPAIRS};
 use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
 use capo_api::cluster_status::ClusterStatus;
+use capo_api::condition::Truth;
 use capo_api::ipam::{IPAddress, IPAddressClaim, Pool};
 use capo_api::{
     GROUP, OpenStackBlueprint, OpenStackCluster, OpenStackClusterIdentity, OpenStackFloatingIPPool, OpenStackIPPool,
-    OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackServer,
+    OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackRemediation, OpenStackServer,
 };
 use k8s_openapi::api::core::v1::Namespace;
 use kube::core::PartialObjectMeta;
@@ -16,6 +17,7 @@ use kube::runtime::reflector::Store;
 use kube::{Resource, ResourceExt};
 
 use super::queue::Waker;
+use crate::cluster::health;
 use crate::context::{Context, members, neighbour};
 use crate::reconcile::{Kind, Status};
 
@@ -28,6 +30,7 @@ pub struct Wakers {
     pub servers: Waker<OpenStackServer>,
     pub regions: Waker<OpenStackRegion>,
     pub blueprints: Waker<OpenStackBlueprint>,
+    pub remediations: Waker<OpenStackRemediation>,
     pub ip_pools: Waker<OpenStackIPPool>,
     pub floating_pools: Waker<OpenStackFloatingIPPool>,
 }
@@ -53,7 +56,8 @@ impl Wakers {
 
     pub fn cluster(&self, before: Option<&Cluster>, after: Option<&Cluster>) {
         self.wake_blueprint(before, after, |it| it.metadata.name.as_deref());
-        if let Some(cluster) = after.filter(|_| differs(before, after, Cluster::control_plane_size)) {
+        let is_news = differs(before, after, |it| (it.control_plane_size(), capi::annotation(&it.metadata, REPAIRS)));
+        if let Some(cluster) = after.filter(|_| is_news) {
             self.wake_cluster(cluster, &cluster.name_any(), true);
         }
         let changed = differs(before, after, |it| {
@@ -71,14 +75,31 @@ impl Wakers {
             };
             wake_where(&self.templates, &self.context.stores.templates, |it| is_its(it.namespace(), it.cluster_name()));
             wake_where(&self.servers, &self.context.stores.servers, |it| is_its(it.namespace(), it.cluster_name()));
+            wake_where(&self.remediations, &self.context.stores.remediations, |it| {
+                is_its(it.namespace(), it.cluster_name())
+            });
             // Its claims wait while it is paused or missing.
             self.wake_pools(cluster);
         }
     }
 
     pub fn machine(&self, before: Option<&Machine>, after: Option<&Machine>) {
+        let has_failed = |it: &Machine| it.verdict(capi::HEALTH_CHECK_SUCCEEDED) == Some(Truth::False);
+        if let Some(machine) =
+            after.or(before).filter(|_| before.is_some_and(has_failed) != after.is_some_and(has_failed))
+        {
+            self.wake_cluster(machine, &machine.spec.cluster_name, true);
+        }
+        if let Some(machine) = after.filter(|_| differs(before, after, |it| it.labels())) {
+            wake_named(
+                &self.remediations,
+                &self.context.stores.remediations,
+                machine,
+                machine.metadata.name.as_deref(),
+            );
+        }
         let changed = differs(before, after, |it| {
-            (&it.spec, &it.status, it.is_control_plane(), it.metadata.deletion_timestamp.is_some())
+            (&it.spec, it.has_joined(), it.is_control_plane(), it.metadata.deletion_timestamp.is_some())
         });
         if let Some(machine) = after.or(before).filter(|_| changed) {
             self.wake_blueprint(before, after, |it| Some(&it.spec.cluster_name));
@@ -100,7 +121,7 @@ impl Wakers {
             wake_where(&self.regions, &self.context.stores.regions, is_going);
             self.wake_pools(object);
         }
-        let facts = |status: &ClusterStatus| ClusterStatus { conditions: Vec::new(), ..status.clone() };
+        let facts = |status: &ClusterStatus| ClusterStatus { conditions: Vec::new(), health: None, ..status.clone() };
         let changed =
             differs(before, after, |it| (&it.spec, it.status.as_ref().map(facts), it.is_externally_managed()));
         if let Some((object, cluster)) =
@@ -114,6 +135,9 @@ impl Wakers {
         self.own(&self.machines, before, after);
         self.wake_blueprint(before, after, Kind::cluster_name);
         self.protect_if(differs(before, after, |it| &it.spec.identity_ref));
+        if before.and_then(health::trouble) != after.and_then(health::trouble) {
+            self.wake_cluster_of(after.or(before));
+        }
         let changed = differs(before, after, |it| {
             let state = it.status.as_ref().map(|status| &status.instance_state);
             (&it.spec.provider_id, state, &it.metadata.owner_references, it.cluster_name())
@@ -175,6 +199,20 @@ impl Wakers {
     fn wake_blueprint<K: Resource>(&self, before: Option<&K>, after: Option<&K>, cluster: impl Fn(&K) -> Option<&str>) {
         if let Some(object) = after.or(before) {
             wake_named(&self.blueprints, &self.context.stores.blueprints, object, cluster(object));
+        }
+    }
+
+    pub fn remediation(&self, before: Option<&OpenStackRemediation>, after: Option<&OpenStackRemediation>) {
+        self.own(&self.remediations, before, after);
+        if before.is_some() != after.is_some() {
+            self.wake_cluster_of(after.or(before));
+        }
+    }
+
+    /// For its summary of the machines' health.
+    fn wake_cluster_of(&self, object: Option<&impl Kind>) {
+        if let Some((object, cluster)) = object.and_then(|it| Some((it, it.cluster_name()?))) {
+            self.wake_cluster(object, cluster, true);
         }
     }
 

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use super::Kind;
 use crate::context::Wake;
+use crate::manager::Counted;
 
 pub struct Memories {
     by_uid: Mutex<HashMap<String, Arc<Mutex<Memory>>>>,
@@ -35,6 +36,8 @@ pub struct Memory {
     /// How many resources were deleted in order to try again.
     pub replacements: u32,
     pub warned: HashSet<String>,
+    /// Its part in the count of objects that are not ready.
+    pub halted: Option<Counted>,
 }
 
 impl Memories {
@@ -53,6 +56,7 @@ impl Memories {
             timers: HashMap::new(),
             replacements: 0,
             warned: HashSet::new(),
+            halted: None,
         };
         let mut by_uid = self.by_uid.lock();
         by_uid.entry(object.uid().unwrap_or_default()).or_insert_with(|| Arc::new(Mutex::new(blank()))).clone()
@@ -92,7 +96,7 @@ impl Memory {
 
     /// Ends the polling on its behalf, and trusts no list from before its return.
     pub fn let_go(&mut self) {
-        (self.since, self.watchers) = (None, Vec::new());
+        (self.since, self.watchers, self.halted) = (None, Vec::new(), None);
         self.timers.clear();
     }
 }

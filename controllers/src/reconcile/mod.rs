@@ -27,8 +27,8 @@ pub use self::planned::Planned;
 pub use self::record::{Entry, Record};
 pub use self::report::Outcome;
 pub(crate) use self::step::all;
-pub use self::step::{Halt, Retry, Step, begun, both, each};
-use crate::context::{Context, Wake, neighbour};
+pub use self::step::{Halt, Retry, Step, begun, both, each, then};
+use crate::context::{Context, Stores, Wake, neighbour};
 
 /// A kind of object that has a controller.
 pub trait Kind: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static {
@@ -41,6 +41,10 @@ pub trait Kind: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + 
     fn current_status(&self) -> Option<&Self::Status>;
     fn cluster_name(&self) -> Option<&str> {
         capi::label(self.meta(), capi::CLUSTER_NAME_LABEL)
+    }
+    /// The `--watch-filter` of the manager that it is meant for.
+    fn watch_filter(&self, _stores: &Stores) -> Option<String> {
+        capi::label(self.meta(), capi::WATCH_FILTER_LABEL).map(String::from)
     }
     /// Whether it has the owners that it needs. Nothing is provisioned before that.
     fn is_owned(&self, _cluster: Option<&Cluster>) -> bool {
@@ -78,8 +82,7 @@ pub async fn reconcile<K: Kind>(object: Arc<K>, context: Arc<Context>, wake: Wak
     let meta = object.meta();
     let finalized = meta.deletion_timestamp.is_some()
         && !object.finalizers().iter().any(|name| Some(name.as_str()) == K::FINALIZER);
-    let filter = context.watch_filter.as_deref();
-    let filtered = filter.is_some() && capi::label(meta, capi::WATCH_FILTER_LABEL) != filter;
+    let filtered = context.watch_filter.is_some() && object.watch_filter(&context.stores) != context.watch_filter;
     if finalized || filtered || object.is_externally_managed() {
         context.memories.let_go(&*object, wake);
         return None;

@@ -41,6 +41,11 @@ pub async fn report<K: Kind>(
         outcome = Err(halt);
     }
 
+    if !outcome.as_ref().is_err_and(|halt| halt.retry == Retry::Outdated) {
+        let (metrics, deleting) = (&pass.context.metrics, object.meta().deletion_timestamp.is_some());
+        let halted = outcome.as_ref().err().map(|halt| metrics.not_ready(&K::kind(&()), halt.reason, deleting));
+        pass.memory.lock().halted = halted;
+    }
     let (result, next) = schedule(pass, outcome);
     (result, next.map(|next| next.min(*pass.recheck.lock())))
 }

@@ -90,6 +90,11 @@ impl Halt {
         }
     }
 
+    /// For a warning that is given once. The id would make each a new one.
+    pub fn without_request_id(&self) -> &str {
+        self.message.split(" (HTTP ").next().unwrap_or_default()
+    }
+
     pub fn is_waiting(&self) -> bool {
         matches!(self.retry, Retry::Waiting(_))
     }
@@ -109,6 +114,7 @@ impl Halt {
             (ours, theirs) if ours >= theirs => (self, other),
             _ => (other, self),
         };
+        first.is_forbidden &= second.is_forbidden;
         if first.is_waiting() == second.is_waiting() && !first.message.contains(&second.message) {
             first.message = format!("{}; {}", first.message, second.message);
         }
@@ -140,6 +146,14 @@ pub fn both<A, B>(a: Step<A>, b: Step<B>) -> Step<(A, B)> {
 pub async fn all<A, B>(a: impl Future<Output = Step<A>>, b: impl Future<Output = Step<B>>) -> Step<(A, B)> {
     let (a, b) = tokio::join!(Box::pin(a), Box::pin(b));
     both(a, b)
+}
+
+/// Runs `next` after `first`, and also if the cloud's policy forbids `first`: waiting would not change that.
+pub async fn then(first: impl Future<Output = Step>, next: impl Future<Output = Step>) -> Step {
+    match Box::pin(first).await {
+        Err(halt) if !halt.is_forbidden => Err(halt),
+        first => both(first, Box::pin(next).await).map(drop),
+    }
 }
 
 /// As [`all`], for any number of steps of one type.

@@ -11,6 +11,7 @@ pub enum Verb {
     Create,
     Adopt,
     Update,
+    Restart,
     Delete,
 }
 

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use capo_api::balancer::OVN;
 use capo_api::validate::prefix;
 use capo_cloud::Query;
-use capo_cloud::octavia::{LISTENERS, Listener, LoadBalancer, MONITORS, Monitor, POOLS, Pool, Timing};
+use capo_cloud::octavia::{LISTENERS, LOAD_BALANCERS, Listener, LoadBalancer, MONITORS, Monitor, POOLS, Pool, Timing};
 use serde_json::{Value, json};
 
-use super::load_balancer::{self, tags};
+use super::load_balancer::{self, parts, tags};
 use super::{Action, Scope, Slot, Verb};
 use crate::reconcile::{Step, all};
 
@@ -38,6 +38,10 @@ pub fn pools_of(balancer: &LoadBalancer) -> Query {
     POOLS.list().filter("loadbalancer_id", &balancer.id)
 }
 
+fn algorithm(provider: &str) -> &'static str {
+    if provider == OVN { "SOURCE_IP_PORT" } else { "ROUND_ROBIN" }
+}
+
 fn with(mut fields: Value, key: &str, value: impl Into<Value>) -> Value {
     fields[key] = value.into();
     fields
@@ -50,7 +54,7 @@ impl Parts<'_> {
     }
 
     fn pool(&self, port: i32, provider: &str) -> Value {
-        let algorithm = if provider == OVN { "SOURCE_IP_PORT" } else { "ROUND_ROBIN" };
+        let algorithm = algorithm(provider);
         json!({"name": name(&self.slot.name, port), "protocol": "TCP", "lb_algorithm": algorithm, "tags": tags(&self.slot.tags)})
     }
 
@@ -101,9 +105,22 @@ impl Parts<'_> {
         let Some(monitor_id) = &pool.healthmonitor_id else {
             return action(Verb::Create, "Monitor", MONITORS.create(with(self.monitor(port), "pool_id", &*pool.id)));
         };
-        let differs = |monitor: &Monitor| monitor.id == *monitor_id && monitor.timing != self.timing;
-        action(Verb::Update, "Monitor", MONITORS.update(monitor_id, json!(self.timing)))
-            .filter(|_| seen.monitors.iter().any(differs))
+        let monitor = seen.monitors.iter().find(|monitor| monitor.id == *monitor_id);
+        if monitor.is_some_and(|monitor| monitor.timing != self.timing) {
+            return action(Verb::Update, "Monitor", MONITORS.update(monitor_id, json!(self.timing)));
+        }
+        let wanted = algorithm(&balancer.provider);
+        if pool.lb_algorithm.as_ref().is_some_and(|algorithm| algorithm != wanted) {
+            return action(Verb::Update, "Pool", POOLS.update(&pool.id, json!({"lb_algorithm": wanted})));
+        }
+        let switches = [
+            ("LoadBalancer", LOAD_BALANCERS, &balancer.id, balancer.admin_state_up),
+            ("Listener", LISTENERS, &listener.id, listener.admin_state_up),
+            ("Pool", POOLS, &pool.id, pool.admin_state_up),
+            ("Monitor", MONITORS, monitor_id, monitor.and_then(|monitor| monitor.admin_state_up)),
+        ];
+        let (kind, collection, id, _) = switches.into_iter().find(|(.., is_on)| *is_on == Some(false))?;
+        action(Verb::Update, kind, collection.update(id, json!({"admin_state_up": true})))
     }
 
     /// Only parts with our names are removed: users add listeners of their own.
@@ -127,9 +144,11 @@ impl Parts<'_> {
         let listeners = LISTENERS.list().filter("load_balancer_id", &balancer.id);
         let (pools, monitors) = (pools_of(balancer), MONITORS.list().filter("project_id", scope.project.id()));
         let plan = async |cached_will_do: bool| {
-            let (listeners, pools) =
-                all(scope.lookup(&listeners, |_| cached_will_do), scope.lookup::<Pool>(&pools, |_| cached_will_do))
-                    .await?;
+            let (listeners, pools) = all(
+                parts(scope, balancer, &listeners, |_| cached_will_do),
+                parts::<Pool>(scope, balancer, &pools, |_| cached_will_do),
+            )
+            .await?;
             // The project's list may date from before this balancer.
             let has_ours = |monitors: &[Monitor]| {
                 pools
@@ -137,7 +156,7 @@ impl Parts<'_> {
                     .flat_map(|pool| &pool.healthmonitor_id)
                     .all(|id| monitors.iter().any(|monitor| monitor.id == *id))
             };
-            let monitors = scope.lookup(&monitors, |monitors| cached_will_do && has_ours(monitors)).await?;
+            let monitors = parts(scope, balancer, &monitors, |monitors| cached_will_do && has_ours(monitors)).await?;
             Step::Ok(self.next_change(balancer, &Seen { listeners, pools, monitors }))
         };
         if plan(true).await?.is_none() {
@@ -171,12 +190,12 @@ mod tests {
             parts.next_change(&balancer, &seen).unwrap().request.body.unwrap()["pool"]["lb_algorithm"],
             "SOURCE_IP_PORT"
         );
-        seen.pools.push(Pool { common: common("p", "lb-6443"), healthmonitor_id: None });
+        seen.pools.push(Pool { common: common("p", "lb-6443"), ..Default::default() });
         assert_eq!(next(&seen), "update Listener lb-6443");
         seen.listeners[0].default_pool_id = Some("p".into());
         assert_eq!(next(&seen), "create Monitor lb-6443");
         seen.pools[0].healthmonitor_id = Some("m".into());
-        seen.monitors.push(Monitor { common: common("m", ""), timing: Timing::default() });
+        seen.monitors.push(Monitor { common: common("m", ""), ..Default::default() });
         seen.listeners.push(Listener {
             common: common("l", "the user's own"),
             protocol_port: 80,

@@ -7,6 +7,7 @@ use capo_api::balancer::OVN;
 use capo_api::condition::Reason;
 use capo_cloud::octavia::{LOAD_BALANCERS, LoadBalancer};
 use capo_cloud::{Cause, Query, Request};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::listener::Parts;
@@ -49,7 +50,7 @@ impl Owned for LoadBalancer {
 
     fn during(&self, verb: Verb) -> Option<Self> {
         let status = match verb {
-            Verb::Create => return None,
+            Verb::Create | Verb::Restart => return None,
             Verb::Adopt | Verb::Update => "PENDING_UPDATE",
             Verb::Delete => "PENDING_DELETE",
         };
@@ -106,6 +107,18 @@ pub fn require_active(scope: &Scope<'_>, balancer: &LoadBalancer) -> Step {
         }
         _ => Err(Halt::waiting(Reason::WaitingForLoadBalancer, format!("{described} is {status}"))),
     }
+}
+
+/// A list of the balancer's parts. A change to any of them shows in the balancer, so no list from before that is used.
+pub async fn parts<T: DeserializeOwned>(
+    scope: &Scope<'_>,
+    balancer: &LoadBalancer,
+    query: &Query,
+    enough: impl Fn(&[T]) -> bool,
+) -> Step<Vec<T>> {
+    let changed = scope.project.table::<LoadBalancer>().changed_at(&balancer.id).filter(|_| balancer.is_editable());
+    let since = scope.pass.lookups_since();
+    scope.lookup_since(changed.map_or(since, |changed| changed.max(since)), query, enough).await
 }
 
 /// Sends one change to a part of the balancer, which outdates `listing`. The result is always a wait or a failure.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use capo_api::condition::Reason;
 use capo_cloud::octavia::{LoadBalancer, MEMBERS, Member, Pool};
 use capo_cloud::{Method, Query, Resource};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::{Action, Scope, Verb, listener, load_balancer};
 use crate::reconcile::{Halt, Step};
@@ -32,21 +32,33 @@ fn deletion(pool: &Pool, member: &Member) -> Action {
     Action::new(Verb::Delete, "Member", &member.name, request)
 }
 
+/// The fields that someone has set so that it gets more or less traffic than the others.
+fn corrections(member: &Member) -> Map<String, Value> {
+    let fields = [
+        ("admin_state_up", json!(member.admin_state_up), json!(true)),
+        ("weight", json!(member.weight), json!(1)),
+        ("backup", json!(member.backup), json!(false)),
+    ];
+    let differing = fields.into_iter().filter(|(_, seen, wanted)| !seen.is_null() && seen != wanted);
+    differing.map(|(key, _, wanted)| (key.into(), wanted)).collect()
+}
+
 impl WantedMember<'_> {
     /// Done when the member is ACTIVE.
     pub async fn ensure(&self, scope: &Scope<'_>, balancer: &LoadBalancer, balancer_name: &str) -> Step {
         let pool_name = listener::name(balancer_name, self.port);
         let ours = |pools: &[Pool]| pools.iter().find(|pool| pool.name == pool_name).cloned();
-        let pools = scope.lookup(&listener::pools_of(balancer), |pools| ours(pools).is_some()).await?;
+        let pools =
+            load_balancer::parts(scope, balancer, &listener::pools_of(balancer), |it| ours(it).is_some()).await?;
         let no_pool = || Halt::waiting(Reason::WaitingForLoadBalancer, format!("waiting for Pool {pool_name}"));
         let pool = ours(&pools).ok_or_else(no_pool)?;
 
         let name = name(&pool, self.machine);
         let reaches_us = |member: &Member| member.address == self.address && member.protocol_port == self.port;
-        let serves =
-            |member: &Member| member.name == name && reaches_us(member) && member.provisioning_status == "ACTIVE";
-        let members =
-            scope.lookup(&members_of(&pool), |members| balancer.is_busy() || members.iter().any(serves)).await?;
+        let is_active = |member: &Member| member.provisioning_status == "ACTIVE";
+        let serves = |it: &Member| it.name == name && reaches_us(it) && is_active(it) && corrections(it).is_empty();
+        let enough = |members: &[Member]| balancer.is_busy() || members.iter().any(serves);
+        let members = load_balancer::parts(scope, balancer, &members_of(&pool), enough).await?;
         if members.iter().any(serves) {
             return Ok(());
         }
@@ -54,6 +66,10 @@ impl WantedMember<'_> {
             None => self.creation(&pool, &name),
             // Left from an earlier address, or from a machine that had this one.
             Some(member) if member.name != name || !reaches_us(member) => deletion(&pool, member),
+            Some(member) if is_active(member) => {
+                let request = MEMBERS.call(Method::PUT, &[&pool.id, "members", &member.id], "update");
+                Action::new(Verb::Update, "Member", &name, request.with_body(json!({"member": corrections(member)})))
+            }
             Some(member) if member.provisioning_status == "ERROR" && scope.pass.may_replace(&member.id) => {
                 deletion(&pool, member)
             }

@@ -11,7 +11,7 @@ pub fn type_of(kind: &str, is_bastion: bool) -> Option<Type> {
     Some(match kind {
         "Network" => Type::Network,
         "Subnet" => Type::Subnet,
-        "Router" | "RouterInterface" => Type::Router,
+        "Router" | "RouterInterface" | "Routes" => Type::Router,
         "SecurityGroup" | "SecurityGroupRule" | "SecurityGroupRules" => Type::SecurityGroup,
         "KeyPair" => Type::KeyPair,
         "ServerGroup" => Type::ServerGroup,
@@ -65,8 +65,7 @@ impl Scope<'_> {
         {
             return halt;
         }
-        // The request's id would make each warning a new one.
-        let message = halt.message.split(" (HTTP ").next().unwrap_or_default().to_owned();
+        let message = halt.without_request_id().to_owned();
         self.pass.warn_once("InsufficientAccess", message.clone());
         skipped(message)
     }

@@ -1,6 +1,8 @@
 //! The router that a cluster manages, and the interface that joins a router to its subnet.
 
-use capo_cloud::neutron::{Gateway, PORTS, Port, ROUTERS, Router};
+use capo_api::condition::Reason;
+use capo_api::validate::prefix;
+use capo_cloud::neutron::{Gateway, PORTS, Port, ROUTERS, Route, Router, Subnet};
 use capo_cloud::{Instant, Method, Query, Request};
 use serde_json::{Value, json};
 
@@ -8,7 +10,7 @@ use super::policy::unless_skipped;
 use super::port::WantedAddress;
 
 use super::{Action, Owned, Scope, Slot, Verb, Wanted, described};
-use crate::reconcile::{Entry, Step};
+use crate::reconcile::{Entry, Halt, Step};
 
 /// An interface has no mark, so the record names the router, under this kind and the subnet's id.
 const INTERFACE: &str = "interface";
@@ -90,7 +92,8 @@ pub async fn attach(scope: &Scope<'_>, router_id: &str, subnet_id: &str) -> Step
 }
 
 /// Takes the subnet off the recorded router and off `routers`. Any other router's interface is not ours.
-pub async fn detach(scope: &Scope<'_>, subnet_id: &str, routers: &[&str]) -> Step {
+pub async fn detach(scope: &Scope<'_>, subnet: &Subnet, routers: &[&str], with_routes: bool) -> Step {
+    let subnet_id = &subnet.id;
     if !scope.policy(Router::KIND).writes() {
         return Ok(());
     }
@@ -102,8 +105,47 @@ pub async fn detach(scope: &Scope<'_>, subnet_id: &str, routers: &[&str]) -> Ste
         let ports = scope.lookup_since(Instant::now(), &ports_of(router_id), |_| false).await?;
         if has_interface(&ports, subnet_id) {
             scope.project.forget(&ports_of(router_id));
-            unless_skipped(scope.act(&interface(Verb::Delete, router_id, subnet_id)).await)?;
+            let action = interface(Verb::Delete, router_id, subnet_id);
+            let mut removed = scope.act(&action).await;
+            if with_routes && removed.as_ref().is_err_and(|halt| halt.reason == Reason::DeletionBlocked) {
+                drop_dead_routes(scope, router_id, subnet).await?;
+                removed = scope.act(&action).await;
+            }
+            unless_skipped(removed)?;
         }
     }
     Ok(())
+}
+
+/// Removes the routes to Pods: those that lead to an address in `subnet` that no port has. They would hold the interface.
+async fn drop_dead_routes(scope: &Scope<'_>, router_id: &str, subnet: &Subnet) -> Step {
+    let router = scope.project.client.get::<Router>(ROUTERS, router_id).await;
+    let Some(router) = router.map_err(|error| Halt::cloud("read the router", &error))? else { return Ok(()) };
+    let is_inside = |route: &Route| {
+        prefix(&subnet.cidr).zip(prefix(&route.nexthop)).is_some_and(|(range, hop)| range.contains(&hop))
+    };
+    if !router.routes.iter().any(is_inside) {
+        return Ok(());
+    }
+    let query = PORTS.list().filter("network_id", &subnet.network_id);
+    let ports: Vec<Port> = scope.lookup_since(Instant::now(), &query, |_| false).await?;
+    let is_held = |route: &Route| {
+        ports.iter().flat_map(|port| &port.fixed_ips).any(|it| prefix(&it.ip_address) == prefix(&route.nexthop))
+    };
+    let (dead, kept): (Vec<&Route>, Vec<&Route>) =
+        router.routes.iter().partition(|route| is_inside(route) && !is_held(route));
+    if dead.is_empty() {
+        return Ok(());
+    }
+    // The router may be shared, and only the first form cannot undo someone else's edit.
+    let request = if scope.has_extension("extraroute-atomic").await? {
+        ROUTERS
+            .call(Method::PUT, &[router_id, "remove_extraroutes"], "update")
+            .with_body(json!({"router": {"routes": dead}}))
+    } else {
+        ROUTERS.update(router_id, json!({"routes": kept}))
+    };
+    scope
+        .act(&Action::new(Verb::Delete, "Routes", &format!("of router {router_id} into {}", subnet.cidr), request))
+        .await
 }

@@ -1,7 +1,7 @@
 //! A Cinder volume for a server.
 
 use capo_api::validate::OWNER_METADATA_KEY;
-use capo_cloud::cinder::{VOLUMES, Volume};
+use capo_cloud::cinder::{Snapshot, VOLUMES, Volume};
 use capo_cloud::{Request, Resource};
 use serde_json::json;
 
@@ -51,5 +51,23 @@ impl Wanted for WantedVolume<'_> {
             "availability_zone": self.zone,
             "imageRef": self.image_id,
         }))
+    }
+}
+
+/// We make none, but may clear away a workload's.
+impl Owned for Snapshot {
+    const KIND: &str = "Snapshot";
+    with_metadata!();
+
+    fn tags(&self) -> &[String] {
+        &[]
+    }
+
+    fn resists_deletion(&self) -> bool {
+        self.is_busy()
+    }
+
+    fn during(&self, verb: Verb) -> Option<Self> {
+        (verb == Verb::Delete).then(|| Self { status: "deleting".into(), ..self.clone() })
     }
 }

@@ -22,7 +22,7 @@ files |= {path: tomllib.loads(text) for path, text in files.items() if path.ends
 json.dump({'files': files, 'commands': config['runcmd'], 'ntp': config.get('ntp')}, sys.stdout)
 ";
 
-async fn apply(t: &Tenant, blueprint: &Value) {
+pub async fn apply(t: &Tenant, blueprint: &Value) {
     add_example_entry(t).await;
     for name in ["ubuntu-k8s", "ubuntu-k8s-1.33"] {
         t.cloud.upload_image(json!({"name": name})).await;
@@ -31,7 +31,7 @@ async fn apply(t: &Tenant, blueprint: &Value) {
     lab::run(&["kubectl", "apply", "-n", &t.name, "-f", "-"], &manifests).await;
 }
 
-async fn names(namespace: &Namespace, kind: Kind) -> BTreeSet<String> {
+pub async fn names(namespace: &Namespace, kind: Kind) -> BTreeSet<String> {
     namespace.list(kind).await.iter().map(|object| text(&object["metadata"]["name"]).into()).collect()
 }
 

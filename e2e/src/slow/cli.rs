@@ -42,7 +42,11 @@ async fn new_gives_a_cluster_that_status_and_plan_then_describe() {
     assert_eq!(t.get(OSC, "demo").await["status"]["initialization"]["provisioned"], true);
     let tree = t.cli(&["status", "demo"], "").await.1;
     for id in [&server["id"], &t.cloud.only("loadbalancers").await["id"]] {
-        assert!(tree.lines().any(|line| line.contains(text(id)) && line.ends_with("ACTIVE")), "{tree}");
+        assert!(
+            tree.lines().any(|line| line.contains(text(id))
+                && ["ACTIVE", "PENDING_UPDATE"].iter().any(|state| line.ends_with(state))),
+            "{tree}"
+        );
     }
     assert!(tree.contains("RollingOut") && !tree.contains('\x1b'), "{tree}");
 
@@ -120,12 +124,22 @@ async fn an_export_is_applied_by_opentofu_and_a_cluster_runs_on_it_unchanged() {
     // The provider is put where OpenTofu would have fetched it to, so that it asks no registry.
     let plugins = folder.join("plugins/registry.opentofu.org/terraform-provider-openstack");
     std::fs::create_dir_all(&plugins).unwrap();
-    std::os::unix::fs::symlink(lab::env("OPENSTACK_LAB_TERRAFORM_PROVIDER"), plugins.join("openstack")).unwrap();
+    lab::run(&["cp", "-rs", &lab::env("OPENSTACK_LAB_TERRAFORM_PROVIDER"), plugins.to_str().unwrap()], "").await;
     std::fs::write(folder.join("main.tf"), hcl).unwrap();
     let (variables, chdir) = (t.variables(), format!("-chdir={}", folder.display()));
     let tofu = async |arguments: &[&str]| {
         let variables: Vec<&str> = variables.iter().map(String::as_str).collect();
-        lab::run(&[&["env"], &variables[..], &["OS_USE_OCTAVIA=true", "tofu", &chdir], arguments].concat(), "").await
+        lab::run(
+            &[
+                &["env"],
+                &variables[..],
+                &["OS_USE_OCTAVIA=true", "TF_CLI_CONFIG_FILE=/dev/null", "tofu", &chdir],
+                arguments,
+            ]
+            .concat(),
+            "",
+        )
+        .await
     };
     for arguments in
         [&["fmt", "-check"][..], &["init", "-plugin-dir=plugins"], &["validate"], &["apply", "-auto-approve"]]

@@ -9,7 +9,8 @@ use super::{Value, items, json, lab, text, with};
 pub const PASSWORD: &str = "lab-password";
 
 /// Each kind's service, path, and the key around its list.
-const KINDS: [(&str, &str, &str); 10] = [
+const KINDS: [(&str, &str, &str); 11] = [
+    ("block-storage", "/snapshots/detail", "snapshots"),
     ("compute", "/os-server-groups", "server_groups"),
     ("block-storage", "/volumes/detail", "volumes"),
     ("network", "/v2.0/trunks", "trunks"),
@@ -128,6 +129,21 @@ impl Cloud {
         let version = if cidr.contains(':') { 6 } else { 4 };
         let fields = json!({"name": name, "network_id": network["id"], "cidr": cidr, "ip_version": version, "enable_dhcp": false});
         (network, self.make("subnet", fields).await)
+    }
+
+    /// Waits until the resource at `path`, under `key`, has `field` at `value`, and returns it.
+    pub async fn settled(&self, service: &str, path: &str, key: &str, (field, value): (&str, &str)) -> Value {
+        let read = async || self.get(service, path).await[key].take();
+        super::until(path, async || super::check(read().await, |it| it[field] == value)).await
+    }
+
+    pub async fn active_balancer(&self, id: &Value) -> Value {
+        let path = format!("/v2/lbaas/loadbalancers/{}", text(id));
+        self.settled("load-balancer", &path, "loadbalancer", ("provisioning_status", "ACTIVE")).await
+    }
+
+    pub async fn server_action(&self, id: &Value, action: Value) {
+        self.post("compute", &format!("/servers/{}/action", text(id)), action).await;
     }
 
     pub async fn public_network(&self) -> Value {

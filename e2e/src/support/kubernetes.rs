@@ -16,6 +16,7 @@ pub const OSM: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackM
 pub const OSMT: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachineTemplate");
 pub const OSS: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackServer");
 pub const BLUEPRINT: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackBlueprint");
+pub const REMEDIATION: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackRemediation");
 pub const CONFIG_TEMPLATE: Kind = ("bootstrap.cluster.x-k8s.io", "v1beta2", "KubeadmConfigTemplate");
 pub const HEALTH_CHECK: Kind = ("cluster.x-k8s.io", "v1beta2", "MachineHealthCheck");
 pub const CONFIG_MAP: Kind = ("", "v1", "ConfigMap");
@@ -182,6 +183,12 @@ impl Namespace {
 
     pub async fn ready(&self, kind: Kind, name: &str) -> Value {
         self.reason(kind, name, "Ready", &[]).await
+    }
+
+    /// Waits for an event with `reason` whose note holds `word`.
+    pub async fn event(&self, reason: &str, word: &str) {
+        let is_it = |event: &Value| event["reason"] == reason && super::text(&event["note"]).contains(word);
+        until(reason, async || check(self.list(EVENT).await, |events| events.iter().any(is_it))).await;
     }
 
     pub async fn paused(&self, kind: Kind, name: &str) {

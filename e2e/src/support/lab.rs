@@ -98,6 +98,27 @@ pub fn webhook_arguments() -> Vec<String> {
     command.split('\0').filter(|argument| argument.starts_with("--webhook")).map(String::from).collect()
 }
 
+/// Stops the lab's manager, and starts it again however the test ends.
+pub async fn stop_manager() -> StoppedManager {
+    run(&["hack/lab", "stop", "capo"], "").await;
+    StoppedManager
+}
+
+pub struct StoppedManager;
+
+impl Drop for StoppedManager {
+    fn drop(&mut self) {
+        assert!(
+            std::process::Command::new(root().join("hack/lab")).args(["start", "capo"]).status().unwrap().success()
+        );
+    }
+}
+
+/// Empty while the lab's manager is down.
+pub async fn metrics() -> String {
+    fetch(&env("CAPO_LAB_METRICS_ADDR"), "/metrics").await.unwrap_or_default()
+}
+
 /// SIGKILL, and a new process.
 pub async fn crash_manager() {
     run(&["hack/lab", "restart", "capo"], "").await;

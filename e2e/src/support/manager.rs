@@ -50,6 +50,10 @@ impl Manager {
         (status.code(), log.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
     }
 
+    pub async fn kill(mut self) {
+        self.process.kill().await.unwrap();
+    }
+
     pub async fn terminate(self) -> (Option<i32>, Vec<Value>) {
         lab::run(&["sh", "-c", "kill -TERM \"$0\"", &self.process.id().unwrap().to_string()], "").await;
         self.exit().await

@@ -1,11 +1,15 @@
 //! Stands between the provider and the lab's services: records every call, and causes the faults that a test asks for.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, Method, Response, StatusCode, Uri, header};
+use axum_server::tls_rustls::RustlsConfig;
+use futures::stream;
 use parking_lot::Mutex;
 
 use super::{Value, json};
@@ -25,6 +29,14 @@ pub enum Fault {
     LoseReply,
     /// Pass the call on, and never answer.
     Hang,
+    /// Pass the call on, and break the connection in the middle of the answer.
+    Cut,
+    /// Pass the call on this much later.
+    Delay(Duration),
+    /// Answer 200, with a body that never ends.
+    Endless,
+    /// Have the service give a list one item at a time.
+    Page,
     /// Pass the call on, and change the answer.
     Edit(fn(&mut Value)),
     /// Pass the call on with one text in its body replaced by another.
@@ -34,12 +46,14 @@ pub enum Fault {
 type Rule = Box<dyn FnMut(&Call) -> Option<Fault> + Send>;
 
 pub struct Proxy {
-    origin: String,
+    origin: Mutex<String>,
     /// The only places that it forwards to.
     ports: HashSet<String>,
     http: reqwest::Client,
     calls: Mutex<Vec<Call>>,
     rule: Mutex<Rule>,
+    /// How many calls the service has answered and the proxy has not.
+    hung: Mutex<usize>,
 }
 
 impl Call {
@@ -56,21 +70,47 @@ impl Proxy {
     pub async fn start(endpoints: impl Iterator<Item = &String>) -> Arc<Self> {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let proxy = Arc::new(Self {
-            origin: format!("http://{}", listener.local_addr().unwrap()),
+            origin: format!("http://{}", listener.local_addr().unwrap()).into(),
+            hung: Mutex::default(),
             ports: endpoints.map(|url| reqwest::Url::parse(url).unwrap().port().unwrap().to_string()).collect(),
             http: reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap(),
             calls: Mutex::default(),
             rule: Mutex::new(Box::new(|_| None)),
         });
-        tokio::spawn(
-            axum::serve(listener, axum::Router::new().fallback(handle).with_state(proxy.clone())).into_future(),
-        );
+        tokio::spawn(axum::serve(listener, proxy.router()).into_future());
         proxy
+    }
+
+    fn router(self: &Arc<Self>) -> axum::Router {
+        axum::Router::new().fallback(handle).with_state(self.clone())
+    }
+
+    /// Moves to an address with TLS, and returns the certificate of its private CA.
+    pub async fn use_tls(self: &Arc<Self>) -> String {
+        let mut authority = rcgen::CertificateParams::new([]).unwrap();
+        authority.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+        authority.distinguished_name.push(rcgen::DnType::CommonName, "private CA");
+        let authority = rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate().unwrap()).unwrap();
+        let key = rcgen::KeyPair::generate().unwrap();
+        let leaf = rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &authority).unwrap();
+        let tls = RustlsConfig::from_pem(leaf.pem().into(), key.serialize_pem().into()).await.unwrap();
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap().into_std().unwrap();
+        *self.origin.lock() = format!("https://{}", listener.local_addr().unwrap());
+        tokio::spawn(axum_server::from_tcp_rustls(listener, tls).unwrap().serve(self.router().into_make_service()));
+        authority.pem()
+    }
+
+    pub fn origin(&self) -> String {
+        self.origin.lock().clone()
+    }
+
+    pub fn hung(&self) -> usize {
+        *self.hung.lock()
     }
 
     /// `text` with the lab's URLs leading through the proxy, where the port becomes a path prefix.
     pub fn reroute(&self, text: &str) -> String {
-        text.replace("http://127.0.0.1:", &format!("{}/", self.origin))
+        text.replace("http://127.0.0.1:", &format!("{}/", self.origin()))
     }
 
     pub fn set_rule(&self, rule: impl FnMut(&Call) -> Option<Fault> + Send + 'static) {
@@ -84,11 +124,16 @@ impl Proxy {
 
     /// The same, for the paths that hold `part`.
     pub fn lose_first_replies_to(&self, part: &'static str) {
+        self.on_first_writes(move |call| call.path.contains(part).then_some(Fault::LoseReply));
+    }
+
+    /// Asks `rule` about each write, the first time that it is sent.
+    pub fn on_first_writes(&self, mut rule: impl FnMut(&Call) -> Option<Fault> + Send + 'static) {
         let mut seen = HashSet::new();
         self.set_rule(move |call| {
             // Each new application credential has another name.
             let key = if call.is("POST", "/application_credentials") { call.path.clone() } else { format!("{call:?}") };
-            (call.is_write() && call.path.contains(part) && seen.insert(key)).then_some(Fault::LoseReply)
+            if call.is_write() && seen.insert(key) { rule(call) } else { None }
         });
     }
 
@@ -136,8 +181,18 @@ async fn handle(
     };
     proxy.calls.lock().push(call.clone());
     let fault = (proxy.rule.lock())(&call);
-    if let Some(Fault::Refuse(status, body)) = &fault {
-        return answer(StatusCode::from_u16(*status).unwrap(), body.to_string());
+    let mut path = path.to_owned();
+    match &fault {
+        Some(Fault::Refuse(status, body)) => return answer(StatusCode::from_u16(*status).unwrap(), body.to_string()),
+        Some(Fault::Endless) => {
+            let chunk = Ok::<_, Infallible>(Bytes::from(vec![b' '; 1 << 20]));
+            return Response::new(Body::from_stream(stream::repeat(chunk)));
+        }
+        Some(Fault::Delay(delay)) => tokio::time::sleep(*delay).await,
+        Some(Fault::Page) if !path.contains("limit=") => {
+            path += if path.contains('?') { "&limit=1" } else { "?limit=1" }
+        }
+        _ => {}
     }
 
     headers.remove(header::HOST);
@@ -157,7 +212,11 @@ async fn handle(
     };
     match fault {
         Some(Fault::LoseReply) => return answer(StatusCode::GATEWAY_TIMEOUT, String::new()),
-        Some(Fault::Hang) => std::future::pending().await,
+        Some(Fault::Hang) => {
+            *proxy.hung.lock() += 1;
+            std::future::pending().await
+        }
+        Some(Fault::Cut) => return Response::new(Body::from_stream(stream::iter([Ok("{"), Err("cut")]))),
         Some(Fault::Edit(edit)) => {
             let mut body = serde_json::from_str(&text).unwrap_or(json!({}));
             edit(&mut body);

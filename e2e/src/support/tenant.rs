@@ -54,6 +54,14 @@ impl Tenant {
         Self::in_project(Namespace::new(prefix).await, self.user.clone()).await
     }
 
+    /// A namespace of the same name in the second management cluster, with the same project.
+    pub async fn namesake(&self) -> Self {
+        let kubeconfig = lab::state("second-kubeconfig");
+        lab::run(&["kubectl", "--kubeconfig", kubeconfig.to_str().unwrap(), "create", "namespace", &self.name], "")
+            .await;
+        Self::in_project(Namespace::through("second-kubeconfig", &self.name).await, self.user.clone()).await
+    }
+
     async fn in_project(namespace: Namespace, user: String) -> Self {
         let cloud = Cloud::log_in(&user, PASSWORD).await;
         let proxy = Proxy::start(cloud.endpoints.values()).await;
@@ -160,8 +168,8 @@ impl Tenant {
 
     /// Deletes every cluster. The project must then hold exactly `left`, and nothing may have shown a secret.
     pub async fn finish(&self, left: &[String]) {
-        let shown =
-            json!([self.list(OSC).await, self.list(OSM).await, self.list(EVENT).await]).to_string() + &lab::log("capo");
+        let objects = json!([self.list(OSC).await, self.list(OSM).await, self.list(EVENT).await]);
+        let shown = objects.to_string() + &lab::log("capo") + &lab::metrics().await;
         for secret in [PASSWORD, cloud::PASSWORD, "bootstrap-secret", "IyEvYmluL3No", "gAAAAA", "Aa1!", "PRIVATE KEY"] {
             assert!(!shown.contains(secret), "{secret} is in a status, an event or the log");
         }

@@ -90,6 +90,7 @@ pub struct Rendered {
     pub cluster: Value,
     pub infrastructure: Value,
     pub resource_set: Option<Value>,
+    pub repair: Option<Value>,
     /// The control plane first.
     pub pools: Vec<Pool>,
 }
@@ -107,15 +108,25 @@ impl Rendered {
             .pools
             .iter_mut()
             .flat_map(|it| it.templates.iter_mut().chain(&mut it.owners).chain(&mut it.health_check));
-        [&mut self.cluster, &mut self.infrastructure].into_iter().chain(&mut self.resource_set).chain(pools)
-    }
-    pub fn objects(&self) -> impl Iterator<Item = &Value> {
-        [&self.cluster, &self.infrastructure]
+        [&mut self.cluster, &mut self.infrastructure]
             .into_iter()
-            .chain(&self.resource_set)
-            .chain(self.pools.iter().flat_map(Pool::objects))
+            .chain(&mut self.resource_set)
+            .chain(&mut self.repair)
+            .chain(pools)
+    }
+
+    /// Those that are no pool's, in the order in which they are applied.
+    pub fn common(&self) -> impl Iterator<Item = &Value> {
+        [&self.infrastructure, &self.cluster].into_iter().chain(&self.resource_set).chain(&self.repair)
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &Value> {
+        let common = [&self.cluster, &self.infrastructure].into_iter().chain(self.common().skip(2));
+        common.chain(self.pools.iter().flat_map(Pool::objects))
     }
 }
+
+const REPAIR_TEMPLATE: &str = "OpenStackRemediationTemplate";
 
 /// What all parts of one rendering share.
 struct Renderer<'a> {
@@ -148,6 +159,7 @@ pub fn render(
         cluster: renderer.cluster(),
         infrastructure: renderer.object("OpenStackCluster", name, None, infrastructure),
         resource_set: renderer.resource_set(),
+        repair: renderer.repair(),
         pools: vec![renderer.control_plane()],
     };
     rendered.pools.extend(spec.workers.iter().enumerate().map(|(index, group)| renderer.workers(index, group)));
@@ -162,6 +174,7 @@ pub fn api_version(kind: &str) -> Option<&'static str> {
         "KubeadmConfigTemplate" => "bootstrap.cluster.x-k8s.io/v1beta2",
         "ClusterResourceSet" => "addons.cluster.x-k8s.io/v1beta2",
         "OpenStackCluster" | "OpenStackMachineTemplate" => "infrastructure.cluster.x-k8s.io/v1beta2",
+        REPAIR_TEMPLATE => "infrastructure.cluster.x-k8s.io/v1alpha1",
         _ => return None,
     })
 }
@@ -201,6 +214,11 @@ impl Renderer<'_> {
         let mut cluster = self.bare("Cluster", name, without_empties(fields));
         cluster["metadata"]["labels"][BLUEPRINT_LABEL] = name.into();
         self.patcher.apply(cluster, None)
+    }
+
+    fn repair(&self) -> Option<Value> {
+        let fields = json!({"template": {"spec": self.spec.repair.as_ref()?}});
+        Some(self.bare(REPAIR_TEMPLATE, &format!("{}-repair", self.name), fields))
     }
 
     fn resource_set(&mut self) -> Option<Value> {

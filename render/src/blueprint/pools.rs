@@ -85,7 +85,11 @@ impl Renderer<'_> {
             "nodeStartupTimeoutSeconds": options.and_then(|it| it.node_startup_timeout_seconds).unwrap_or(600),
             "unhealthyNodeConditions": (["False", "Unknown"].map(|status| json!({"type": "Ready", "status": status, "timeoutSeconds": timeout}))),
         });
-        let remediation = json!({"triggerIf": {"unhealthyLessThanOrEqualTo": limit}});
+        let mut remediation = json!({"triggerIf": {"unhealthyLessThanOrEqualTo": limit}});
+        if let Some(it) = self.repair() {
+            remediation["templateRef"] =
+                json!({"apiVersion": it["apiVersion"], "kind": it["kind"], "name": it["metadata"]["name"]});
+        }
         let fields = json!({"clusterName": self.name, "selector": {"matchLabels": selector}, "checks": checks, "remediation": remediation});
         options
             .is_none_or(|it| it.enabled)

@@ -1,0 +1,35 @@
+# Example Prometheus rules. Set `job` to that of your scrape configuration. troubleshooting.md explains the reasons.
+groups:
+  - name: capo-rs
+    rules:
+      - alert: CapoHasNoLeader
+        expr: absent(leader_election_master_status{job="capo-rs"} == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No capo-rs manager is running the controllers.
+      - alert: CapoDeletionStuck
+        expr: sum by (kind, reason) (capo_objects_not_ready{deleting="true"}) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The deletion of an {{ $labels.kind }} has halted with {{ $labels.reason }}."
+      - alert: CapoObjectFailing
+        expr: >-
+          sum by (kind, reason) (capo_objects_not_ready{deleting="false", reason!~"WaitingFor.*|RollingOut|NotManaged"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} of kind {{ $labels.kind }} are not ready with {{ $labels.reason }}."
+      - alert: CapoCloudErrors
+        expr: >-
+          sum(rate(capo_openstack_api_request_errors_total[10m])) / sum(rate(capo_openstack_api_requests_total[10m])) > 0.25
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Over a quarter of the requests to OpenStack fail.
+      - alert: CapoManyRepairs
+        expr: sum(increase(capo_repairs_total[1h])) > 5
+        labels: {severity: warning}
+        annotations:
+          summary: Machines keep failing. Look for a common host, image or network.
