@@ -29,3 +29,12 @@ deploy() {
   hack/release
   hack/lab deploy out/clusterctl.yaml "$BINARY"
 }
+
+# A lab that is running is used and left running. Otherwise a fresh one is started, and stopped at the end.
+start_lab() {
+  if ! hack/lab status >/dev/null 2>&1; then
+    trap 'hack/lab down' EXIT
+    hack/lab up --fresh
+  fi
+  enter_lab
+}

@@ -67,6 +67,8 @@ pub mod annotation {
     pub const REPAIR: &str = "capo-rs.cluster.x-k8s.io/repair";
     /// On a Cluster: the repairs of its machines, as JSON.
     pub const REPAIRS: &str = "capo-rs.cluster.x-k8s.io/repairs";
+    /// On a request for repair that has been acted on: when it was made. A move gives it a new creation time.
+    pub const REQUESTED: &str = "capo-rs.cluster.x-k8s.io/requested";
     /// What the other API version says and this one has no field for.
     pub const CONVERSION: &str = "capo-rs.cluster.x-k8s.io/conversion";
 }

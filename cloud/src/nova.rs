@@ -1,6 +1,7 @@
 //! Servers, flavors, key pairs and zones.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use reqwest::Method;
 use serde::Deserialize;
@@ -90,6 +91,15 @@ impl Resource for Server {
 
     fn is_busy(&self) -> bool {
         self.status == "BUILD" || self.task_state.is_some()
+    }
+
+    /// One that is deleted before it has a host never shows as deleted.
+    fn may_be_silent(&self) -> Duration {
+        match self.status.as_str() {
+            "BUILD" if self.is_deleting() => Duration::ZERO,
+            "BUILD" => Duration::from_secs(40),
+            _ => Duration::MAX,
+        }
     }
 
     fn is_gone(&self) -> bool {

@@ -1,5 +1,7 @@
 //! What a [`crate::Table`] needs to know about a kind of resource.
 
+use std::time::Duration;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 
@@ -23,6 +25,11 @@ pub trait Resource: Clone + DeserializeOwned + PartialEq + Send + Sync + 'static
     /// Whether it is in transition.
     fn is_busy(&self) -> bool {
         false
+    }
+
+    /// How long a list of changes may say nothing of it before we ask for it by id.
+    fn may_be_silent(&self) -> Duration {
+        Duration::MAX
     }
 
     /// Whether this only says that it was deleted.

@@ -163,11 +163,21 @@ impl<T: Resource> Table<T> {
         if changes_since.is_none() {
             state.listed = Some(began);
             state.entries.retain(|id, entry| entry.known_at >= began || self.left_out(id, entry));
+        } else {
+            for (id, entry) in &mut state.entries {
+                if entry
+                    .value
+                    .as_ref()
+                    .is_some_and(|value| began.duration_since(entry.known_at) > value.may_be_silent())
+                {
+                    self.left_out(id, entry);
+                }
+            }
         }
         Ok(())
     }
 
-    /// Whether to keep an entry that a full list did not mention.
+    /// Doubts an entry that a list did not mention, and says whether to keep it.
     fn left_out(&self, id: &str, entry: &mut Entry<T>) -> bool {
         if entry.value.is_some() && !entry.doubted {
             entry.doubted = true;

@@ -4,25 +4,17 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
-use capo_api::ipam::{IPAddress, IPAddressClaim};
-use capo_api::{
-    OpenStackBlueprint, OpenStackCluster, OpenStackClusterIdentity, OpenStackFloatingIPPool, OpenStackIPPool,
-    OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackRemediation, OpenStackServer,
-};
 use capo_cloud::{Clouds, Credentials};
-use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
-use kube::core::PartialObjectMeta;
-use kube::runtime::events::Recorder;
-use kube::runtime::reflector::store::Writer;
-use kube::runtime::reflector::{ObjectRef, Store};
-use kube::{Client, Resource, ResourceExt};
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::Client;
+use kube::runtime::events::Reporter;
 use parking_lot::Mutex;
 
-use crate::manager::Metrics;
+use crate::manager::{Gate, Metrics};
 use crate::protection::Protection;
 use crate::reconcile::{Memories, Planned};
 use crate::secrets::Secrets;
+use crate::store::Stores;
 
 /// Queues one object for another pass.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -32,10 +24,12 @@ pub struct Context {
     pub clouds: Clouds,
     pub secrets: Secrets,
     pub protection: Protection,
-    pub turns: Turns,
+    /// A lock for each thing that the passes of several objects must not work on at once.
+    pub turns: Shared<tokio::sync::Mutex<()>>,
+    pub gate: Gate,
     pub stores: Stores,
     pub memories: Memories,
-    pub recorder: Recorder,
+    pub reporter: Reporter,
     pub metrics: Metrics,
     /// Set when a command runs the controllers' code. Nothing is then written to Kubernetes.
     pub detached: Option<Detached>,
@@ -55,95 +49,24 @@ pub struct Detached {
     pub warnings: Mutex<Vec<String>>,
 }
 
-/// A lock for each thing that the passes of several objects must not work on at once.
-#[derive(Default)]
-pub struct Turns(Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>);
+/// Values by key, each for as long as someone holds it.
+pub struct Shared<T>(Mutex<HashMap<String, Weak<T>>>);
 
-impl Turns {
-    pub fn of(&self, key: &str) -> Arc<tokio::sync::Mutex<()>> {
+impl<T> Default for Shared<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Shared<T> {
+    pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> Arc<T> {
         let mut all = self.0.lock();
-        all.retain(|_, turn| turn.strong_count() > 0);
-        let turn = all.get(key).and_then(Weak::upgrade).unwrap_or_default();
-        all.insert(key.into(), Arc::downgrade(&turn));
-        turn
-    }
-}
-
-macro_rules! stores {
-    ($($name:ident: $kind:ty,)*) => {
-        /// The watched objects, as last heard of.
-        pub struct Stores {
-            $(pub $name: Store<$kind>,)*
+        // Only before the map would grow, so that the cost is spread.
+        if all.len() == all.capacity() {
+            all.retain(|_, value| value.strong_count() > 0);
         }
-
-        /// The watches' ends of the [`Stores`].
-        #[derive(Default)]
-        pub struct Writers {
-            $(pub $name: Writer<$kind>,)*
-        }
-
-        impl Writers {
-            pub fn stores(&self) -> Stores {
-                Stores { $($name: self.$name.as_reader(),)* }
-            }
-        }
-    };
-}
-
-stores! {
-    clusters: Cluster,
-    machines: Machine,
-    deployments: MachineDeployment,
-    claims: IPAddressClaim,
-    addresses: IPAddress,
-    openstack_clusters: OpenStackCluster,
-    openstack_machines: OpenStackMachine,
-    templates: OpenStackMachineTemplate,
-    servers: OpenStackServer,
-    blueprints: OpenStackBlueprint,
-    remediations: OpenStackRemediation,
-    ip_pools: OpenStackIPPool,
-    floating_pools: OpenStackFloatingIPPool,
-    identities: OpenStackClusterIdentity,
-    regions: OpenStackRegion,
-    namespaces: PartialObjectMeta<Namespace>,
-}
-
-pub fn named<K: Resource<DynamicType = ()> + Clone>(store: &Store<K>, namespace: &str, name: &str) -> Option<Arc<K>> {
-    store.get(&ObjectRef::new(name).within(namespace))
-}
-
-/// The object called `name` in the namespace of `beside`.
-pub fn neighbour<K>(store: &Store<K>, beside: &impl Resource, name: &str) -> Option<Arc<K>>
-where
-    K: Resource<DynamicType = ()> + Clone,
-{
-    named(store, beside.meta().namespace.as_deref()?, name)
-}
-
-/// The objects that are labelled as part of `cluster`, in the namespace of `beside`, by name.
-pub fn members<K>(store: &Store<K>, beside: &impl Resource, cluster: &str) -> Vec<Arc<K>>
-where
-    K: Resource<DynamicType = ()> + Clone,
-{
-    let mut found = store.state_filter(|object| {
-        capi::label(object.meta(), capi::CLUSTER_NAME_LABEL) == Some(cluster)
-            && object.meta().namespace == beside.meta().namespace
-    });
-    found.sort_by_cached_key(|object| object.name_any());
-    found
-}
-
-impl Stores {
-    pub fn openstack_cluster(&self, cluster: &Cluster) -> Option<Arc<OpenStackCluster>> {
-        neighbour(&self.openstack_clusters, cluster, cluster.spec.infrastructure_ref.to("OpenStackCluster")?)
-    }
-
-    pub fn openstack_machine(&self, machine: &Machine) -> Option<Arc<OpenStackMachine>> {
-        neighbour(&self.openstack_machines, machine, machine.spec.infrastructure_ref.to("OpenStackMachine")?)
-    }
-
-    pub fn owner_machine(&self, object: &OpenStackMachine) -> Option<Arc<Machine>> {
-        neighbour(&self.machines, object, capi::owner(object.meta(), "Machine")?)
+        let value = all.get(key).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(make()));
+        all.insert(key.into(), Arc::downgrade(&value));
+        value
     }
 }

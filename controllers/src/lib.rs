@@ -22,5 +22,6 @@ mod resources;
 mod secrets;
 mod server;
 mod standalone;
+mod store;
 mod webhooks;
 mod workload;

@@ -1,7 +1,7 @@
 //! Keeps a finalizer on each credentials Secret for as long as an object needs it.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use capo_api::identity::{IdentityKind, IdentityRef, SecretReference};
 use capo_api::{OpenStackMachine, annotation, capi};
@@ -12,10 +12,11 @@ use kube::{Api, ResourceExt};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::context::{Context, Stores, neighbour};
+use crate::context::Context;
 use crate::objects::{has_finalizer, set_finalizer};
 use crate::reconcile::{Halt, Kind, Record, Retry, Step};
 use crate::secrets::is_name;
+use crate::store::{Stores, neighbour};
 
 const FINALIZER: &str = "capo-rs.cluster.x-k8s.io/credentials";
 /// Lets a burst of changes share one round.
@@ -55,8 +56,11 @@ impl Protection {
     /// Call once the watches are in sync. `namespace` is the only one that they cover, if any.
     pub async fn run(&self, context: &Context, namespace: Option<&str>) {
         loop {
-            let mut failed = false;
-            for (key, present) in self.changes(&context.stores, namespace) {
+            let (mut failed, began) = (false, Instant::now());
+            let changes = self.changes(&context.stores, namespace);
+            // It looks at every object, so a large fleet gets fewer rounds.
+            let pause = PAUSE.max(began.elapsed() * 50);
+            for (key, present) in changes {
                 if let Err(halt) = set(context, &key, present).await {
                     if halt.retry != Retry::Outdated {
                         tracing::warn!(namespace = key.0, "{}", halt.message);
@@ -70,7 +74,7 @@ impl Protection {
             } else {
                 self.due.notified().await;
             }
-            tokio::time::sleep(PAUSE).await;
+            tokio::time::sleep(pause).await;
         }
     }
 

@@ -28,7 +28,8 @@ pub struct Secrets {
 #[derive(Default)]
 struct Cached {
     data: Arc<OnceCell<Option<Data>>>,
-    users: Vec<Weak<dyn Fn() + Send + Sync>>,
+    /// By address.
+    users: HashMap<usize, Weak<dyn Fn() + Send + Sync>>,
 }
 
 impl Secrets {
@@ -67,11 +68,13 @@ impl Secrets {
     fn subscribe(&self, key: (String, String), wake: &Wake) -> Arc<OnceCell<Option<Data>>> {
         let mut cached = self.cached.lock();
         if !cached.contains_key(&key) {
-            cached.retain(|_, secret| secret.users.iter().any(|user| user.strong_count() > 0));
+            cached.retain(|_, secret| secret.users.values().any(|user| user.strong_count() > 0));
         }
         let (secret, wake) = (cached.entry(key).or_default(), Arc::downgrade(wake));
-        secret.users.retain(|user| user.strong_count() > 0 && !user.ptr_eq(&wake));
-        secret.users.push(wake);
+        if secret.users.len() == secret.users.capacity() {
+            secret.users.retain(|_, user| user.strong_count() > 0);
+        }
+        secret.users.insert(wake.as_ptr().addr(), wake);
         secret.data.clone()
     }
 
@@ -122,7 +125,7 @@ pub async fn write(pass: &Pass, name: &str, kind: &str, data: Data) -> Step {
 
 impl Cached {
     fn wake_users(self) {
-        self.users.iter().filter_map(Weak::upgrade).for_each(|wake| wake());
+        self.users.values().filter_map(Weak::upgrade).for_each(|wake| wake());
     }
 }
 

@@ -121,7 +121,7 @@ async fn a_network_that_another_cluster_runs_on_keeps_its_balancers_and_names_th
     until("the metric", async || check(lab::metrics().await, |it| it.contains(stuck))).await;
     assert_eq!(t.proxy.count("DELETE", text(&balancer["id"])), 0);
 
-    t.cloud.delete("network", &format!("/v2.0/ports/{}", text(&port["id"]))).await;
+    cloud::Cloud::admin().await.delete("network", &format!("/v2.0/ports/{}", text(&port["id"]))).await;
     t.wait(CLUSTER, "c", "to go", Value::is_null).await;
     t.finish(&[]).await;
 }

@@ -21,5 +21,6 @@ mod ownership;
 mod pools;
 mod repair;
 mod schema;
+mod simulator;
 mod slow;
 mod support;

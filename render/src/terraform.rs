@@ -52,7 +52,7 @@ fn form(plural: &str, item: &Value) -> Option<(&'static str, &'static [(&'static
             "lb_loadbalancer",
             &[
                 ("name", ""),
-                ("vip_port_id", ""),
+                ("vip_address", ""),
                 ("vip_subnet_id", ""),
                 ("loadbalancer_provider", "/provider"),
                 ("flavor_id", ""),
@@ -134,11 +134,16 @@ fn aligned(indent: &str, arguments: &[(&str, String)]) -> String {
 pub fn export(resources: &[(String, Value)], is_planned: fn(&str) -> bool) -> String {
     let (mut export, mut named, mut counts) =
         (Export { references: BTreeMap::new(), is_planned }, Vec::new(), BTreeMap::new());
-    for (item, (kind, arguments)) in resources.iter().filter_map(|(plural, item)| Some((item, form(plural, item)?))) {
+    // Older versions of the provider cannot give a balancer a port, so Octavia makes it.
+    let is_own = |(_, item): &&(String, Value)| resources.iter().all(|(_, other)| other["vip_port_id"] != item["id"]);
+    for (item, (kind, arguments)) in
+        resources.iter().filter(is_own).filter_map(|(plural, item)| Some((item, form(plural, item)?)))
+    {
         let count = counts.entry(kind).and_modify(|count| *count += 1).or_insert(1);
         let address = format!("openstack_{kind}_v2.{}_{count}", kind.split_once('_').map_or(kind, |(_, short)| short));
         let pointers = [
             ("/id", "id"),
+            ("/vip_port_id", "vip_port_id"),
             ("/floating_ip_address", "address"),
             ("/external_gateway_info/external_fixed_ips/0/ip_address", "external_fixed_ip[0].ip_address"),
         ];

@@ -46,6 +46,10 @@ impl State {
     fn shown(&self, mut item: Value) -> Option<Value> {
         let id = item["id"].as_str().or(item["keypair"]["name"].as_str()).unwrap_or_default().to_owned();
         effects::merge(&mut item, self.edited.get(&id));
+        // A change that is under way would hide those that are still to come.
+        if let Some(status) = item.get_mut("provisioning_status").filter(|status| **status == "PENDING_UPDATE") {
+            *status = "ACTIVE".into();
+        }
         if let Some(rules) = item.get_mut("security_group_rules").and_then(Value::as_array_mut) {
             rules.retain(|rule| !self.deleted.contains(rule["id"].as_str().unwrap_or_default()));
             rules.extend(

@@ -68,3 +68,22 @@ async fn a_cached_lookup_is_used_only_while_it_is_enough() {
         assert_eq!(mock.paths().len(), calls);
     }
 }
+
+#[tokio::test]
+async fn a_server_that_is_deleted_before_it_has_a_host_is_asked_for() {
+    let mock = Mock::start(|call| match call.path.ends_with("/servers/a") {
+        true => reply(404, json!({})),
+        false => reply(200, json!({"servers": []})),
+    })
+    .await;
+    let project = mock.project().await;
+    let table = project.table::<Server>();
+    table.select(&project.client, Instant::now(), |_| true).await.unwrap();
+    table.store(Server {
+        id: "a".into(),
+        status: "BUILD".into(),
+        task_state: Some("deleting".into()),
+        ..Default::default()
+    });
+    assert_eq!(table.get(&project.client, Instant::now(), "a").await.unwrap(), None);
+}

@@ -10,8 +10,8 @@ use capo_api::version::{self, Version};
 use capo_api::{OpenStackBlueprint, OpenStackCluster, OpenStackMachine, given};
 use kube::ResourceExt;
 
-use crate::context::members;
 use crate::reconcile::{Halt, Pass, Step};
+use crate::store::members;
 
 pub struct Live<'a> {
     object: &'a OpenStackBlueprint,

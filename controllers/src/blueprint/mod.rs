@@ -16,9 +16,9 @@ use semver::Version;
 
 use self::live::Live;
 use self::rollout::Rollout;
-use crate::context::neighbour;
 use crate::generated::{Generated, Key};
 use crate::reconcile::{Halt, Kind, Pass, Status, Step};
+use crate::store::neighbour;
 
 const PROVIDER_VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -14,9 +14,9 @@ use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
 
 use super::Build;
-use crate::context::members;
 use crate::generated::Generated;
 use crate::reconcile::{Entry, Halt, Pass, Step, random_id};
+use crate::store::members;
 use crate::workload;
 
 /// In the record.

@@ -2,10 +2,10 @@
 
 use super::cleanup::Workload;
 use super::{Names, bastion, blockers, dns, floating, ssh_key};
-use crate::context::members;
 use crate::reconcile::{Halt, Kind, Pass, Step, all, each, then};
 use crate::region::Tenancy;
 use crate::resources::{Scope, router};
+use crate::store::members;
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::Reason;
 use capo_api::lifecycle::Type;

@@ -6,8 +6,8 @@ use capo_api::condition::{self, READY, Truth};
 use capo_api::remediation::{self, Health};
 use kube::ResourceExt;
 
-use crate::context::{Stores, members, neighbour};
 use crate::reconcile::Status;
+use crate::store::{Stores, members, neighbour};
 
 const SHOWN: usize = 10;
 

@@ -11,9 +11,9 @@ use kube::ResourceExt;
 use super::Build;
 
 use super::references::Subnetted;
-use crate::context::members;
 use crate::reconcile::{Halt, Step};
 use crate::resources::floating_ip::attachment;
+use crate::store::members;
 
 /// A control-plane machine that has a server.
 #[derive(Debug, PartialEq)]

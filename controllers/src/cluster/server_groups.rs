@@ -9,10 +9,10 @@ use capo_cloud::nova::ServerGroup;
 use kube::ResourceExt;
 
 use super::Build;
-use crate::context::{members, neighbour};
 use crate::reconcile::{Entry, Step, each};
 use crate::resources::server_group::WantedServerGroup;
 use crate::resources::{Owned, Slot};
+use crate::store::{members, neighbour};
 
 /// Which machines there are, by pool, and the policies that they ask for.
 struct Demand {

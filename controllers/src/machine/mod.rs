@@ -11,10 +11,10 @@ use capo_api::{OpenStackCluster, OpenStackMachine, given, validate};
 use kube::ResourceExt;
 use serde_json::json;
 
-use crate::context::neighbour;
 use crate::reconcile::{Halt, Kind, Pass, Status, Step, waiting_for_owner};
 use crate::resources::Scope;
 use crate::server::{self, Inherited, Instance, Report, Running};
+use crate::store::neighbour;
 
 impl Status for MachineStatus {
     fn conditions(&mut self) -> &mut Vec<Condition> {

@@ -4,8 +4,8 @@ use capo_api::machine::MachineSpec;
 use capo_api::{OpenStackMachine, capi};
 use serde_json::{Value, json};
 
-use crate::context::neighbour;
 use crate::reconcile::{Halt, Pass, Step};
+use crate::store::neighbour;
 
 const KEY: &str = "template";
 

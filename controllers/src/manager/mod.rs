@@ -1,5 +1,6 @@
 //! The manager: probes and metrics, leader election, and the controllers while it leads.
 
+mod gate;
 mod leader;
 mod metrics;
 mod migrate;
@@ -20,19 +21,21 @@ use anyhow::{Context as _, Result};
 use capo_cloud::{Clouds, Settings};
 
 use kube::config::{KubeConfigOptions, Kubeconfig};
-use kube::runtime::events::{Recorder, Reporter};
+use kube::runtime::events::Reporter;
 use kube::{Client, Config};
 use prometheus::Registry;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+pub use self::gate::Gate;
 use self::leader::Election;
 pub use self::metrics::{Counted, Metrics};
 pub use self::options::Options;
 use self::triggers::Queues;
-use crate::context::{Context, Writers};
+use crate::context::Context;
 use crate::reconcile::Memories;
 use crate::secrets::Secrets;
+use crate::store::Writers;
 
 /// How long passes may take to finish after SIGTERM. Whatever is cut off is in the record, for the next leader.
 const GRACE: Duration = Duration::from_secs(8);
@@ -98,10 +101,8 @@ async fn control(
     let writers = Writers::default();
     let context = Arc::new(Context {
         secrets: Secrets::new(client.clone(), options.namespace()),
-        recorder: Recorder::new(
-            client.clone(),
-            Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
-        ),
+        reporter: Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
+        gate: Gate::default(),
         memories: Memories::new(),
         detached: None,
         sync_period: options.sync_period,

@@ -1,4 +1,4 @@
-//! One kind's work queue. Passes are not limited in number, so a slow cloud holds up only its own objects.
+//! One kind's work queue. There is no pool of workers, so a slow cloud holds up only its own objects.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -48,6 +48,7 @@ impl<K: Kind> Queue<K> {
     /// Runs a pass for every object, and more as they are woken, until `stop`. Then it lets those under way finish.
     pub async fn run(self, context: &Arc<Context>, store: &Store<K>, stop: &CancellationToken) {
         store.state().iter().for_each(|object| self.waker.wake(object));
+        let latest = store.clone();
         let pass = move |object: Arc<K>, context: Arc<Context>| {
             let (waker, reference) = (self.waker.clone(), ObjectRef::from_obj(&*object));
             let span = tracing::info_span!(
@@ -57,10 +58,19 @@ impl<K: Kind> Queue<K> {
                 namespace = object.namespace(),
                 name = object.name_any()
             );
+            let (latest, name) = (latest.clone(), object.name_any());
+            let cluster =
+                format!("{}/{}", object.namespace().unwrap_or_default(), object.cluster_name().unwrap_or(&name));
+            let admitted = async move {
+                let pass = || async {
+                    let object = latest.get(&reference)?;
+                    let reference = reference.clone();
+                    reconcile(object, context.clone(), Arc::new(move || waker.send(reference.clone()))).await
+                };
+                context.gate.run(&cluster, pass).await
+            };
             // Its own task, so that a panic ends this pass and nothing else.
-            let task = tokio::spawn(
-                reconcile(object, context, Arc::new(move || waker.send(reference.clone()))).instrument(span),
-            );
+            let task = tokio::spawn(admitted.instrument(span));
             task.map(|next| next.map(|next| next.map_or_else(Action::await_change, Action::requeue)))
         };
         let after_panic = |object: Arc<K>, error: &JoinError, _| {

@@ -15,7 +15,8 @@ use super::Options;
 use super::queue::Queue;
 use super::wakers::Wakers;
 use super::watch::{follow, follow_secrets};
-use crate::context::{Context, Writers};
+use crate::context::Context;
+use crate::store::Writers;
 
 #[derive(Default)]
 pub struct Queues {

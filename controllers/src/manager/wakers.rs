@@ -18,8 +18,9 @@ use kube::{Resource, ResourceExt};
 
 use super::queue::Waker;
 use crate::cluster::health;
-use crate::context::{Context, members, neighbour};
+use crate::context::Context;
 use crate::reconcile::{Kind, Status};
+use crate::store::{members, neighbour};
 
 #[derive(Clone)]
 pub struct Wakers {

@@ -8,7 +8,7 @@ use futures::StreamExt;
 use k8s_openapi::api::core::v1::Secret;
 use kube::core::{DeserializeGuard, PartialObjectMeta};
 use kube::runtime::reflector::ObjectRef;
-use kube::runtime::reflector::store::Writer;
+
 use kube::runtime::watcher::Event;
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Api, Resource, ResourceExt};
@@ -16,6 +16,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
 use crate::context::Context;
+use crate::store::Writer;
 
 pub trait Watched: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static {}
 
@@ -27,14 +28,10 @@ pub fn follow<K: Watched>(
     mut writer: Writer<K>,
     changed: impl Fn(Option<&K>, Option<&K>) + Send + 'static,
 ) -> oneshot::Receiver<()> {
-    // Lists are applied object by object, which needs a store that counts as filled.
-    writer.apply_watcher_event(&Event::Init);
-    writer.apply_watcher_event(&Event::InitDone);
-    let (store, mut listed) = (writer.as_reader(), HashSet::new());
+    let (store, mut listed) = (writer.reader(), HashSet::new());
     let mut apply = move |event: Event<K>, in_sync: bool| {
         let (Event::Apply(object) | Event::Delete(object)) = &event else { return };
-        let before = writer.as_reader().get(&ObjectRef::from_obj(object));
-        writer.apply_watcher_event(&event);
+        let before = writer.apply(&event);
         if in_sync {
             changed(before.as_deref(), matches!(event, Event::Apply(_)).then_some(object));
         }

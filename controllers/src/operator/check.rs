@@ -15,9 +15,10 @@ use serde_json::{Value, json};
 use super::manifests::Manifest;
 use super::session::{Session, as_applied, pass};
 use crate::checks::{Report, Wanted};
-use crate::context::{Context, named};
+use crate::context::Context;
 use crate::reconcile::Step;
 use crate::resources::Scope;
+use crate::store::named;
 use crate::{blueprint, webhooks};
 
 #[derive(Debug, PartialEq, Serialize)]

@@ -17,8 +17,9 @@ use super::manifests::{self, Manifest};
 use super::rollouts::{self, Rollout};
 use super::session::{Session, as_applied, pass};
 use crate::blueprint;
-use crate::context::{Context, named};
+use crate::context::Context;
 use crate::reconcile::{Kind, Planned};
+use crate::store::named;
 
 /// More passes than the longest chain of waits has links.
 const PASSES: usize = 60;
@@ -196,7 +197,7 @@ impl Planner<'_> {
         Ok(())
     }
 
-    /// Runs passes until one ends well, or two in a row have done nothing.
+    /// Runs passes until one that does nothing ends well, or two in a row have done nothing.
     async fn rehearse<K: Kind>(&mut self, object: &K, cluster: Option<&Cluster>) -> Result<K::Status> {
         let (pass, mut status, mut idle) =
             (pass(object, &self.context), object.current_status().cloned().unwrap_or_default(), 0);
@@ -213,6 +214,8 @@ impl Planner<'_> {
                 }
             }
             match step {
+                // A cluster in service stays ready while its balancer takes one change after another.
+                Ok(()) if idle == 0 => {}
                 Ok(()) => return Ok(status),
                 Err(halt) if halt.is_waiting() && idle < 2 => {}
                 Err(halt) if halt.reason == Reason::NotManaged => return Ok(status),

@@ -9,19 +9,19 @@ use capo_cloud::rehearsal::Rehearsal;
 use capo_cloud::{Clouds, Credentials, Project, Settings, local};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::{DeserializeGuard, NamespaceResourceScope};
-use kube::runtime::events::Recorder;
-use kube::runtime::reflector::store::Writer;
+
 use kube::runtime::watcher::Event;
 use kube::{Api, Client, Config, Resource};
 use prometheus::Registry;
 use serde_json::{Value, json};
 
 use super::manifests::Manifest;
-use crate::context::{Context, Detached, Writers};
+use crate::context::{Context, Detached};
 use crate::manager::Metrics;
 use crate::objects::Stored;
 use crate::reconcile::{Halt, Kind, Memories, Pass};
 use crate::secrets::Secrets;
+use crate::store::{Writer, Writers};
 
 /// The flags that say where to look.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -78,7 +78,7 @@ pub(super) async fn list<K: Stored>(api: Api<DeserializeGuard<K>>) -> Result<Vec
 }
 
 fn fill<K: Stored>(writer: &mut Writer<K>, objects: impl IntoIterator<Item = K>) {
-    objects.into_iter().for_each(|object| writer.apply_watcher_event(&Event::Apply(object)));
+    objects.into_iter().for_each(|object| _ = writer.apply(&Event::Apply(object)));
 }
 
 impl Session {
@@ -191,7 +191,8 @@ impl Session {
             sync_period: settings.max_age,
             clouds: Clouds::new(settings, &registry)?,
             metrics: Metrics::register(&registry)?,
-            recorder: Recorder::new(client.clone(), "capo-rs".into()),
+            reporter: "capo-rs".into(),
+            gate: Default::default(),
             stores: writers.stores(),
             memories: Memories::new(),
             protection: Default::default(),

@@ -11,9 +11,9 @@ use serde::Serialize;
 
 use super::inventory::{self, Item};
 use super::session::{Session, pass};
-use crate::context::{members, named};
 use crate::reconcile::{Claim, Kind, Pass, Status};
 use crate::resources::Scope;
+use crate::store::{members, named};
 
 /// Of the record's entries, those that name a resource by its id.
 const RECORDED: [&str; 11] = [

@@ -18,9 +18,9 @@ use kube::api::ObjectMeta;
 use kube::{Resource, ResourceExt};
 use serde_json::json;
 
-use crate::context::neighbour;
 use crate::objects::{self, has_finalizer};
 use crate::reconcile::{Entry, Halt, Kind, Pass, Step};
+use crate::store::neighbour;
 
 /// In the record: under it an address, and as its id the claim's name.
 const LEASE: &str = "lease";

@@ -28,7 +28,8 @@ pub use self::record::{Entry, Record};
 pub use self::report::Outcome;
 pub(crate) use self::step::all;
 pub use self::step::{Halt, Retry, Step, begun, both, each, then};
-use crate::context::{Context, Stores, Wake, neighbour};
+use crate::context::{Context, Wake};
+use crate::store::{Stores, neighbour};
 
 /// A kind of object that has a controller.
 pub trait Kind: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static {

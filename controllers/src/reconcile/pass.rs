@@ -11,7 +11,7 @@ use k8s_openapi::api::core::v1::{ConfigMap, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::ObjectMeta;
 use kube::core::NamespaceResourceScope;
-use kube::runtime::events::{Event, EventType};
+use kube::runtime::events::{Event, EventType, Recorder};
 use kube::{Api, Resource, ResourceExt};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -296,10 +296,10 @@ impl Pass {
             EventType::Warning => tracing::warn!(reason, "{note}"),
         }
         note.truncate(note.floor_char_boundary(NOTE_LIMIT));
-        // The recorder folds events that differ only in their notes, so the action tells them apart.
-        let action = note.chars().filter(char::is_ascii).take(128).collect();
-        let event = Event { type_: kind, reason, note: Some(note), action, secondary: None };
-        let (recorder, reference) = (self.context.recorder.clone(), self.reference.clone());
+        let event = Event { type_: kind, action: reason.clone(), reason, note: Some(note), secondary: None };
+        // A shared recorder keeps every recent event, and looks through them all for each new one.
+        let recorder = Recorder::new(self.context.client.clone(), self.context.reporter.clone());
+        let reference = self.reference.clone();
         tokio::spawn(async move {
             if let Err(error) = recorder.publish(&event, &reference).await {
                 tracing::debug!(%error, "cannot publish an event");

@@ -18,8 +18,8 @@ use kube::runtime::reflector::ObjectRef;
 
 use self::manager::Manager;
 pub use self::tenancy::Tenancy;
-use crate::context::Stores;
 use crate::reconcile::{Halt, Kind, Pass, Status, Step};
+use crate::store::Stores;
 
 impl Status for RegionStatus {
     fn conditions(&mut self) -> &mut Vec<Condition> {

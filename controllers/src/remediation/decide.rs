@@ -56,10 +56,10 @@ fn replace(cause: impl Into<String>) -> Decision {
 }
 
 impl Case<'_> {
-    /// Done if a last restart has had its time, and few enough others are under repair.
+    /// Done if this request's restart has had its time, and few enough others are under repair.
     pub fn require_turn(&self) -> Step {
         let is_working = |it: &&Repair| it.refusal.is_none() && self.now.duration_since(it.time) < self.spec.timeout();
-        if let Some(restart) = self.last_restart.filter(is_working) {
+        if let Some(restart) = self.last_restart.filter(|it| self.requested <= it.time).filter(is_working) {
             return Err(waiting_for_health(restart, self.spec));
         }
         let busy: Vec<&str> = self.peers.under_repair.iter().map(String::as_str).collect();

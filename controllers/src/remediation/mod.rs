@@ -5,7 +5,7 @@ mod peers;
 
 use std::time::Duration;
 
-use capo_api::annotation::{OWNER_ID, REPAIR, REPAIRS};
+use capo_api::annotation::{OWNER_ID, REPAIR, REPAIRS, REQUESTED};
 use capo_api::capi::{self, Cluster, Machine};
 use capo_api::condition::{Condition, Reason, Truth};
 use capo_api::remediation::{self, RemediationStatus, Remedy, Repair};
@@ -18,10 +18,10 @@ use kube::runtime::events::EventType;
 use serde_json::{Value, json};
 
 use self::decide::{Case, Decision, held};
-use crate::context::{Stores, neighbour};
 use crate::objects;
 use crate::reconcile::{Claim, Halt, Kind, Mark, Pass, Status, Step, waiting_for_owner};
 use crate::resources::{Action, Owned, Scope, Verb};
+use crate::store::{Stores, neighbour};
 
 /// Entries beyond this are dropped, those of machines that are gone first.
 const HISTORY_LIMIT: usize = 100;
@@ -95,9 +95,11 @@ impl Job<'_> {
             return Err(held("the OpenStackMachine is paused"));
         }
         let name = self.machine.name_any();
+        let noted = capi::annotation(&self.request.metadata, REQUESTED).and_then(|text| text.parse().ok());
+        let requested = noted.or(self.request.creation_timestamp().map(|time| time.0)).unwrap_or(now);
         let case = Case {
             spec: &self.request.spec,
-            requested: self.request.creation_timestamp().map_or(now, |time| time.0),
+            requested,
             last_restart: self.history.iter().rfind(|it| it.machine == name && it.action != Remedy::Replace),
             peers: peers::of(stores, self.machine, self.cluster, &self.history, &self.request.spec, now),
             is_blind: self.cluster.verdict("RemoteConnectionProbe") == Some(Truth::False),
@@ -114,8 +116,10 @@ impl Job<'_> {
         let server = server(&scope, &infrastructure, Instant::now()).await?;
         let Decision { remedy, cause, call } = case.decide(server.as_deref())?;
 
+        self.pass.annotate(REQUESTED, &requested.to_string()).await?;
+        // Never before the request, whatever our clock says: that would make it an earlier request's.
+        let repair = Repair { machine: name, action: remedy, time: seconds(now).max(requested), cause, refusal: None };
         // Stored first, under the Cluster's resource version, so that two requests cannot both take the last turn.
-        let repair = Repair { machine: name, action: remedy, time: seconds(now), cause, refusal: None };
         if !self.history.iter().any(|it| it.machine == repair.machine && it.action == Remedy::Replace) {
             self.store(self.cluster, |history| history.push(repair.clone())).await?;
         }

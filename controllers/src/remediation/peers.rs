@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use kube::ResourceExt;
 
 use super::decide::{ControlPlane, Peers};
-use crate::context::{Stores, members, neighbour};
+use crate::store::{Stores, members, neighbour};
 
 pub fn of(
     stores: &Stores,

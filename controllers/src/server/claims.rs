@@ -11,10 +11,10 @@ use capo_api::server::PoolReference;
 use kube::api::ObjectMeta;
 use serde_json::json;
 
-use crate::context::named;
 use crate::objects;
 use crate::reconcile::{Halt, Step, each};
 use crate::resources::Scope;
+use crate::store::named;
 
 /// Keeps the address from going back to its pool while a port has it.
 const FINALIZER: &str = "openstackmachine.infrastructure.cluster.x-k8s.io/ip-claim";

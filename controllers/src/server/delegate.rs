@@ -6,10 +6,10 @@ use capo_cloud::nova::Server;
 use kube::{Resource, ResourceExt};
 
 use super::claims;
-use crate::context::neighbour;
 use crate::objects;
 use crate::reconcile::{Entry, Kind, Step};
 use crate::resources::Scope;
+use crate::store::neighbour;
 
 /// Puts the ids in an OpenStackServer's status on record.
 pub async fn note_status(scope: &Scope<'_>, object: &OpenStackServer) -> Step {

@@ -35,7 +35,7 @@ pub async fn take_turn(scope: &Scope<'_>, group: &ServerGroup) -> Step<Option<Ow
     if group.hard_policy().is_none() {
         return Ok(None);
     }
-    let turn = scope.pass.context.turns.of(&group.id).lock_owned().await;
+    let turn = scope.pass.context.turns.get(&group.id, Default::default).lock_owned().await;
     for id in scope.get::<ServerGroup>(&group.id).await?.iter().flat_map(|group| &group.members) {
         if let Some(member) = scope.get::<Server>(id).await?.filter(|member| member.status == "BUILD") {
             scope.watch(&*member);

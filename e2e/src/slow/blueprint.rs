@@ -152,6 +152,7 @@ async fn every_option_reaches_the_machines_and_the_cluster_and_a_move_rolls_noth
     workload.wait(CONFIG_MAP, "cni", "to arrive", Value::is_object).await;
     assert_eq!(workload.get(class, "cinder").await["parameters"], json!({"type": "fast"}));
     assert!(workload.get(("apps", "v1", "DaemonSet"), "cinder-csi-node").await.is_object());
+    workload.create(("", "v1", "ServiceAccount"), "default", json!({})).await;
     workload.create(("", "v1", "Pod"), "kube-vip", pod).await;
     let template = workload.get(APPS_DEPLOYMENT, MANAGER).await["spec"]["template"].take();
     assert!(

@@ -116,3 +116,40 @@ async fn an_allow_list_holds_for_the_secret_and_for_the_catalog() {
     t.ready(OSC, "c").await;
     t.finish(&[]).await;
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn managers_that_are_split_by_namespace_or_by_label_share_a_fleet_without_overlap() {
+    let (_manager, t) = (lab::own_manager().await, Tenant::new("split").await);
+    let (apart, webhooks) = (t.neighbour("apart").await, lab::webhook_arguments());
+    let _stopped = lab::stop_manager().await;
+    let mut managers = Vec::new();
+    for (index, share) in
+        ["--watch-filter=a", "--watch-filter=b", &format!("--namespace={}", apart.name)].into_iter().enumerate()
+    {
+        let lease = format!("--leader-election-id={}-{index}", t.name);
+        let serves = webhooks.iter().map(String::as_str).filter(|_| index == 0);
+        managers.push(
+            Manager::start(&["--leader-elect", &lease, share].into_iter().chain(serves).collect::<Vec<_>>()).await,
+        );
+    }
+    for name in ["a", "b"] {
+        t.cluster_with(name, json!({"labels": {"cluster.x-k8s.io/watch-filter": name}}), json!({})).await;
+    }
+    apart.cluster("c", json!({})).await;
+    for (tenant, name) in [(&t, "a"), (&t, "b"), (&apart, "c")] {
+        tenant.ready(OSC, name).await;
+    }
+    assert_eq!(t.cloud.list("networks").await.len(), 3);
+    apart.delete(CLUSTER, "c").await;
+    t.finish(&[]).await;
+    for manager in &managers {
+        manager.leads().await;
+        for request in ["network_create", "network_delete"] {
+            assert_eq!(
+                manager.metric(&format!("capo_openstack_api_requests_total{{request=\"{request}\"}}")).await,
+                1.0
+            );
+        }
+    }
+}

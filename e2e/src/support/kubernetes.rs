@@ -82,9 +82,11 @@ impl Namespace {
         let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
         let version = json!({"name": ORC_IMAGE.1, "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}});
         let spec = json!({"group": ORC_IMAGE.0, "scope": "Namespaced", "names": {"kind": "Image", "plural": "images"}, "versions": [version]});
-        let metadata = json!({"name": "images.openstack.k-orc.cloud"});
-        let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": metadata, "spec": spec});
-        super::lab::run(&["kubectl", "apply", "--server-side", "-f", "-"], &crd.to_string()).await;
+
+        let definitions = resource(("apiextensions.k8s.io", "v1", "CustomResourceDefinition"));
+        let crd = json!({"apiVersion": definitions.api_version, "kind": definitions.kind, "metadata": {"name": "images.openstack.k-orc.cloud"}, "spec": spec});
+        let api = Api::<DynamicObject>::all_with(self.client.clone(), &definitions);
+        api.patch("images.openstack.k-orc.cloud", &PatchParams::apply("e2e"), &Patch::Apply(crd)).await.unwrap();
         until("the Image", async || self.try_create(ORC_IMAGE, name, json!({})).await).await;
     }
 
@@ -94,10 +96,7 @@ impl Namespace {
     }
 
     pub async fn new(prefix: &str) -> Self {
-        let namespace = Self::existing(&format!("{prefix}-{:04x}", fastrand::u16(..))).await;
-        let api = Api::<DynamicObject>::all_with(namespace.client.clone(), &resource(NAMESPACE));
-        api.create(&PostParams::default(), &DynamicObject::new(&namespace.name, &resource(NAMESPACE))).await.unwrap();
-        namespace
+        Self::existing("").await.sibling(&format!("{prefix}-{:04x}", fastrand::u16(..))).await
     }
 
     /// One key of a Secret.
@@ -105,6 +104,13 @@ impl Namespace {
         use base64::prelude::*;
         String::from_utf8(BASE64_STANDARD.decode(super::text(&self.get(SECRET, name).await["data"][key])).unwrap())
             .unwrap()
+    }
+
+    /// Another namespace of the same cluster, which is created.
+    pub async fn sibling(&self, name: &str) -> Self {
+        let api = Api::<DynamicObject>::all_with(self.client.clone(), &resource(NAMESPACE));
+        api.create(&PostParams::default(), &DynamicObject::new(name, &resource(NAMESPACE))).await.unwrap();
+        Self { client: self.client.clone(), name: name.into() }
     }
 
     fn api(&self, kind: Kind) -> Api<DynamicObject> {

@@ -22,10 +22,15 @@ pub async fn own_manager() -> RwLockWriteGuard<'static, ()> {
 
 /// A new second management cluster with the provider, for one test at a time.
 pub async fn second_cluster() -> SecondCluster {
+    second_cluster_with("out/clusterctl.yaml", &env("CAPO_RS_BINARY")).await
+}
+
+/// With the provider of a clusterctl configuration.
+pub async fn second_cluster_with(configuration: &str, binary: &str) -> SecondCluster {
     static SECOND: Mutex<()> = Mutex::const_new(());
     let second = SecondCluster { _turn: SECOND.lock().await };
     run(&["hack/lab", "second", "up"], "").await;
-    run(&["hack/lab", "second", "deploy", "out/clusterctl.yaml", &env("CAPO_RS_BINARY")], "").await;
+    run(&["hack/lab", "second", "deploy", configuration, binary], "").await;
     second
 }
 
@@ -91,10 +96,15 @@ pub fn capo_fixtures() -> Option<String> {
     std::env::var("CAPO_FIXTURES").inspect_err(skip).ok()
 }
 
+/// A file in `/proc` of one of the lab's processes.
+pub fn process_file(process: &str, file: &str) -> String {
+    let pid = std::fs::read_to_string(state(&format!("pids/{process}"))).unwrap();
+    std::fs::read_to_string(format!("/proc/{}/{file}", pid.split(' ').next().unwrap())).unwrap()
+}
+
 /// The arguments with which the lab runs the manager's webhooks.
 pub fn webhook_arguments() -> Vec<String> {
-    let pid = std::fs::read_to_string(state("pids/capo")).unwrap();
-    let command = std::fs::read_to_string(format!("/proc/{}/cmdline", pid.split(' ').next().unwrap())).unwrap();
+    let command = process_file("capo", "cmdline");
     command.split('\0').filter(|argument| argument.starts_with("--webhook")).map(String::from).collect()
 }
 
@@ -122,6 +132,12 @@ pub async fn metrics() -> String {
 /// SIGKILL, and a new process.
 pub async fn crash_manager() {
     run(&["hack/lab", "restart", "capo"], "").await;
+}
+
+/// The sum of the series whose lines start with `name`.
+pub fn metric(metrics: &str, name: &str) -> f64 {
+    let lines = metrics.lines().filter(|line| line.starts_with(name));
+    lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
 }
 
 pub async fn fetch(address: &str, path: &str) -> Option<String> {

@@ -31,11 +31,7 @@ impl Manager {
     }
 
     pub async fn metric(&self, name: &str) -> f64 {
-        let text = lab::fetch(&self.metrics, "/metrics").await.unwrap();
-        text.lines()
-            .filter(|line| line.starts_with(name))
-            .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
-            .sum()
+        lab::metric(&lab::fetch(&self.metrics, "/metrics").await.unwrap(), name)
     }
 
     pub async fn leads(&self) {

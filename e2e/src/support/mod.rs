@@ -6,6 +6,7 @@ pub mod lab;
 pub mod manager;
 pub mod proxy;
 pub mod region;
+pub mod simulator;
 pub mod tenant;
 
 use std::fmt::Debug;

@@ -170,7 +170,7 @@ async fn handle(
     body: Bytes,
 ) -> Response<Body> {
     let answer = |status, body: String| Response::builder().status(status).body(body.into()).unwrap();
-    let target = uri.to_string();
+    let target = uri.path_and_query().unwrap().as_str();
     let Some((port, path)) = target[1..].split_once('/').filter(|(port, _)| proxy.ports.contains(*port)) else {
         return answer(StatusCode::BAD_GATEWAY, String::new());
     };

@@ -56,10 +56,8 @@ impl Tenant {
 
     /// A namespace of the same name in the second management cluster, with the same project.
     pub async fn namesake(&self) -> Self {
-        let kubeconfig = lab::state("second-kubeconfig");
-        lab::run(&["kubectl", "--kubeconfig", kubeconfig.to_str().unwrap(), "create", "namespace", &self.name], "")
-            .await;
-        Self::in_project(Namespace::through("second-kubeconfig", &self.name).await, self.user.clone()).await
+        let second = Namespace::through("second-kubeconfig", "").await;
+        Self::in_project(second.sibling(&self.name).await, self.user.clone()).await
     }
 
     async fn in_project(namespace: Namespace, user: String) -> Self {

@@ -1,0 +1,20 @@
+//! The benchmark. It drives a provider through the Kubernetes API alone, in a management cluster of its own.
+
+mod on_the_lab;
+mod provider;
+mod scale;
+#[path = "../support/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+mod support;
+
+#[tokio::main]
+async fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["lab", configuration, binary] => on_the_lab::run(configuration, binary).await,
+        ["scale", configuration, binary, clusters] => {
+            scale::run(configuration, binary, clusters.parse().unwrap()).await
+        }
+        _ => panic!("run this through hack/bench"),
+    }
+}

@@ -1,0 +1,87 @@
+//! Three clusters and thirty workers on the real services. The objects are v1beta1, which both providers serve.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+
+use crate::provider::Provider;
+use crate::support::kubernetes::{Kind, Namespace, v1beta1};
+use crate::support::*;
+
+const CLUSTERS: [&str; 3] = ["a", "b", "c"];
+const WORKERS: usize = 10;
+/// What a provider sends this soon after it has reported success counts too.
+const AFTERMATH: Duration = Duration::from_secs(12);
+
+async fn provisioned(t: &Tenant, kind: Kind, count: usize) {
+    let is_done = |it: &&Value| it["status"]["initialization"]["infrastructureProvisioned"] == true;
+    until("provisioning", async || check(t.list(kind).await.iter().filter(is_done).count(), |done| *done == count))
+        .await;
+}
+
+async fn create_cluster(t: &Tenant, name: &str) {
+    let spec = json!({
+        "identityRef": {"name": "cloud", "cloudName": "test"},
+        "managedSubnets": [{"cidr": "10.6.0.0/24"}],
+        "externalNetwork": {"filter": {"name": "public"}},
+        "apiServerLoadBalancer": {"enabled": true},
+        "managedSecurityGroups": {},
+    });
+    t.create(v1beta1(OSC), name, json!({"spec": spec})).await;
+    t.create(CLUSTER, name, json!({"spec": {"infrastructureRef": {"apiGroup": OSC.0, "kind": OSC.2, "name": name}}}))
+        .await;
+}
+
+async fn create_worker(t: &Tenant, cluster: &str, index: usize) {
+    let name = format!("{cluster}-{index}");
+    t.create(v1beta1(OSM), &name, json!({"spec": {"flavor": "tiny", "image": {"filter": {"name": "tiny"}}}})).await;
+    let reference = json!({"apiGroup": OSM.0, "kind": OSM.2, "name": name});
+    let spec =
+        json!({"clusterName": cluster, "bootstrap": {"dataSecretName": "bootstrap"}, "infrastructureRef": reference});
+    t.create(MACHINE, &name, json!({"spec": spec})).await;
+}
+
+/// Prints the time of `work`, and the requests until `aftermath` later, by kind.
+async fn phase(t: &Tenant, name: &str, aftermath: Duration, work: impl Future<Output = ()>) {
+    let began = Instant::now();
+    work.await;
+    let took = began.elapsed().as_secs_f32();
+    tokio::time::sleep(aftermath).await;
+    let (calls, mut kinds) = (t.proxy.calls(), BTreeMap::<String, usize>::new());
+    t.proxy.forget_calls();
+    for call in &calls {
+        let words: Vec<&str> = call.path.split('?').next().unwrap().split('/').skip(2).collect();
+        let words: Vec<&str> = words.into_iter().map(|word| if word.len() == 36 { "ID" } else { word }).collect();
+        *kinds.entry(format!("{} {}", call.method, words.join("/"))).or_default() += 1;
+    }
+    println!("{name:<12}{:>5} requests {took:>6.1} s", calls.len());
+    eprintln!("  {kinds:?}");
+}
+
+pub async fn run(configuration: &str, binary: &str) {
+    let mut provider = Provider::deploy(configuration, binary).await;
+    // CAPO does not start without this kind.
+    Namespace::through("second-kubeconfig", "default").await.orc_image("unused").await;
+    provider.restart(0, 0).await;
+    let t = &Tenant::new("bench").await.namesake().await;
+    let (idle, machines) = (provider.cpu_seconds(), CLUSTERS.len() * WORKERS);
+    println!("{binary}");
+
+    phase(t, "3 clusters", AFTERMATH, async {
+        join_all(CLUSTERS.map(|name| create_cluster(t, name))).await;
+        provisioned(t, CLUSTER, CLUSTERS.len()).await;
+    })
+    .await;
+    phase(t, "30 workers", AFTERMATH, async {
+        join_all(CLUSTERS.iter().flat_map(|name| (0..WORKERS).map(|index| create_worker(t, name, index)))).await;
+        provisioned(t, MACHINE, machines).await;
+    })
+    .await;
+    assert_eq!(t.cloud.list("servers").await.iter().filter(|it| it["status"] == "ACTIVE").count(), machines);
+    phase(t, "Restart", AFTERMATH, async { _ = provider.restart(CLUSTERS.len(), machines).await }).await;
+    phase(t, "Deletion", Duration::ZERO, async { _ = join_all(CLUSTERS.map(|name| t.delete(CLUSTER, name))).await })
+        .await;
+    assert_eq!(t.cloud.listing().await, [""; 0]);
+    println!("CPU         {:.2} s\nMemory      {}", provider.cpu_seconds() - idle, provider.memory());
+}

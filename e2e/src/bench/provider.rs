@@ -1,0 +1,73 @@
+//! The provider's process, seen from outside.
+
+use std::time::Instant;
+
+use crate::support::{check, lab, until};
+
+const PROCESS: &str = "second-capo";
+
+pub struct Provider {
+    /// The CPU seconds of its earlier processes.
+    spent: f64,
+    _cluster: lab::SecondCluster,
+}
+
+pub async fn kubectl(line: &str) -> String {
+    let kubeconfig = lab::state("second-kubeconfig");
+    let start = ["kubectl", "--kubeconfig", kubeconfig.to_str().unwrap()];
+    lab::run(&start.into_iter().chain(line.split(' ')).collect::<Vec<_>>(), "").await
+}
+
+impl Provider {
+    pub async fn deploy(configuration: &str, binary: &str) -> Self {
+        Self { spent: 0.0, _cluster: lab::second_cluster_with(configuration, binary).await }
+    }
+
+    pub fn cpu_seconds(&self) -> f64 {
+        let stat = lab::process_file(PROCESS, "stat");
+        let ticks = stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2);
+        self.spent + ticks.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+    }
+
+    /// A line of `/proc/<pid>/status`, such as `VmRSS`.
+    pub fn mebibytes(&self, key: &str) -> f64 {
+        let status = lab::process_file(PROCESS, "status");
+        let line = status.lines().find(|line| line.starts_with(key)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
+    }
+
+    pub fn memory(&self) -> String {
+        let [all, code, peak] = ["VmRSS", "RssFile", "VmHWM"].map(|key| self.mebibytes(key));
+        format!("{all:.0} MiB resident, of which {code:.0} are code; peak {peak:.0}")
+    }
+
+    /// Its writes to Kubernetes so far, apart from the Lease.
+    pub fn kubernetes_writes(&self) -> usize {
+        lab::log("second-audit").lines().filter(|line| !line.contains("\"leases\"")).count()
+    }
+
+    /// Kills it, and waits until a new one has checked every cluster and machine. Returns when that one was started.
+    pub async fn restart(&mut self, clusters: usize, machines: usize) -> Instant {
+        self.spent = self.cpu_seconds();
+        lab::run(&["hack/lab", "stop", PROCESS], "").await;
+        // Waiting for the Lease to run out would measure a setting.
+        kubectl("delete leases --all --namespace capo-system").await;
+        let began = Instant::now();
+        lab::run(&["hack/lab", "start", PROCESS], "").await;
+        let command = lab::process_file(PROCESS, "cmdline");
+        let address =
+            command.split('\0').filter_map(|it| it.strip_prefix("--diagnostics-address=")).next_back().unwrap();
+        until("a pass over everything", async || {
+            let metrics = lab::fetch(address, "/metrics").await.unwrap_or_default();
+            let passes = |kind| {
+                let name = |result| {
+                    format!("controller_runtime_reconcile_total{{controller=\"openstack{kind}\",result=\"{result}\"}}")
+                };
+                lab::metric(&metrics, &name("success")) as usize
+            };
+            check((passes("cluster"), passes("machine")), |done| done.0 >= clusters && done.1 >= machines)
+        })
+        .await;
+        began
+    }
+}
