@@ -26,7 +26,6 @@ def _fill_user_bin() -> None:
     for program in (
         paths.KUBECTL,
         paths.PROGRAMS / "bin" / "kubeadm",
-        paths.PROGRAMS / "bin" / "promtool",
         paths.PROGRAMS / "bin" / "shellcheck",
         paths.TERRAFORM / "bin" / "tofu",
         paths.VENV / "bin" / "mypy",

@@ -18,7 +18,6 @@ PROGRAMS = (
     "etcd=3.4.16",
     "kubernetes-client=1.34.3",
     "kubernetes-server=1.34.3",
-    "prometheus=2.34.0",
     "shellcheck=0.11.0",
 )
 TERRAFORM = ("opentofu=1.11.5", "terraform-provider-openstack=1.31.0")
