@@ -149,7 +149,7 @@ impl Generated<'_> {
         object["metadata"]["annotations"][GENERATED_BY] = self.origin().into();
         // With its UID, an apply cannot bring back what was deleted a moment ago.
         live.iter().for_each(|live| object["metadata"]["uid"] = json!(live.metadata.uid));
-        match api.patch(name, &PatchParams::apply(FIELD_MANAGER).force(), &Patch::Apply(&object)).await {
+        match apply(&api, name, &object).await {
             Ok(_) => Ok(()),
             Err(kube::Error::Api(status))
                 if status.code == 422 && live.is_some() && REPLACEABLE.contains(&kind.as_str()) =>
@@ -199,4 +199,25 @@ impl Generated<'_> {
         }
         Ok(())
     }
+}
+
+/// An apply that takes the last field out of an object leaves null there, which the API server then refuses.
+/// So such objects are emptied first.
+async fn apply(api: &Api<DynamicObject>, name: &str, object: &Value) -> kube::Result<DynamicObject> {
+    let (params, patch) = (PatchParams::apply(FIELD_MANAGER).force(), Patch::Apply(object));
+    let applied = api.patch(name, &params, &patch).await;
+    let Err(kube::Error::Api(status)) = &applied else { return applied };
+    let causes = status.details.iter().flat_map(|details| &details.causes).filter(|it| it.message.contains("\"null\""));
+    let emptied: Vec<Value> = causes
+        .map(|cause| format!("/{}", cause.field.replace(['.', '['], "/").replace(']', "")))
+        .filter(|path| object.pointer(path) == Some(&json!({})))
+        .map(|path| json!({"op": "replace", "path": path, "value": {}}))
+        .collect();
+    if emptied.is_empty() {
+        return applied;
+    }
+    let operations = Patch::<()>::Json(serde_json::from_value(emptied.into()).unwrap_or_default());
+    api.patch(name, &PatchParams { field_manager: Some(FIELD_MANAGER.into()), ..PatchParams::default() }, &operations)
+        .await?;
+    api.patch(name, &params, &patch).await
 }

@@ -69,7 +69,7 @@ pub async fn ensure(build: &Build<'_>, references: &References) -> Step<Option<G
 }
 
 async fn fill(scope: &Scope<'_>, seen: &Arc<SecurityGroup>, policy: &Policy<'_>, role: ManagedGroup) -> Step {
-    scope.update(seen.clone(), rules::changes(seen, &policy.rules(role))).await.map(drop)
+    rules::apply(scope, seen, &policy.rules(role)).await
 }
 
 impl Groups {

@@ -92,7 +92,11 @@ impl Parts<'_> {
             return action(
                 Verb::Create,
                 "Pool",
-                POOLS.create(with(self.pool(port, &balancer.provider), "listener_id", &*listener.id)),
+                POOLS.create(with(
+                    with(self.pool(port, &balancer.provider), "listener_id", &*listener.id),
+                    "loadbalancer_id",
+                    &*balancer.id,
+                )),
             );
         };
         if listener.default_pool_id.as_ref() != Some(&pool.id) {

@@ -1,14 +1,18 @@
 //! Security group rules, compared the way Neutron compares them: one duplicate would fail a whole bulk create.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use capo_api::validate::prefix;
 use capo_cloud::Method;
 use capo_cloud::neutron::{RULES, Rule, SecurityGroup};
 use ipnet::IpNet;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Action, Verb};
+use super::policy::unless_skipped;
+use super::{Action, Scope, Verb};
+use crate::reconcile::Step;
 
 /// Neutron's protocol names. It takes the name and the number for the same thing.
 const PROTOCOLS: [(&str, u8); 26] = [
@@ -101,6 +105,23 @@ pub fn changes(seen: &SecurityGroup, wanted: &[WantedRule]) -> Vec<Action> {
         actions.push(Action::new(Verb::Delete, "SecurityGroupRule", &name, RULES.delete(&rule.id)));
     }
     actions
+}
+
+/// Makes the group's rules `wanted`.
+pub async fn apply(scope: &Scope<'_>, seen: &Arc<SecurityGroup>, wanted: &[WantedRule]) -> Step {
+    let (actions, table) = (changes(seen, wanted), scope.project.table::<SecurityGroup>());
+    let [action @ Action { verb: Verb::Create, .. }] = &actions[..] else {
+        return scope.update(seen.clone(), actions).await.map(drop);
+    };
+    // The usual case. Its reply has the new rules, which saves reading the group again.
+    let Some(sent) = unless_skipped(scope.attempt(action).await)? else { return Ok(()) };
+    table.doubt(&seen.id);
+    let reply = sent.map_err(|error| action.failure(&error))?;
+    if let Some(added) = reply.and_then(|reply| Vec::<Rule>::deserialize(&reply.body[RULES.plural]).ok()) {
+        let security_group_rules = [&seen.security_group_rules[..], &added].concat();
+        table.store(SecurityGroup { common: seen.common.clone(), security_group_rules });
+    }
+    Ok(())
 }
 
 fn body(group_id: &str, WantedRule { rule, description }: &WantedRule) -> Value {
