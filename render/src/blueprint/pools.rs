@@ -17,6 +17,8 @@ use crate::text::{digest, without_empties};
 pub const AUTOSCALER_MIN: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
 const AUTOSCALER_MAX: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
 
+const SKIP_PREFLIGHT: &str = "machineset.cluster.x-k8s.io/skip-preflight-checks";
+
 /// The labels that Cluster API passes from a Machine to its Node.
 fn machine_labels(pool: &pool::Pool) -> BTreeMap<&str, &str> {
     let labels = pool.labels.iter().flatten().filter(|(key, _)| label_route(key) == Some(LabelRoute::Machine));
@@ -174,6 +176,10 @@ impl Renderer<'_> {
         deployment["metadata"]["labels"][GROUP_LABEL] = group.name.as_str().into();
         deployment["metadata"]["annotations"] =
             share.bounds.map(|bounds| autoscaler_annotations(&group.pool, bounds)).into();
+        // Cluster API would otherwise neither grow nor mend a group that is a minor version behind.
+        if group.version.is_some() {
+            deployment["metadata"]["annotations"][SKIP_PREFLIGHT] = "KubeadmVersionSkew".into();
+        }
         self.patcher.apply(without_empties(deployment), Some(&group.name))
     }
 }
