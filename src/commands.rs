@@ -1,7 +1,7 @@
 //! The commands for operators.
 
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -9,132 +9,16 @@ use anyhow::{Context, Result, bail};
 use capo_api::lifecycle::Phase;
 use capo_api::region::Catalogue;
 use capo_controllers::operator::manifests::{self, Manifest};
-use capo_controllers::operator::{self, Access, Choices, Session};
-use clap::{Args, Subcommand, ValueEnum};
+use capo_controllers::operator::{self, Access, Session};
+use clap::ValueEnum;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::output::{Format, Output, print, progress, table};
-use crate::views;
+use crate::arguments::{Command, Common, Files, Objects, Stage};
+use crate::output::{Format, print, progress};
+use crate::views::{self, Zone};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(3);
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Look at the cloud, and print a blueprint and its Secret
-    #[command(
-        after_help = "Examples:\n  capo-rs new demo | kubectl apply -f -\n  capo-rs new demo --topology private --bastion --ssh-access 192.0.2.0/24"
-    )]
-    New {
-        #[command(flatten)]
-        choices: Box<Choices>,
-        #[command(flatten)]
-        output: Objects,
-        #[command(flatten)]
-        access: Access,
-    },
-    /// Check manifests, by themselves and against the cloud; exits with 1 on any error
-    #[command(
-        after_help = "Examples:\n  capo-rs check -f cluster.yaml\n  clusterctl generate cluster demo | capo-rs check --offline -f -"
-    )]
-    Check {
-        #[command(flatten)]
-        files: Files,
-        /// Leave out what needs the cloud or the management cluster
-        #[arg(long)]
-        offline: bool,
-        #[command(flatten)]
-        common: Common,
-    },
-    /// Print the objects that blueprints generate, offline
-    #[command(after_help = "Example:\n  capo-rs render -f blueprint.yaml -f channel.yaml >cluster.yaml")]
-    Render {
-        #[command(flatten)]
-        files: Files,
-        #[command(flatten)]
-        output: Objects,
-    },
-    /// Show what applying manifests would do; exits with 0 for nothing, 2 for changes, 1 on an error
-    #[command(
-        after_help = "Examples:\n  capo-rs plan -f blueprint.yaml\n  capo-rs plan -f blueprint.yaml --phase network -o json\n  capo-rs plan -f blueprint.yaml -o terraform >main.tf"
-    )]
-    Plan {
-        #[command(flatten)]
-        files: Files,
-        /// Show only one stage
-        #[arg(long, value_enum)]
-        phase: Option<Stage>,
-        /// `terraform` exports the static infrastructure instead
-        #[arg(short, long, default_value = "table", value_parser = ["table", "json", "yaml", "terraform"], value_name = "FORMAT")]
-        output: String,
-        #[command(flatten)]
-        access: Access,
-    },
-    /// List the flavors that can run a node
-    #[command(after_help = "Example:\n  capo-rs flavors --os-cloud production")]
-    Flavors(Common),
-    /// List the images, the newest first
-    #[command(after_help = "Example:\n  capo-rs images -o json")]
-    Images(Common),
-    /// List the compute and volume zones
-    #[command(after_help = "Example:\n  capo-rs zones")]
-    Zones(Common),
-    /// List the external networks
-    #[command(after_help = "Example:\n  capo-rs networks")]
-    Networks(Common),
-    /// Show a cluster's resources, and whatever holds it up
-    #[command(after_help = "Example:\n  capo-rs status demo -n team-a --watch")]
-    Status {
-        cluster: String,
-        /// Show each change, until nothing holds the cluster up or it is gone
-        #[arg(short, long)]
-        watch: bool,
-        #[command(flatten)]
-        common: Common,
-    },
-    /// List marked resources whose owner is not in this management cluster
-    #[command(
-        after_help = "Examples:\n  capo-rs orphans\n  capo-rs orphans --delete team-a/demo --delete 5f1c0e9a7b3d2e41"
-    )]
-    Orphans {
-        /// Delete the resources of this owner, by its name or its id. Another management cluster may still use them
-        #[arg(long, value_name = "OWNER")]
-        delete: Vec<String>,
-        /// Do not ask first
-        #[arg(long, requires = "delete")]
-        yes: bool,
-        #[command(flatten)]
-        common: Common,
-    },
-}
-
-#[derive(Args)]
-pub struct Common {
-    #[command(flatten)]
-    output: Output,
-    #[command(flatten)]
-    access: Access,
-}
-
-#[derive(Args)]
-pub struct Files {
-    /// A file of YAML or JSON manifests, or `-` for standard input; at most 4 MiB
-    #[arg(short, long = "filename", required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct Objects {
-    /// The form of the output
-    #[arg(short, long, default_value = "yaml", value_parser = ["yaml", "json"], value_name = "FORMAT")]
-    output: String,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Stage {
-    Network,
-    Security,
-    Cluster,
-}
 
 impl Files {
     fn read(&self) -> Result<Vec<Manifest>> {
@@ -167,12 +51,22 @@ impl Objects {
 }
 
 impl Common {
-    async fn catalogue(self) -> Result<(Catalogue, Format)> {
-        Ok((
-            working("reading the cloud", operator::catalogue(&Session::without_kubernetes(self.access))).await?,
-            self.output.output,
-        ))
+    /// Prints one part of the catalogue.
+    async fn list<T: Serialize>(self, part: fn(Catalogue) -> Vec<T>, view: fn(&[T]) -> String) -> Result<()> {
+        let session = Session::without_kubernetes(self.access);
+        let catalogue = working("reading the cloud", operator::catalogue(&session)).await?;
+        self.output.output.print(&part(catalogue), |all| view(all))
     }
+}
+
+fn zones(Catalogue { compute_zones, volume_zones, .. }: Catalogue) -> Vec<Zone> {
+    let names: BTreeSet<&String> = compute_zones.iter().chain(&volume_zones).collect();
+    let zone = |name: &String| Zone {
+        compute: compute_zones.contains(name),
+        name: name.clone(),
+        volume: volume_zones.contains(name),
+    };
+    names.into_iter().map(zone).collect()
 }
 
 async fn working<T>(what: &str, work: impl Future<Output = T>) -> T {
@@ -206,57 +100,10 @@ impl Command {
                 return Ok(u8::from(findings.iter().any(|finding| finding.severity == "error")).into());
             }
             Self::Plan { files, phase, output, access } => return plan(&files.read()?, phase, &output, access).await,
-            Self::Flavors(common) => {
-                let (catalogue, format) = common.catalogue().await?;
-                let row = |it: &capo_api::region::Flavor| {
-                    [
-                        it.name.clone(),
-                        it.cpus.to_string(),
-                        it.memory_mib.to_string(),
-                        it.disk_gib.to_string(),
-                        it.gpus.to_string(),
-                        it.id.clone(),
-                    ]
-                };
-                format.print(&catalogue.flavors, |all| {
-                    table(["NAME", "CPUS", "MEMORY MIB", "DISK GIB", "GPUS", "ID"], all.iter().map(row))
-                })?;
-            }
-            Self::Images(common) => {
-                let ((catalogue, format), or_dash) =
-                    (common.catalogue().await?, |text: &Option<String>| text.clone().unwrap_or("-".into()));
-                let row = |it: &capo_api::region::Image| {
-                    [
-                        it.name.clone(),
-                        or_dash(&it.kubernetes_version),
-                        or_dash(&it.architecture),
-                        or_dash(&it.created),
-                        it.id.clone(),
-                    ]
-                };
-                format.print(&catalogue.images, |all| {
-                    table(["NAME", "KUBERNETES", "ARCHITECTURE", "CREATED", "ID"], all.iter().map(row))
-                })?;
-            }
-            Self::Zones(common) => {
-                let (Catalogue { compute_zones, volume_zones, .. }, format) = common.catalogue().await?;
-                let names: std::collections::BTreeSet<&String> = compute_zones.iter().chain(&volume_zones).collect();
-                let zones: Vec<Value> = names.iter().map(|name| json!({"name": name, "compute": compute_zones.contains(name), "volume": volume_zones.contains(name)})).collect();
-                let row = |it: &Value| {
-                    [
-                        it["name"].as_str().unwrap_or_default().into(),
-                        it["compute"].to_string(),
-                        it["volume"].to_string(),
-                    ]
-                };
-                format.print(&zones, |all| table(["NAME", "COMPUTE", "VOLUME"], all.iter().map(row)))?;
-            }
-            Self::Networks(common) => {
-                let (catalogue, format) = common.catalogue().await?;
-                format.print(&catalogue.external_networks, |all| {
-                    table(["NAME", "ID"], all.iter().map(|it| [it.name.clone(), it.id.clone()]))
-                })?;
-            }
+            Self::Flavors(common) => common.list(|it| it.flavors, views::flavors).await?,
+            Self::Images(common) => common.list(|it| it.images, views::images).await?,
+            Self::Zones(common) => common.list(zones, views::zones).await?,
+            Self::Networks(common) => common.list(|it| it.external_networks, views::networks).await?,
             Self::Status { cluster, watch, common } => status(&cluster, watch, common).await?,
             Self::Orphans { delete, yes, common } => orphans(&delete, yes, common).await?,
         }
@@ -313,7 +160,7 @@ async fn orphans(owners: &[String], yes: bool, common: Common) -> Result<()> {
     let session = Session::open(common.access).await?;
     let mut orphans = working("reading the cloud", operator::orphans(&session)).await?;
     for owner in owners {
-        let ids: std::collections::BTreeSet<&String> =
+        let ids: BTreeSet<&String> =
             orphans.iter().filter(|it| [&it.owner, &it.owner_id].contains(&owner)).map(|it| &it.owner_id).collect();
         match ids.len() {
             0 => bail!("no orphan has the owner {owner:?}; nothing was deleted"),

@@ -1,12 +1,12 @@
 //! The capo-rs command.
 
+mod arguments;
 mod commands;
 mod logging;
 mod output;
 mod views;
 
 use std::ffi::OsString;
-
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -19,6 +19,8 @@ use self::output::print;
 /// A cluster's pass is a deep nest of futures, which outgrows the usual 2 MiB in a debug build. Only what is used costs
 /// memory.
 const STACK_SIZE: usize = 32 << 20;
+/// Each thread gets a heap of its own, so a node's many cores would only cost memory.
+const MOST_THREADS: usize = 4;
 
 #[derive(Parser)]
 #[command(version, about, propagate_version = true, args_override_self = true)]
@@ -30,7 +32,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    Operator(commands::Command),
+    Operator(arguments::Command),
     /// Print a shell's completions
     #[command(after_help = "Example:\n  source <(capo-rs completion bash)")]
     Completion { shell: clap_complete::Shell },
@@ -53,10 +55,10 @@ enum Command {
 
 fn main() -> ExitCode {
     let complain = |error: &anyhow::Error| eprintln!("capo-rs: {error:#}");
-    let cli = match Cli::try_parse_from(arguments()) {
+    let cli = match Cli::try_parse_from(command_line()) {
         Ok(cli) => cli,
         // For `plan`, clap's usual 2 would say that there are changes.
-        Err(error) if error.use_stderr() && arguments().get(1).is_some_and(|name| name == "plan") => {
+        Err(error) if error.use_stderr() && command_line().get(1).is_some_and(|name| name == "plan") => {
             _ = error.print();
             return ExitCode::FAILURE;
         }
@@ -84,7 +86,7 @@ fn main() -> ExitCode {
 }
 
 /// CAPO's Deployment runs `/manager` with flags alone, so that name stands for the subcommand.
-fn arguments() -> Vec<OsString> {
+fn command_line() -> Vec<OsString> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     if arguments.first().is_some_and(|program| Path::new(program).ends_with("manager")) {
         arguments.insert(1, "manager".into());
@@ -97,7 +99,12 @@ fn exit_code(result: Result<()>, report: impl Fn(&anyhow::Error)) -> ExitCode {
 }
 
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_SIZE).build()
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(threads)
+        .enable_all()
+        .thread_stack_size(STACK_SIZE)
+        .build()
 }
 
 fn run_manager(options: manager::Options) -> Result<()> {

@@ -1,9 +1,43 @@
 //! Each command's result, for people.
 
+use capo_api::cluster_status::Named;
+use capo_api::region::{Flavor, Image};
 use capo_controllers::operator::{Finding, Node, Orphan, Plan, Planned};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::output::{GREEN, RED, YELLOW, paint, plain, table};
+
+#[derive(Serialize)]
+pub struct Zone {
+    pub compute: bool,
+    pub name: String,
+    pub volume: bool,
+}
+
+pub fn flavors(all: &[Flavor]) -> String {
+    let row = |Flavor { name, cpus, memory_mib, disk_gib, gpus, id, .. }: &Flavor| {
+        [name.clone(), cpus.to_string(), memory_mib.to_string(), disk_gib.to_string(), gpus.to_string(), id.clone()]
+    };
+    table(["NAME", "CPUS", "MEMORY MIB", "DISK GIB", "GPUS", "ID"], all.iter().map(row))
+}
+
+pub fn images(all: &[Image]) -> String {
+    let or_dash = |text: &Option<String>| text.clone().unwrap_or("-".into());
+    let row = |Image { name, kubernetes_version, architecture, created, id, .. }: &Image| {
+        [name.clone(), or_dash(kubernetes_version), or_dash(architecture), or_dash(created), id.clone()]
+    };
+    table(["NAME", "KUBERNETES", "ARCHITECTURE", "CREATED", "ID"], all.iter().map(row))
+}
+
+pub fn zones(all: &[Zone]) -> String {
+    let row = |it: &Zone| [it.name.clone(), it.compute.to_string(), it.volume.to_string()];
+    table(["NAME", "COMPUTE", "VOLUME"], all.iter().map(row))
+}
+
+pub fn networks(all: &[Named]) -> String {
+    table(["NAME", "ID"], all.iter().map(|it| [it.name.clone(), it.id.clone()]))
+}
 
 pub fn findings(all: &[Finding]) -> String {
     if all.is_empty() {

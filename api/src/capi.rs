@@ -142,6 +142,7 @@ impl Cluster {
     pub fn verdict(&self, kind: &str) -> Option<Truth> {
         Some(condition::get(&self.status.as_ref()?.conditions, kind)?.status)
     }
+
     pub fn control_plane_initialized(&self) -> bool {
         self.status.as_ref().is_some_and(|status| status.initialization.control_plane_initialized)
     }
@@ -149,6 +150,7 @@ impl Cluster {
     pub fn control_plane_size(&self) -> Option<i32> {
         self.status.as_ref()?.control_plane.desired_replicas
     }
+
     pub fn infrastructure_provisioned(&self) -> bool {
         self.status.as_ref().is_some_and(|status| status.initialization.infrastructure_provisioned)
     }

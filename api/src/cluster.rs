@@ -214,6 +214,7 @@ impl ClusterSpec {
     pub fn dns(&self) -> Option<&Dns> {
         self.api_server.as_ref()?.dns.as_ref()
     }
+
     pub fn load_balancer(&self) -> Option<&LoadBalancerSpec> {
         self.api_server.as_ref()?.managed_load_balancer.as_ref().filter(|balancer| balancer.enabled)
     }

@@ -251,6 +251,7 @@ impl Auth {
             application_credential_secret project_id project_name tenant_id tenant_name user_domain_id user_domain_name
             project_domain_id project_domain_name domain_id domain_name default_domain)
     }
+
     fn is_application_credential(&self) -> bool {
         let named = given(&self.application_credential_id).or(given(&self.application_credential_name));
         named.is_some() && secret(&self.password, "password").is_err()

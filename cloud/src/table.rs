@@ -30,7 +30,6 @@ struct State<T> {
     listed: Option<Instant>,
     /// When the last list of either sort began.
     polled: Option<Instant>,
-
     changes_since: Option<Timestamp>,
 }
 

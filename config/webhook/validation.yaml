@@ -10,6 +10,10 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     matchPolicy: Equivalent
+    # Most updates are to metadata. Those need no call, and so work while the manager is down.
+    matchConditions: &spec-changes
+      - name: spec-changes
+        expression: oldObject == null || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
     clientConfig:
       service:
         name: capo-webhook-service
@@ -25,6 +29,7 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     matchPolicy: Equivalent
+    matchConditions: *spec-changes
     clientConfig:
       service:
         name: capo-webhook-service
@@ -40,6 +45,7 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     matchPolicy: Equivalent
+    matchConditions: *spec-changes
     clientConfig:
       service:
         name: capo-webhook-service
@@ -55,6 +61,7 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     matchPolicy: Equivalent
+    matchConditions: *spec-changes
     clientConfig:
       service:
         name: capo-webhook-service
@@ -70,6 +77,7 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     matchPolicy: Equivalent
+    matchConditions: *spec-changes
     clientConfig:
       service:
         name: capo-webhook-service
@@ -85,6 +93,7 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     matchPolicy: Equivalent
+    matchConditions: *spec-changes
     clientConfig:
       service:
         name: capo-webhook-service
@@ -100,6 +109,7 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     matchPolicy: Equivalent
+    matchConditions: *spec-changes
     clientConfig:
       service:
         name: capo-webhook-service
@@ -115,6 +125,7 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     matchPolicy: Equivalent
+    matchConditions: *spec-changes
     clientConfig:
       service:
         name: capo-webhook-service

@@ -17,19 +17,7 @@ pub async fn with_crashes<T>(t: &Tenant, set_rule: impl Fn(), work: impl Future<
         let stopped = lab::stop_manager().await;
         answered = t.proxy.hung();
         // The next one would wait for it to run out.
-        lab::run(
-            &[
-                "kubectl",
-                "delete",
-                "lease",
-                "-n",
-                "capo-system",
-                "controller-leader-election-capo",
-                "--ignore-not-found",
-            ],
-            "",
-        )
-        .await;
+        lab::run(&["kubectl", "delete", "leases", "--all", "--namespace=capo-system"], "").await;
         drop(stopped);
     }
 }

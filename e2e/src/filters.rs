@@ -8,7 +8,15 @@ use crate::support::*;
 async fn filters_hold_drift_is_mended_and_idle_passes_write_nothing() {
     let (_manager, t) = (lab::own_manager().await, Tenant::new("filter").await);
     let webhooks = lab::webhook_arguments();
+    let tiny = json!({"filter": {"name": "tiny"}});
+    t.create(OSM, "idle", json!({"spec": {"flavor": tiny, "image": tiny}})).await;
     let _stopped = lab::stop_manager().await;
+    // With no manager, only the spec is closed to edits.
+    t.annotate(OSM, "idle", "note", "fine".into()).await;
+    let refusal = t.try_patch(OSM, "idle", json!({"spec": {"sshKeyName": "other"}})).await.unwrap_err();
+    assert!(refusal.contains("failed calling webhook"), "{refusal}");
+    t.delete(OSM, "idle").await;
+
     let (elsewhere, labels) = (t.neighbour("elsewhere").await, json!({"cluster.x-k8s.io/watch-filter": "mine"}));
     let mut args = vec!["--namespace", &t.name, "--watch-filter=mine", "--sync-period=5s", "--v=9"];
     args.extend(webhooks.iter().map(String::as_str));

@@ -10,13 +10,11 @@ use capo_api::condition::Reason;
 use capo_api::machine::MachineSpec;
 use capo_api::validate::{self, Findings};
 use capo_render::blueprint::Pool;
-
 use kube::ResourceExt;
 use serde::Deserialize;
 
 pub use self::machine::Wanted;
 use self::quota::Demand;
-
 use crate::reconcile::{Halt, Pass, Retry, Step};
 use crate::resources::Scope;
 
@@ -57,6 +55,7 @@ impl Report {
     pub fn drain(&mut self) -> Vec<String> {
         std::mem::take(&mut self.found.0)
     }
+
     /// A mistake becomes a finding under `path`. Whatever keeps us from seeing ends the checks.
     fn take<T>(&mut self, path: &str, step: Step<T>) -> Step<Option<T>> {
         match step {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use capo_api::balancer::{LoadBalancerSpec, OVN};
 use capo_api::cluster_status::LoadBalancerStatus;
-
 use capo_api::condition::Reason;
 use capo_api::given;
 use capo_api::validate::prefix;

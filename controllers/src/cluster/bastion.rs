@@ -8,7 +8,6 @@ use capo_api::machine::MachineSpec;
 use capo_api::{OpenStackCluster, admission, given, validate};
 use capo_cloud::neutron::SecurityGroup;
 use capo_cloud::nova::Server;
-
 use serde_json::{Value, json};
 
 use super::floating::{self, Address};

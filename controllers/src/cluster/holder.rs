@@ -9,7 +9,6 @@ use capo_cloud::neutron::{FloatingIp, PORTS, Port};
 use kube::ResourceExt;
 
 use super::Build;
-
 use super::references::Subnetted;
 use crate::reconcile::{Halt, Step};
 use crate::resources::floating_ip::attachment;

@@ -122,6 +122,7 @@ impl Build<'_> {
     fn in_service(&self) -> bool {
         self.before.is_provisioned() || self.cluster.infrastructure_provisioned()
     }
+
     async fn run(&self) -> Step {
         let pass = self.scope.pass;
         // Everything is resolved first, so that a mistake in the spec creates nothing.

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use capo_api::OpenStackCluster;
-
 use capo_api::condition::Reason;
 use capo_api::lifecycle::{Policy, Type};
 use capo_api::machine::Address;

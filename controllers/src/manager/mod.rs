@@ -19,7 +19,6 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use capo_cloud::{Clouds, Settings};
-
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::runtime::events::Reporter;
 use kube::{Client, Config};

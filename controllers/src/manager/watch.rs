@@ -8,7 +8,6 @@ use futures::StreamExt;
 use k8s_openapi::api::core::v1::Secret;
 use kube::core::{DeserializeGuard, PartialObjectMeta};
 use kube::runtime::reflector::ObjectRef;
-
 use kube::runtime::watcher::Event;
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Api, Resource, ResourceExt};
@@ -17,6 +16,9 @@ use tokio::sync::oneshot;
 
 use crate::context::Context;
 use crate::store::Writer;
+
+/// A page is read whole, and takes many times its size while it is.
+const PAGE: u32 = 100;
 
 pub trait Watched: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static {}
 
@@ -77,7 +79,7 @@ pub fn follow_secrets(api: Api<PartialObjectMeta<Secret>>, context: Arc<Context>
 fn events<K: Watched>(api: Api<K>, mut handle: impl FnMut(Event<K>, bool) + Send + 'static) -> oneshot::Receiver<()> {
     let (sender, synced) = oneshot::channel();
     let mut sender = Some(sender);
-    tokio::spawn(watcher(api, watcher::Config::default()).default_backoff().for_each(move |event| {
+    tokio::spawn(watcher(api, watcher::Config::default().page_size(PAGE)).default_backoff().for_each(move |event| {
         match event {
             Ok(event) => {
                 let done = matches!(event, Event::InitDone);

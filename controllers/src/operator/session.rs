@@ -9,7 +9,6 @@ use capo_cloud::rehearsal::Rehearsal;
 use capo_cloud::{Clouds, Credentials, Project, Settings, local};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::{DeserializeGuard, NamespaceResourceScope};
-
 use kube::runtime::watcher::Event;
 use kube::{Api, Client, Config, Resource};
 use prometheus::Registry;

@@ -15,7 +15,6 @@ use std::time::Duration;
 
 use capo_api::capi::{self, Cluster};
 use capo_api::condition::{Condition, Reason};
-
 use kube::{Api, Resource, ResourceExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -43,14 +42,17 @@ pub trait Kind: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + 
     fn cluster_name(&self) -> Option<&str> {
         capi::label(self.meta(), capi::CLUSTER_NAME_LABEL)
     }
+
     /// The `--watch-filter` of the manager that it is meant for.
     fn watch_filter(&self, _stores: &Stores) -> Option<String> {
         capi::label(self.meta(), capi::WATCH_FILTER_LABEL).map(String::from)
     }
+
     /// Whether it has the owners that it needs. Nothing is provisioned before that.
     fn is_owned(&self, _cluster: Option<&Cluster>) -> bool {
         true
     }
+
     /// Whether it may have resources that an earlier provider made.
     fn has_evidence(&self) -> bool {
         false

@@ -42,6 +42,8 @@ pub struct Pass {
     pub must_search: bool,
     /// Every tag that this pass wanted somewhere.
     pub tags: Mutex<BTreeSet<String>>,
+    /// The ids of what this pass has created.
+    pub created: Mutex<BTreeSet<String>>,
     pub(super) record_error: Option<Halt>,
     pub(super) memory: Arc<Mutex<Memory>>,
     pub(super) object: tokio::sync::Mutex<Object>,
@@ -72,6 +74,7 @@ impl Pass {
             record_error,
             record: Mutex::new(record),
             tags: Mutex::default(),
+            created: Mutex::default(),
             memory: context.memories.of(object, wake),
             object: Object::new(object, context.client.clone()).into(),
             parts: Mutex::default(),

@@ -6,7 +6,6 @@ use std::time::Duration;
 use capo_api::condition::Reason;
 use capo_api::lifecycle::Policy;
 use capo_cloud::{Instant, Request, Service};
-
 use serde_json::Value;
 
 use super::policy::unless_skipped;
@@ -159,6 +158,7 @@ impl Scope<'_> {
             return Err(Halt::waiting_for(LOOK_AGAIN, Reason::WaitingForUnansweredRequest, message));
         };
         self.note::<T>(&slot.name, Entry::Id(created.id().into()));
+        self.pass.created.lock().insert(created.id().into());
         let created = self.project.table::<T>().store(created.during(Verb::Create).unwrap_or(created));
         self.update(created.clone(), self.upkeep(&*created, slot).await?).await.map(Ok)
     }

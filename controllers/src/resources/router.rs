@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::policy::unless_skipped;
 use super::port::WantedAddress;
-
 use super::{Action, Owned, Scope, Slot, Verb, Wanted, described};
 use crate::reconcile::{Entry, Halt, Step};
 
@@ -84,8 +83,9 @@ fn interface(verb: Verb, router_id: &str, subnet_id: &str) -> Action {
 /// Neutron allows one interface per router and subnet, so a lost answer cannot lead to a second.
 pub async fn attach(scope: &Scope<'_>, router_id: &str, subnet_id: &str) -> Step {
     scope.pass.record.lock().set(INTERFACE, subnet_id, Entry::Id(router_id.into()));
-    let ports = scope.lookup(&ports_of(router_id), |ports| has_interface(ports, subnet_id)).await?;
-    if has_interface(&ports, subnet_id) {
+    let is_new = [router_id, subnet_id].iter().any(|id| scope.pass.created.lock().contains(*id));
+    let is_attached = |ports: &[Port]| has_interface(ports, subnet_id);
+    if !is_new && is_attached(&scope.lookup(&ports_of(router_id), is_attached).await?) {
         return Ok(());
     }
     unless_skipped(scope.act(&interface(Verb::Create, router_id, subnet_id)).await).map(drop)

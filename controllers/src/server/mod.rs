@@ -16,7 +16,6 @@ use std::sync::Arc;
 
 use capo_api::condition::Reason;
 use capo_api::machine::MachineSpec;
-
 use capo_api::{given, validate};
 use capo_cloud::Resource;
 use capo_cloud::cinder::Volume;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use capo_api::condition::Reason;
-
 use capo_api::machine::MachineSpec;
 use capo_api::port::{AddressPair, PortSpec};
 use capo_api::validate::prefix;

@@ -1,11 +1,11 @@
-//! Three clusters and thirty workers on the real services. The objects are v1beta1, which both providers serve.
+//! Three clusters and thirty workers on the real services. Each provider gets the API version that it stores.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 
-use crate::provider::Provider;
+use crate::provider::{Provider, kubectl};
 use crate::support::kubernetes::{Kind, Namespace, v1beta1};
 use crate::support::*;
 
@@ -20,22 +20,32 @@ async fn provisioned(t: &Tenant, kind: Kind, count: usize) {
         .await;
 }
 
-async fn create_cluster(t: &Tenant, name: &str) {
+async fn stores_v1beta1() -> bool {
+    let crd = format!("openstackclusters.{}", OSC.0);
+    kubectl(&format!("get crd {crd} --output jsonpath={{.status.storedVersions[0]}}")).await == "v1beta1"
+}
+
+async fn create_cluster(t: &Tenant, name: &str, old: bool) {
     let spec = json!({
         "identityRef": {"name": "cloud", "cloudName": "test"},
         "managedSubnets": [{"cidr": "10.6.0.0/24"}],
         "externalNetwork": {"filter": {"name": "public"}},
-        "apiServerLoadBalancer": {"enabled": true},
         "managedSecurityGroups": {},
     });
-    t.create(v1beta1(OSC), name, json!({"spec": spec})).await;
+    let (kind, balancer) = match old {
+        true => (v1beta1(OSC), json!({"apiServerLoadBalancer": {"enabled": true}})),
+        false => (OSC, json!({"apiServer": {"managedLoadBalancer": {"enabled": true}}})),
+    };
+    t.create(kind, name, json!({"spec": with(spec, balancer)})).await;
     t.create(CLUSTER, name, json!({"spec": {"infrastructureRef": {"apiGroup": OSC.0, "kind": OSC.2, "name": name}}}))
         .await;
 }
 
-async fn create_worker(t: &Tenant, cluster: &str, index: usize) {
+async fn create_worker(t: &Tenant, cluster: &str, index: usize, old: bool) {
     let name = format!("{cluster}-{index}");
-    t.create(v1beta1(OSM), &name, json!({"spec": {"flavor": "tiny", "image": {"filter": {"name": "tiny"}}}})).await;
+    let tiny = json!({"filter": {"name": "tiny"}});
+    let (kind, flavor) = if old { (v1beta1(OSM), json!("tiny")) } else { (OSM, tiny.clone()) };
+    t.create(kind, &name, json!({"spec": {"flavor": flavor, "image": tiny}})).await;
     let reference = json!({"apiGroup": OSM.0, "kind": OSM.2, "name": name});
     let spec =
         json!({"clusterName": cluster, "bootstrap": {"dataSecretName": "bootstrap"}, "infrastructureRef": reference});
@@ -65,16 +75,17 @@ pub async fn run(configuration: &str, binary: &str) {
     Namespace::through("second-kubeconfig", "default").await.orc_image("unused").await;
     provider.restart(0, 0).await;
     let t = &Tenant::new("bench").await.namesake().await;
+    let old = stores_v1beta1().await;
     let (idle, machines) = (provider.cpu_seconds(), CLUSTERS.len() * WORKERS);
     println!("{binary}");
 
     phase(t, "3 clusters", AFTERMATH, async {
-        join_all(CLUSTERS.map(|name| create_cluster(t, name))).await;
+        join_all(CLUSTERS.map(|name| create_cluster(t, name, old))).await;
         provisioned(t, CLUSTER, CLUSTERS.len()).await;
     })
     .await;
     phase(t, "30 workers", AFTERMATH, async {
-        join_all(CLUSTERS.iter().flat_map(|name| (0..WORKERS).map(|index| create_worker(t, name, index)))).await;
+        join_all(CLUSTERS.iter().flat_map(|name| (0..WORKERS).map(|index| create_worker(t, name, index, old)))).await;
         provisioned(t, MACHINE, machines).await;
     })
     .await;

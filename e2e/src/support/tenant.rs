@@ -77,6 +77,7 @@ impl Tenant {
             "password": PASSWORD,
             "project_name": self.user,
             "user_domain_name": "Default",
+            "project_domain_name": "Default",
         });
         let file = json!({"clouds": {"test": {"auth": with(auth, changes), "region_name": "RegionOne"}}});
         json!({"stringData": {"clouds.yaml": file.to_string()}})
