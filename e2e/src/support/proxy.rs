@@ -108,9 +108,10 @@ impl Proxy {
         *self.hung.lock()
     }
 
-    /// `text` with the lab's URLs leading through the proxy, where the port becomes a path prefix.
+    /// `text` with the lab's URLs leading through the proxy, where the port becomes a path prefix. CAPO would take a
+    /// bare number there for a version.
     pub fn reroute(&self, text: &str) -> String {
-        text.replace("http://127.0.0.1:", &format!("{}/", self.origin()))
+        text.replace("http://127.0.0.1:", &format!("{}/port", self.origin()))
     }
 
     pub fn set_rule(&self, rule: impl FnMut(&Call) -> Option<Fault> + Send + 'static) {
@@ -171,7 +172,8 @@ async fn handle(
 ) -> Response<Body> {
     let answer = |status, body: String| Response::builder().status(status).body(body.into()).unwrap();
     let target = uri.path_and_query().unwrap().as_str();
-    let Some((port, path)) = target[1..].split_once('/').filter(|(port, _)| proxy.ports.contains(*port)) else {
+    let split = target.strip_prefix("/port").and_then(|rest| rest.split_once('/'));
+    let Some((port, path)) = split.filter(|(port, _)| proxy.ports.contains(*port)) else {
         return answer(StatusCode::BAD_GATEWAY, String::new());
     };
     let call = Call {
