@@ -103,7 +103,9 @@ async fn the_network_s_settings_and_a_balancer_on_its_own_network() {
         "primarySubnet": {"filter": {"cidr": "10.6.0.0/24"}},
     });
     t.cluster("c", with(tenant::full(), spec)).await;
-    t.control_plane_machine("m").await;
+    // An administrator sees other tests' images of the same name.
+    let image = json!({"image": {"id": t.cloud.tiny_image().await}});
+    t.machine_with("m", json!({"cluster.x-k8s.io/control-plane": ""}), json!({}), image).await;
     t.ready(OSM, "m").await;
     assert_has(&t.cloud.named("networks", "-c").await, json!({"mtu": 1300, "port_security_enabled": false}));
     assert_eq!(

@@ -89,12 +89,14 @@ async fn a_name_holds_a_placeholder_and_then_the_address() {
 async fn with_ovn_the_parts_come_one_by_one_and_the_group_does_the_allow_list_s_work() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("ovn").await);
     let refusal = json!({"faultstring": "Provider 'ovn' does not support a requested option"});
-    let rename =
-        |body: &mut Value| *body = serde_json::from_str(&body.to_string().replace("\"amphora\"", "\"ovn\"")).unwrap();
+    let rename = |body: &mut Value| {
+        let text = body.to_string().replace("\"amphora\"", "\"ovn\"").replace("SOURCE_IP", "SOURCE_IP_PORT");
+        *body = serde_json::from_str(&text).unwrap();
+    };
     t.proxy.set_rule(move |call| match call {
         _ if call.body["loadbalancer"]["listeners"].is_array() => Some(Fault::Refuse(501, refusal.clone())),
         _ if call.is("POST", "/pools") => Some(Fault::Swap("SOURCE_IP_PORT", "SOURCE_IP")),
-        _ => (call.method != "DELETE" && call.path.contains("/loadbalancers")).then_some(Fault::Edit(rename)),
+        _ => (call.method != "DELETE" && call.path.contains("/lbaas/")).then_some(Fault::Edit(rename)),
     });
     t.cluster(
         "c",

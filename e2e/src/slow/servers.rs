@@ -7,11 +7,12 @@ use crate::support::*;
 #[ignore = "needs the lab"]
 async fn volumes_groups_and_hints_reach_nova_and_cinder() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("disks").await);
-    t.cluster("c", json!({})).await;
     let group = t
         .cloud
         .post("compute", "/os-server-groups", json!({"server_group": {"name": "g", "policies": ["soft-affinity"]}}))
         .await;
+    let theirs = t.cloud.listing().await;
+    t.cluster("c", json!({})).await;
     let volume = json!({"type": "Volume", "volume": {"availabilityZone": {"name": "az2"}}});
     let spec = json!({
         "flavor": {"filter": {"name": "diskless"}},
@@ -45,7 +46,7 @@ async fn volumes_groups_and_hints_reach_nova_and_cinder() {
     t.reason(OSM, "refused", "OpenStackError", &["cannot create Server", "Ephemeral disks requested are larger"]).await;
     until("a second attempt", async || check(t.proxy.count("POST", "/servers"), |count| *count > 2)).await;
     t.cloud.named("volumes", "refused-data").await;
-    t.finish(&[]).await;
+    t.finish(&theirs).await;
 }
 
 #[tokio::test]

@@ -151,7 +151,7 @@ impl Cloud {
     }
 
     pub async fn tiny_image(&self) -> Value {
-        self.get("image", "/v2/images?name=tiny").await["images"][0]["id"].take()
+        self.get("image", "/v2/images?name=tiny&visibility=public").await["images"][0]["id"].take()
     }
 
     pub async fn upload_image(&self, fields: Value) -> String {
