@@ -1,5 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use secrecy::ExposeSecret;
+use serde_json::Value;
 
 use super::*;
 
