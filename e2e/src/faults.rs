@@ -16,8 +16,7 @@ pub async fn with_crashes<T>(t: &Tenant, set_rule: impl Fn(), work: impl Future<
         }
         let stopped = lab::stop_manager().await;
         answered = t.proxy.hung();
-        // The next one would wait for it to run out.
-        lab::run(&["kubectl", "delete", "leases", "--all", "--namespace=capo-system"], "").await;
+        lab::delete_leases("kubeconfig").await;
         drop(stopped);
     }
 }

@@ -50,8 +50,7 @@ impl Provider {
     pub async fn restart(&mut self, clusters: usize, machines: usize) -> Instant {
         self.spent = self.cpu_seconds();
         lab::run(&["hack/lab", "stop", PROCESS], "").await;
-        // Waiting for the Lease to run out would measure a setting.
-        kubectl("delete leases --all --namespace capo-system").await;
+        lab::delete_leases("second-kubeconfig").await;
         let began = Instant::now();
         lab::run(&["hack/lab", "start", PROCESS], "").await;
         let command = lab::process_file(PROCESS, "cmdline");
@@ -60,10 +59,8 @@ impl Provider {
         until("a pass over everything", async || {
             let metrics = lab::fetch(address, "/metrics").await.unwrap_or_default();
             let passes = |kind| {
-                let name = |result| {
-                    format!("controller_runtime_reconcile_total{{controller=\"openstack{kind}\",result=\"{result}\"}}")
-                };
-                lab::metric(&metrics, &name("success")) as usize
+                let labels = format!("controller=\"openstack{kind}\",result=\"success\"");
+                lab::metric(&metrics, &format!("controller_runtime_reconcile_total{{{labels}}}")) as usize
             };
             check((passes("cluster"), passes("machine")), |done| done.0 >= clusters && done.1 >= machines)
         })

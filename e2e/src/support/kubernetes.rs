@@ -82,7 +82,6 @@ impl Namespace {
         let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
         let version = json!({"name": ORC_IMAGE.1, "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}});
         let spec = json!({"group": ORC_IMAGE.0, "scope": "Namespaced", "names": {"kind": "Image", "plural": "images"}, "versions": [version]});
-
         let definitions = resource(("apiextensions.k8s.io", "v1", "CustomResourceDefinition"));
         let crd = json!({"apiVersion": definitions.api_version, "kind": definitions.kind, "metadata": {"name": "images.openstack.k-orc.cloud"}, "spec": spec});
         let api = Api::<DynamicObject>::all_with(self.client.clone(), &definitions);

@@ -114,6 +114,12 @@ pub async fn stop_manager() -> StoppedManager {
     StoppedManager
 }
 
+/// The next manager would wait for a killed one's to run out. `kubeconfig` is a file of the lab.
+pub async fn delete_leases(kubeconfig: &str) {
+    let kubeconfig = format!("--kubeconfig={}", state(kubeconfig).display());
+    run(&["kubectl", &kubeconfig, "delete", "leases", "--all", "--namespace=capo-system"], "").await;
+}
+
 pub struct StoppedManager;
 
 impl Drop for StoppedManager {
