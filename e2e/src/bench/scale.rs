@@ -114,27 +114,27 @@ async fn stand_in_for_cluster_api(cloud: &Simulator, projects: usize) -> Vec<Nam
 pub async fn run(configuration: &str, binary: &str, size: usize) {
     let (mut provider, cloud) = (Provider::deploy(configuration, binary).await, &*Simulator::start(PACE).await);
     let namespaces = &stand_in_for_cluster_api(cloud, size.div_ceil(EACH)).await;
-    // Each next cluster is in another project.
-    let cluster = |index: usize| (&namespaces[index % namespaces.len()], format!("c{}", index % size));
-    let mut machines = size * EACH;
+    // A fleet grows in ten projects at a time, so that each project sees the same load at any size.
+    let clusters: Vec<(&Namespace, String)> = namespaces
+        .chunks(EACH)
+        .flat_map(|group| (0..EACH).flat_map(move |index| group.iter().map(move |it| (it, format!("c{index}")))))
+        .collect();
+    let (size, mut machines) = (clusters.len(), clusters.len() * EACH);
     println!("{size} clusters and {machines} machines in {} projects", namespaces.len());
 
     let meter = Meter::new(cloud, &provider);
-    for_all((0..size).map(cluster), async |(namespace, name)| create_cluster(namespace, &name).await).await;
+    for_all(clusters.iter(), async |(namespace, name)| create_cluster(namespace, name).await).await;
     ready(cloud, namespaces, OSC, ("floatingips", size)).await;
     let done = json!({"initialization": {"infrastructureProvisioned": true}});
-    for_all((0..size).map(cluster), async |(namespace, name)| {
-        namespace.patch_status(CLUSTER, &name, done.clone()).await
-    })
-    .await;
+    for_all(clusters.iter(), async |(namespace, name)| namespace.patch_status(CLUSTER, name, done.clone()).await).await;
     meter.print("Clusters", &provider);
 
-    let add = async |index: usize| {
-        let (namespace, name) = cluster(index % size);
-        (namespace, create_machine(namespace, &name, &format!("m{index}")).await)
-    };
     let meter = Meter::new(cloud, &provider);
-    for_all(0..machines, async |index| _ = add(index).await).await;
+    let places = clusters.chunks(EACH * EACH).flat_map(|group| std::iter::repeat_n(group, EACH).flatten());
+    for_all(places.enumerate(), async |(index, (namespace, cluster))| {
+        create_machine(namespace, cluster, &format!("m{index}")).await;
+    })
+    .await;
     ready(cloud, namespaces, OSM, ("servers", machines)).await;
     meter.print("Machines", &provider);
 
@@ -146,10 +146,10 @@ pub async fn run(configuration: &str, binary: &str, size: usize) {
     meter.print("A quiet minute", &provider);
 
     let mut delays = Vec::new();
-    for index in machines..machines + SAMPLES {
-        let (namespace, sent) = add(index).await;
+    for (index, (namespace, cluster)) in clusters.iter().cycle().take(SAMPLES).enumerate() {
+        let sent = create_machine(namespace, cluster, &format!("new{index}")).await;
         let port =
-            until("the port", async || cloud.port_created(&namespace.name, &format!("m{index}-0")).ok_or(())).await;
+            until("the port", async || cloud.port_created(&namespace.name, &format!("new{index}-0")).ok_or(())).await;
         delays.push(port - sent);
     }
     machines += SAMPLES;
