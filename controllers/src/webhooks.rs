@@ -36,7 +36,12 @@ async fn conversion(Json(mut review): Json<Value>) -> Json<Value> {
     let objects =
         review.pointer_mut("/request/objects").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
     let wanted = review["request"]["desiredAPIVersion"].as_str().unwrap_or_default();
-    let response = match objects.into_iter().map(|object| convert(object, wanted)).collect::<Result<Vec<_>, _>>() {
+    let converted = objects.into_iter().map(|mut object| {
+        // They are most of an object, and the API server puts its own back.
+        object.get_mut("metadata").and_then(Value::as_object_mut).and_then(|meta| meta.remove("managedFields"));
+        convert(object, wanted)
+    });
+    let response = match converted.collect::<Result<Vec<_>, _>>() {
         Ok(objects) => json!({"result": {"status": "Success"}, "convertedObjects": objects}),
         Err(message) => json!({"result": {"status": "Failure", "message": message}}),
     };

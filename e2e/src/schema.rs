@@ -48,7 +48,12 @@ async fn v1beta1_is_served_validated_and_stored_without_loss() {
     namespace.create(v1beta1(OSM), "x", json!({"spec": spec})).await;
     let new = namespace.patch(OSM, "x", json!({"metadata": {"labels": {"seen": "yes"}}})).await;
     assert_has(&new["spec"], json!({"flavor": {"id": "id"}, "ports": [{"enablePortSecurity": false}]}));
-    assert_eq!(namespace.get(v1beta1(OSM), "x").await["spec"], spec);
+    let old = namespace.get(v1beta1(OSM), "x").await;
+    assert_eq!(old["spec"], spec);
+    // The webhook's answer leaves them out.
+    assert!(
+        items(&old["metadata"]["managedFields"]).iter().any(|it| it["fieldsV1"]["f:spec"]["f:flavorID"].is_object())
+    );
     let refusal = namespace.try_patch(v1beta1(OSM), "x", json!({"spec": {"flavorID": "other"}})).await.unwrap_err();
     assert!(refusal.contains("spec.flavor.id: cannot be changed"), "{refusal}");
 }
