@@ -18,7 +18,8 @@ type Slot = Arc<tokio::sync::Mutex<Option<Answer>>>;
 struct Answer {
     began: Instant,
     ended: Instant,
-    items: Result<Vec<Value>>,
+    /// As JSON text, which takes a fifth of the memory of its values.
+    items: Result<Box<str>>,
 }
 
 pub(crate) struct Lookups {
@@ -52,7 +53,7 @@ impl Lookups {
             }
         }
         let began = Instant::now();
-        let items = client.list(query).await;
+        let items = client.list(query).await.map(|items| Value::Array(items).to_string().into());
         slot.insert(Answer { began, ended: Instant::now(), items }).read(query)
     }
 
@@ -73,7 +74,7 @@ impl Lookups {
 
 impl Answer {
     fn read<T: DeserializeOwned>(&self, query: &Query) -> Result<Vec<T>> {
-        let read = |item| T::deserialize(item).map_err(|problem| Error::unreadable(query.collection.plural, problem));
-        self.items.as_ref().map_err(Error::clone)?.iter().map(read).collect()
+        let text = self.items.as_ref().map_err(Error::clone)?;
+        serde_json::from_str(text).map_err(|problem| Error::unreadable(query.collection.plural, problem))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use reqwest::Method;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::catalog::Service::Compute;
 use crate::client::Client;
@@ -50,11 +50,16 @@ pub struct Server {
     pub metadata: BTreeMap<String, String>,
     #[serde(deserialize_with = "or_default")]
     pub tags: Vec<String>,
-    /// By network name.
-    #[serde(deserialize_with = "or_default")]
-    pub addresses: BTreeMap<String, Vec<Address>>,
+    /// Those of each network, in the order of the networks' names.
+    #[serde(deserialize_with = "without_names")]
+    pub addresses: Vec<Vec<Address>>,
     pub key_name: Option<String>,
     pub fault: Option<Fault>,
+}
+
+/// A map for every server would take more memory than the addresses in it.
+fn without_names<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Vec<Vec<Address>>, D::Error> {
+    Ok(or_default::<D, BTreeMap<String, _>>(input)?.into_values().collect())
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]

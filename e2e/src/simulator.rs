@@ -74,10 +74,7 @@ async fn behaves_as_openstack(clouds_yaml: &str) {
     };
     let running = until("both to build", async || check(seen().await, are_active)).await.0.unwrap();
     let bound = client.get::<Port>(PORTS, &port).await.unwrap().unwrap();
-    assert_eq!(
-        (&bound.device_id, &bound.fixed_ips[0].ip_address),
-        (&server, &running.addresses.values().next().unwrap()[0].addr)
-    );
+    assert_eq!((&bound.device_id, &bound.fixed_ips[0].ip_address), (&server, &running.addresses[0][0].addr));
     let listeners: Vec<Listener> = client.list(&LISTENERS.list().filter("load_balancer_id", balancer)).await.unwrap();
     let pools: Vec<Pool> = client.list(&POOLS.list().filter("loadbalancer_id", balancer)).await.unwrap();
     assert!(listeners[0].default_pool_id.as_ref() == Some(&pools[0].id) && pools[0].healthmonitor_id.is_some());

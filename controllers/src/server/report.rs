@@ -41,7 +41,7 @@ pub fn show_floating_ip(addresses: &mut Vec<Address>, floating: Option<String>) 
 /// Networks by name, IPv4 before IPv6, and last the server's name.
 fn addresses(server: &Server) -> Vec<Address> {
     let mut all = Vec::new();
-    for network in server.addresses.values() {
+    for network in &server.addresses {
         let (v6, v4): (Vec<_>, Vec<_>) = network.iter().partition(|address| address.addr.contains(':'));
         for address in v4.into_iter().chain(v6) {
             let kind = if address.kind.as_deref() == Some("floating") { "ExternalIP" } else { "InternalIP" };
