@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use capo_api::validate::OWNER_METADATA_KEY;
-use capo_cloud::{Cause, Project, Query, Resource, cinder, designate, neutron, nova, octavia};
+use capo_cloud::{Project, Query, Resource, cinder, designate, neutron, nova, octavia};
 use serde_json::Value;
 
 use crate::reconcile::Mark;
@@ -39,12 +39,8 @@ pub async fn read(project: &Project) -> Result<Vec<Item>> {
 }
 
 async fn list(project: &Project, query: &Query) -> Result<Vec<Item>> {
-    let all: Vec<Value> = match project.client.list(query).await {
-        Err(error) if matches!(error.cause, Cause::Unsupported | Cause::NotFound) || error.status == Some(403) => {
-            Vec::new()
-        }
-        listed => listed.map_err(|error| anyhow!("cannot list {}: {error}", query.collection.plural))?,
-    };
+    let all = project.client.list_if_offered(query).await;
+    let all = all.map_err(|error| anyhow!("cannot list {}: {error}", query.collection.plural))?;
     let item = |fields: Value| {
         let first = |keys: &[&str]| keys.iter().find_map(|key| fields[key].as_str()).unwrap_or_default();
         let marked = [

@@ -1,7 +1,7 @@
 //! What is still in a project.
 
 use capo_api::condition::Reason;
-use capo_cloud::{Cause, Query, cinder, designate, glance, neutron, nova, octavia};
+use capo_cloud::{Query, cinder, designate, glance, neutron, nova, octavia};
 use serde_json::Value;
 
 use crate::reconcile::{Halt, Step, each};
@@ -36,14 +36,8 @@ pub async fn require_none(scope: &Scope<'_>) -> Step {
 
 async fn list(scope: &Scope<'_>, query: &Query) -> Step<Vec<String>> {
     let collection = query.collection;
-    let items: Vec<Value> = match scope.project.client.list(query).await {
-        Ok(items) => items,
-        // A user who may not list them could not create them either.
-        Err(error) if matches!(error.cause, Cause::Unsupported | Cause::NotFound) || error.status == Some(403) => {
-            Vec::new()
-        }
-        Err(error) => return Err(Halt::cloud(format_args!("list {}", collection.plural), &error)),
-    };
+    let items = scope.project.client.list_if_offered(query).await;
+    let items = items.map_err(|error| Halt::cloud(format_args!("list {}", collection.plural), &error))?;
     // Neutron makes this group unasked, and lets only an administrator delete it.
     let counts = |item: &&Value| collection != neutron::SECURITY_GROUPS || item["name"] != "default";
     let describe = |item: &Value| {
