@@ -8,8 +8,8 @@ use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, Patc
 use kube::{Api, Client};
 use serde_json::{Value, json};
 
+use crate::objects::is_name;
 use crate::reconcile::{Entry, Halt, Pass, Step};
-use crate::secrets::is_name;
 
 /// Not the name of our other writes, whose fields an apply would otherwise take away.
 const FIELD_MANAGER: &str = "capo-rs-generator";

@@ -1,4 +1,4 @@
-//! Writes to objects other than the one that a pass is about.
+//! Reads and writes objects other than the one that a pass is about.
 
 use std::fmt::Debug;
 
@@ -17,6 +17,12 @@ impl<K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned> Stored fo
 
 pub fn patch_params() -> PatchParams {
     PatchParams { field_manager: Some(FIELD_MANAGER.into()), ..PatchParams::default() }
+}
+
+/// The Kubernetes client puts a name into the URL as it is, so anything else must not reach it.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.')
 }
 
 pub fn has_finalizer(meta: &ObjectMeta, name: &str) -> bool {

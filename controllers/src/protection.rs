@@ -13,9 +13,8 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use crate::context::Context;
-use crate::objects::{has_finalizer, set_finalizer};
+use crate::objects::{has_finalizer, is_name, set_finalizer};
 use crate::reconcile::{Halt, Kind, Record, Retry, Step};
-use crate::secrets::is_name;
 use crate::store::{Stores, neighbour};
 
 const FINALIZER: &str = "capo-rs.cluster.x-k8s.io/credentials";

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use crate::context::Wake;
-use crate::objects;
+use crate::objects::{self, is_name};
 use crate::reconcile::{Halt, Pass, Step};
 
 pub type Data = BTreeMap<String, ByteString>;
@@ -127,10 +127,4 @@ impl Cached {
     fn wake_users(self) {
         self.users.values().filter_map(Weak::upgrade).for_each(|wake| wake());
     }
-}
-
-/// The Kubernetes client puts a name into the URL as it is, so anything else must not reach it.
-pub fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.')
 }

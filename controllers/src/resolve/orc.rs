@@ -6,8 +6,8 @@ use capo_api::condition::Reason;
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 
+use crate::objects::is_name;
 use crate::reconcile::{Halt, Pass, Step};
-use crate::secrets::is_name;
 
 const LOOK_AGAIN: Duration = Duration::from_secs(10);
 
