@@ -14,6 +14,7 @@ mod objects;
 pub mod operator;
 mod pool;
 mod protection;
+mod raw;
 mod reconcile;
 mod region;
 mod remediation;

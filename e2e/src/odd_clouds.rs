@@ -104,7 +104,7 @@ async fn nonsense_from_a_cloud_or_in_an_object_stops_only_its_own_cluster() {
     let health = json!({"health": {"state": "", "unhealthyMachines": 0, "repairs": [repair]}});
     t.patch_status(OSC, "unreadable", health).await;
     let is_logged =
-        |log: &String| log.lines().any(|line| line.contains("cannot read the object") && line.contains(&t.name));
+        |log: &String| log.lines().any(|line| line.contains("cannot read the OpenStack") && line.contains(&t.name));
     until("the complaint", async || check(is_logged(&lab::log("capo")), |logged| *logged)).await;
 
     other.cluster("c", json!({})).await;

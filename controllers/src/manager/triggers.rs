@@ -7,8 +7,6 @@ use capo_api::{
     OpenStackMachineTemplate, OpenStackRegion, OpenStackRemediation, OpenStackServer,
 };
 use futures::future::OptionFuture;
-use kube::core::NamespaceResourceScope;
-use kube::{Api, Client, Resource};
 use tokio_util::sync::CancellationToken;
 
 use super::Options;
@@ -31,13 +29,6 @@ pub struct Queues {
     floating_pools: Queue<OpenStackFloatingIPPool>,
 }
 
-fn api<K: Resource<DynamicType = (), Scope = NamespaceResourceScope>>(
-    client: &Client,
-    namespace: Option<&str>,
-) -> Api<K> {
-    namespace.map_or_else(|| Api::all(client.clone()), |namespace| Api::namespaced(client.clone(), namespace))
-}
-
 impl Queues {
     /// Starts the watches, and returns once all are in sync.
     pub async fn watch(writers: Writers, context: &Arc<Context>, namespace: Option<&str>) -> Self {
@@ -54,25 +45,25 @@ impl Queues {
             ip_pools: queues.ip_pools.waker.clone(),
             floating_pools: queues.floating_pools.waker.clone(),
         };
-        let client = &context.client;
+        let (watched, everywhere) = ((&context.client, namespace), (&context.client, None));
         futures::future::join_all([
-            follow(api(client, namespace), writers.clusters, wakers.on(Wakers::cluster)),
-            follow(api(client, namespace), writers.machines, wakers.on(Wakers::machine)),
-            follow(api(client, namespace), writers.deployments, wakers.on(Wakers::deployment)),
-            follow(api(client, namespace), writers.claims, wakers.on(Wakers::claim)),
-            follow(api(client, namespace), writers.addresses, wakers.on(Wakers::address)),
-            follow(api(client, namespace), writers.openstack_clusters, wakers.on(Wakers::openstack_cluster)),
-            follow(api(client, namespace), writers.openstack_machines, wakers.on(Wakers::openstack_machine)),
-            follow(api(client, namespace), writers.templates, wakers.on(Wakers::template)),
-            follow(api(client, namespace), writers.servers, wakers.on(Wakers::server)),
-            follow(api(client, namespace), writers.blueprints, wakers.on(Wakers::blueprint)),
-            follow(api(client, namespace), writers.remediations, wakers.on(Wakers::remediation)),
-            follow(api(client, namespace), writers.ip_pools, wakers.on(Wakers::ip_pool)),
-            follow(api(client, namespace), writers.floating_pools, wakers.on(Wakers::floating_pool)),
-            follow(Api::all(client.clone()), writers.identities, wakers.on(Wakers::identity)),
-            follow(Api::all(client.clone()), writers.regions, wakers.on(Wakers::region)),
-            follow(Api::all(client.clone()), writers.namespaces, wakers.on(Wakers::namespace)),
-            follow_secrets(api(client, namespace), context.clone()),
+            follow(watched, writers.clusters, wakers.on(Wakers::cluster)),
+            follow(watched, writers.machines, wakers.on(Wakers::machine)),
+            follow(watched, writers.deployments, wakers.on(Wakers::deployment)),
+            follow(watched, writers.claims, wakers.on(Wakers::claim)),
+            follow(watched, writers.addresses, wakers.on(Wakers::address)),
+            follow(watched, writers.openstack_clusters, wakers.on(Wakers::openstack_cluster)),
+            follow(watched, writers.openstack_machines, wakers.on(Wakers::openstack_machine)),
+            follow(watched, writers.templates, wakers.on(Wakers::template)),
+            follow(watched, writers.servers, wakers.on(Wakers::server)),
+            follow(watched, writers.blueprints, wakers.on(Wakers::blueprint)),
+            follow(watched, writers.remediations, wakers.on(Wakers::remediation)),
+            follow(watched, writers.ip_pools, wakers.on(Wakers::ip_pool)),
+            follow(watched, writers.floating_pools, wakers.on(Wakers::floating_pool)),
+            follow(everywhere, writers.identities, wakers.on(Wakers::identity)),
+            follow(everywhere, writers.regions, wakers.on(Wakers::region)),
+            follow(everywhere, writers.namespaces, wakers.on(Wakers::namespace)),
+            follow_secrets(context.clone(), namespace),
         ])
         .await;
         queues

@@ -6,27 +6,28 @@ use std::sync::Arc;
 
 use futures::StreamExt;
 use k8s_openapi::api::core::v1::Secret;
-use kube::core::{DeserializeGuard, PartialObjectMeta};
+use kube::core::PartialObjectMeta;
 use kube::runtime::reflector::ObjectRef;
 use kube::runtime::watcher::Event;
 use kube::runtime::{WatchStreamExt, watcher};
-use kube::{Api, Resource, ResourceExt};
+use kube::{Api, Client, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
 use crate::context::Context;
+use crate::objects::Stored;
+use crate::raw::Raw;
 use crate::store::Writer;
 
 /// A page is read whole, and takes many times its size while it is.
 const PAGE: u32 = 100;
 
-pub trait Watched: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static {}
-
-impl<K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static> Watched for K {}
+/// It is told whether the first list is done.
+type Handler<K> = Box<dyn FnMut(Event<K>, bool) + Send>;
 
 /// Calls `changed` with the object before and after, once the store has the change. The first list calls nothing.
-pub fn follow<K: Watched>(
-    api: Api<DeserializeGuard<K>>,
+pub fn follow<K: Stored + Send + Sync>(
+    (client, namespace): (&Client, Option<&str>),
     mut writer: Writer<K>,
     changed: impl Fn(Option<&K>, Option<&K>) + Send + 'static,
 ) -> oneshot::Receiver<()> {
@@ -38,7 +39,9 @@ pub fn follow<K: Watched>(
             changed(before.as_deref(), matches!(event, Event::Apply(_)).then_some(object));
         }
     };
-    events(api, move |event, in_sync| match event {
+    // One object that does not fit our types must not stop the others.
+    let readable = |object: Raw| object.read().inspect_err(|error| tracing::error!("{error}")).ok();
+    let handle = move |event: Event<Raw>, in_sync: bool| match event {
         Event::Init => listed.clear(),
         Event::InitApply(object) => {
             listed.extend(object.uid());
@@ -56,12 +59,15 @@ pub fn follow<K: Watched>(
             let stored = store.get(&reference);
             stored.into_iter().for_each(|object| apply(Event::Delete((*object).clone()), in_sync));
         }
-    })
+    };
+    events(Raw::api::<K>(client, namespace), K::plural(&()).into(), Box::new(handle))
 }
 
 /// Watches metadata only, and keeps none of it.
-pub fn follow_secrets(api: Api<PartialObjectMeta<Secret>>, context: Arc<Context>) -> oneshot::Receiver<()> {
-    events(api, move |event, _| match &event {
+pub fn follow_secrets(context: Arc<Context>, namespace: Option<&str>) -> oneshot::Receiver<()> {
+    let client = context.client.clone();
+    let api = namespace.map_or(Api::all(client.clone()), |namespace| Api::namespaced(client, namespace));
+    let handle = move |event: Event<PartialObjectMeta<Secret>>, _| match &event {
         Event::Apply(secret) | Event::Delete(secret) => {
             context.protection.secret_changed(&secret.metadata, matches!(event, Event::Apply(_)));
             context.secrets.changed(secret.namespace().unwrap_or_default(), secret.name_any());
@@ -72,11 +78,15 @@ pub fn follow_secrets(api: Api<PartialObjectMeta<Secret>>, context: Arc<Context>
             context.secrets.all_changed();
             context.protection.review();
         }
-    })
+    };
+    events(api, "secrets".into(), Box::new(handle))
 }
 
-/// The receiver hears when the first list is done. `handle` is told whether that has happened.
-fn events<K: Watched>(api: Api<K>, mut handle: impl FnMut(Event<K>, bool) + Send + 'static) -> oneshot::Receiver<()> {
+/// The receiver hears when the first list is done.
+fn events<K>(api: Api<K>, plural: String, mut handle: Handler<K>) -> oneshot::Receiver<()>
+where
+    K: Resource + Clone + Debug + DeserializeOwned + Send + 'static,
+{
     let (sender, synced) = oneshot::channel();
     let mut sender = Some(sender);
     tokio::spawn(watcher(api, watcher::Config::default().page_size(PAGE)).default_backoff().for_each(move |event| {
@@ -88,21 +98,9 @@ fn events<K: Watched>(api: Api<K>, mut handle: impl FnMut(Event<K>, bool) + Send
                     _ = sender.send(());
                 }
             }
-            Err(error) => tracing::warn!(%error, "cannot watch {}", K::plural(&())),
+            Err(error) => tracing::warn!(%error, "cannot watch {plural}"),
         }
         std::future::ready(())
     }));
     synced
-}
-
-/// One object that does not fit our types must not stop the others.
-fn readable<K: Watched>(guard: DeserializeGuard<K>) -> Option<K> {
-    let report = |invalid: &kube::core::error_boundary::InvalidObject| {
-        let meta = &invalid.metadata;
-        tracing::error!(kind = %K::kind(&()), namespace = meta.namespace, name = meta.name, "cannot read the object: {invalid}");
-    };
-    let mut object = guard.0.inspect_err(report).ok()?;
-    object.meta_mut().managed_fields = None;
-    object.annotations_mut().remove("kubectl.kubernetes.io/last-applied-configuration");
-    Some(object)
 }

@@ -47,10 +47,10 @@ pub async fn orphans(session: &Session) -> Result<Vec<Orphan>> {
         .await
         .map_err(|error| crate::reconcile::Halt::kubernetes("list OpenStackClusters", &error))?;
     let known = json!([
-        list::<OpenStackCluster>(Api::all(client.clone())).await?,
-        list::<OpenStackMachine>(Api::all(client.clone())).await?,
-        list::<OpenStackServer>(Api::all(client.clone())).await?,
-        list::<OpenStackFloatingIPPool>(Api::all(client.clone())).await?,
+        list::<OpenStackCluster>(client, None).await?,
+        list::<OpenStackMachine>(client, None).await?,
+        list::<OpenStackServer>(client, None).await?,
+        list::<OpenStackFloatingIPPool>(client, None).await?,
     ])
     .to_string();
     // An object that names a resource by its id still needs it, even if it has lost its annotations.

@@ -204,7 +204,6 @@ impl Planner<'_> {
         let detached = self.context.detached.as_ref().context("a plan cannot run in the manager")?;
         for _ in 0..PASSES {
             pass.look_afresh();
-            pass.created.lock().clear();
             let step = object.apply(&pass, cluster, &mut status).await;
             let actions = std::mem::take(&mut *detached.actions.lock());
             idle = if actions.is_empty() { idle + 1 } else { 0 };

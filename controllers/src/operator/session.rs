@@ -8,9 +8,8 @@ use anyhow::{Context as _, Result, anyhow};
 use capo_cloud::rehearsal::Rehearsal;
 use capo_cloud::{Clouds, Credentials, Project, Settings, local};
 use kube::config::{KubeConfigOptions, Kubeconfig};
-use kube::core::{DeserializeGuard, NamespaceResourceScope};
 use kube::runtime::watcher::Event;
-use kube::{Api, Client, Config, Resource};
+use kube::{Api, Client, Config};
 use prometheus::Registry;
 use serde_json::{Value, json};
 
@@ -18,6 +17,7 @@ use super::manifests::Manifest;
 use crate::context::{Context, Detached};
 use crate::manager::Metrics;
 use crate::objects::Stored;
+use crate::raw::Raw;
 use crate::reconcile::{Halt, Kind, Memories, Pass};
 use crate::secrets::Secrets;
 use crate::store::{Writer, Writers};
@@ -64,11 +64,9 @@ fn empty_cluster() -> Client {
 }
 
 /// A kind that is not installed has no objects.
-pub(super) async fn list<K: Stored>(api: Api<DeserializeGuard<K>>) -> Result<Vec<K>> {
-    match api.list(&Default::default()).await {
-        Ok(all) => {
-            all.into_iter().map(|it| it.0.map_err(|error| anyhow!("cannot read a {}: {error}", K::kind(&())))).collect()
-        }
+pub(super) async fn list<K: Stored>(client: &Client, namespace: Option<&str>) -> Result<Vec<K>> {
+    match Raw::api::<K>(client, namespace).list(&Default::default()).await {
+        Ok(all) => all.into_iter().map(|it| it.read().map_err(anyhow::Error::msg)).collect(),
         Err(kube::Error::Api(status)) if status.code == 404 => Ok(Vec::new()),
         Err(error) => {
             Err(Halt::kubernetes(format_args!("list {} in the management cluster", K::plural(&())), &error).into())
@@ -138,12 +136,8 @@ impl Session {
         anyhow::ensure!(capo_api::validate::is_object_name(namespace), "{namespace:?} is no name for a namespace");
         let (client, mut writers, registry) =
             (self.client.clone().unwrap_or_else(empty_cluster), Writers::default(), Registry::new());
-        async fn load<K: Stored + Resource<Scope = NamespaceResourceScope>>(
-            writer: &mut Writer<K>,
-            client: &Client,
-            namespace: &str,
-        ) -> Result<()> {
-            list(Api::namespaced(client.clone(), namespace)).await.map(|all| fill(writer, all))
+        async fn load<K: Stored>(writer: &mut Writer<K>, client: &Client, namespace: &str) -> Result<()> {
+            list(client, Some(namespace)).await.map(|all| fill(writer, all))
         }
         tokio::try_join!(
             load(&mut writers.clusters, &client, namespace),
@@ -157,8 +151,8 @@ impl Session {
             load(&mut writers.addresses, &client, namespace),
         )?;
         // A tenant may not read these, and needs them only if an identity is shared.
-        fill(&mut writers.identities, list(Api::all(client.clone())).await.unwrap_or_default());
-        fill(&mut writers.regions, list(Api::all(client.clone())).await.unwrap_or_default());
+        fill(&mut writers.identities, list(&client, None).await.unwrap_or_default());
+        fill(&mut writers.regions, list(&client, None).await.unwrap_or_default());
         fill(
             &mut writers.namespaces,
             Api::<k8s_openapi::api::core::v1::Namespace>::all(client.clone())
@@ -226,5 +220,5 @@ pub(super) fn as_applied<K: Stored + serde::Serialize>(wanted: &Value, namespace
     }
     (object["metadata"]["name"], object["metadata"]["namespace"]) =
         (wanted["metadata"]["name"].clone(), namespace.into());
-    Ok(serde_json::from_value(object)?)
+    Ok(K::deserialize(&object)?)
 }

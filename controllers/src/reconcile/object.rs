@@ -2,18 +2,19 @@
 
 use capo_api::annotation::{OWNER_ID, RECORD};
 use capo_api::capi;
-use kube::api::{ApiResource, DynamicObject, ObjectMeta, Patch};
+use kube::api::{ObjectMeta, Patch};
 use kube::{Api, Client};
 use serde_json::{Value, json};
 
 use super::Kind;
 use super::step::{Halt, Step};
 use crate::objects::patch_params as params;
+use crate::raw::Raw;
 
 const ATTEMPTS: usize = 5;
 
 pub struct Object {
-    api: Api<DynamicObject>,
+    api: Api<Raw>,
     name: String,
     /// As of our last read or write.
     pub meta: ObjectMeta,
@@ -31,13 +32,9 @@ pub enum Guard {
 }
 
 impl Object {
-    pub fn new<K: Kind>(object: &K, client: Client) -> Self {
+    pub fn new<K: Kind>(object: &K, client: &Client) -> Self {
         let meta = object.meta().clone();
-        let kind = ApiResource::erase::<K>(&());
-        let api = match &meta.namespace {
-            Some(namespace) => Api::namespaced_with(client, namespace, &kind),
-            None => Api::all_with(client, &kind),
-        };
+        let api = Raw::api::<K>(client, meta.namespace.as_deref());
         Self { api, name: meta.name.clone().unwrap_or_default(), generation: meta.generation, meta }
     }
 
@@ -89,7 +86,7 @@ impl Object {
                 Err(error) => return Err(failed("write the status", &error)),
             }
             let now = self.api.get(&self.name).await.map_err(|error| failed("read the object", &error))?;
-            if now.metadata.uid != self.meta.uid || !as_seen(&now.data["status"]) {
+            if now.metadata.uid != self.meta.uid || !as_seen(&now.status) {
                 break;
             }
             version = now.metadata.resource_version;

@@ -76,7 +76,7 @@ impl Pass {
             tags: Mutex::default(),
             created: Mutex::default(),
             memory: context.memories.of(object, wake),
-            object: Object::new(object, context.client.clone()).into(),
+            object: Object::new(object, &context.client).into(),
             parts: Mutex::default(),
             watchers: Mutex::default(),
             recheck: Mutex::new(Duration::MAX),
@@ -108,8 +108,9 @@ impl Pass {
         self.context.detached.is_some()
     }
 
-    /// Trusts no list from before now.
+    /// Trusts no list from before now, and takes nothing to be new.
     pub fn look_afresh(&self) {
+        self.created.lock().clear();
         self.memory.lock().look_afresh();
     }
 
@@ -117,7 +118,7 @@ impl Pass {
     pub async fn config_map(&self, name: &str) -> Step<Option<ConfigMap>> {
         let mut given = self.context.detached.iter().flat_map(|detached| &detached.config_maps);
         match given.find(|it| it.name_any() == name).cloned() {
-            None if crate::secrets::is_name(name) => crate::objects::get(&self.api(), name).await,
+            None if crate::objects::is_name(name) => crate::objects::get(&self.api(), name).await,
             given => Ok(given),
         }
     }
