@@ -168,6 +168,12 @@ pub struct ChannelReference {
     pub key: Option<String>,
 }
 
+impl ChannelReference {
+    pub fn key(&self) -> &str {
+        crate::given(&self.key).unwrap_or("channel.yaml")
+    }
+}
+
 /// A change to generated objects. It has `merge`, `json`, or both.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]

@@ -4,14 +4,14 @@ use capo_api::blueprint::BlueprintSpec;
 use capo_api::blueprint::status::BlueprintStatus;
 use capo_api::condition::Reason;
 use capo_api::validate::Findings;
-use capo_api::{given, version};
+use capo_api::version;
 use capo_render::channel::Channel;
 
 use crate::reconcile::{Halt, Pass, Step};
 
 pub async fn read(pass: &Pass, spec: &BlueprintSpec) -> Step<Option<Channel>> {
     let Some(reference) = &spec.channel else { return Ok(None) };
-    let (name, key) = (&reference.config_map, given(&reference.key).unwrap_or("channel.yaml"));
+    let (name, key) = (&reference.config_map, reference.key());
     let fail = |reason, cause: &str| Halt::needs_user(reason, format!("spec.channel: ConfigMap {name} {cause}"));
     let object = pass.config_map(name).await?.ok_or_else(|| fail(Reason::ReferenceNotFound, "does not exist"))?;
     let text = object

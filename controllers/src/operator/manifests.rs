@@ -2,15 +2,14 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::*;
+use capo_api::GROUP;
 use capo_api::convert::{self, Kind};
 use capo_api::validate::{self, Findings};
-use capo_api::{GROUP, OpenStackBlueprint, given};
-use capo_render::blueprint::{Facts, Rendered};
-use capo_render::channel::Channel;
 use k8s_openapi::ByteString;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+pub use super::render::render;
 use crate::secrets::Data;
 
 pub const SIZE_LIMIT: usize = 4 << 20;
@@ -152,41 +151,4 @@ pub(super) fn find<'a>(all: &'a [Manifest], beside: &Manifest, kind: &str, name:
     all.iter().find(|it| {
         it.kind() == kind && it.name() == name && (it.namespace() == beside.namespace() || it.namespace().is_none())
     })
-}
-
-/// The objects of every blueprint, with no cloud and no Kubernetes.
-pub fn render(all: &[Manifest]) -> Result<Vec<Value>> {
-    let mut objects = Vec::new();
-    for manifest in all.iter().filter(|it| it.kind() == "OpenStackBlueprint") {
-        let mut rendered = render_one(all, manifest).with_context(|| manifest.title())?;
-        if let Some(namespace) = manifest.namespace() {
-            rendered.objects_mut().for_each(|object| object["metadata"]["namespace"] = namespace.into());
-        }
-        objects.extend(rendered.objects().cloned());
-    }
-    if objects.is_empty() {
-        bail!("there is no OpenStackBlueprint to render");
-    }
-    Ok(objects)
-}
-
-fn render_one(all: &[Manifest], manifest: &Manifest) -> Result<Rendered> {
-    let spec = manifest
-        .typed::<OpenStackBlueprint>()
-        .map_err(|error| {
-            anyhow!("{}", error.root_cause().to_string().trim_start_matches(&format!("{}: ", manifest.title())))
-        })?
-        .spec;
-    let mut channel = None;
-    if let Some(reference) = &spec.channel {
-        let (name, key) = (&reference.config_map, given(&reference.key).unwrap_or("channel.yaml"));
-        let text = find(all, manifest, "ConfigMap", name).and_then(|it| it.object["data"][key].as_str());
-        let text =
-            text.with_context(|| format!("spec.channel: give ConfigMap {name}, with the key {key}, in another -f"))?;
-        channel = Some(Channel::parse(text).map_err(|cause| anyhow!("spec.channel: {cause}"))?);
-    }
-    let facts = Facts::new(&spec.cluster_spec(), None);
-    let rendered = capo_render::blueprint::render(manifest.name(), &spec, &facts, channel.as_ref())
-        .map_err(|found| anyhow!("{found}"))?;
-    facts.lack(&spec).map_or(Ok(rendered), |lack| Err(anyhow!("{lack}; to render offline, give it in the spec")))
 }

@@ -6,6 +6,7 @@ pub mod manifests;
 mod new;
 mod orphans;
 mod plan;
+mod render;
 mod rollouts;
 mod session;
 mod status;

@@ -43,7 +43,7 @@ async fn live(context: &Context, namespace: &str, wanted: &Value) -> Result<Opti
     let (key, (group, version)) =
         (Key::of(wanted), wanted["apiVersion"].as_str().and_then(|text| text.split_once('/')).unwrap_or_default());
     anyhow::ensure!(
-        [&*key.name, group, version].into_iter().all(crate::secrets::is_name),
+        [&*key.name, group, version].into_iter().all(crate::objects::is_name),
         "{} {:?} has no usable name or apiVersion",
         key.kind,
         key.name
