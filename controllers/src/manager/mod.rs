@@ -5,6 +5,7 @@ mod leader;
 mod metrics;
 mod migrate;
 mod options;
+mod pacer;
 mod queue;
 mod retired;
 mod servers;

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use capo_api::condition::{self, Truth};
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::{FutureExt, StreamExt};
 use kube::ResourceExt;
@@ -13,8 +14,9 @@ use tokio::task::JoinError;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
+use super::pacer::Pacer;
 use crate::context::Context;
-use crate::reconcile::{Kind, reconcile};
+use crate::reconcile::{Kind, Status, reconcile};
 
 const AFTER_PANIC: Duration = Duration::from_secs(60);
 
@@ -47,10 +49,14 @@ impl<K: Kind> Default for Queue<K> {
 impl<K: Kind> Queue<K> {
     /// Runs a pass for every object, and more as they are woken, until `stop`. Then it lets those under way finish.
     pub async fn run(self, context: &Arc<Context>, store: &Store<K>, stop: &CancellationToken) {
-        store.state().iter().for_each(|object| self.waker.wake(object));
-        let latest = store.clone();
-        let pass = move |object: Arc<K>, context: Arc<Context>| {
-            let (waker, reference) = (self.waker.clone(), ObjectRef::from_obj(&*object));
+        let (Self { waker, woken }, pacer) = (self, Arc::new(Pacer::new()));
+        let (settled, busy): (Vec<_>, Vec<_>) = store.state().into_iter().partition(|object| is_settled(&**object));
+        busy.into_iter().for_each(|object| waker.wake(&object));
+        let settled = settled.into_iter().map(|object| ObjectRef::from_obj(&*object));
+        let recheck = pacer.run(settled, |reference| waker.send(reference));
+
+        let pass = |object: Arc<K>, context: Arc<Context>| {
+            let (waker, pacer, reference) = (waker.clone(), pacer.clone(), ObjectRef::from_obj(&*object));
             let span = tracing::info_span!(
                 parent: None,
                 "pass",
@@ -58,7 +64,7 @@ impl<K: Kind> Queue<K> {
                 namespace = object.namespace(),
                 name = object.name_any()
             );
-            let (latest, name) = (latest.clone(), object.name_any());
+            let (latest, name) = (store.clone(), object.name_any());
             let cluster =
                 format!("{}/{}", object.namespace().unwrap_or_default(), object.cluster_name().unwrap_or(&name));
             let admitted = async move {
@@ -67,7 +73,9 @@ impl<K: Kind> Queue<K> {
                     let reference = reference.clone();
                     reconcile(object, context.clone(), Arc::new(move || waker.send(reference.clone()))).await
                 };
-                context.gate.run(&cluster, pass).await
+                let next = context.gate.run(&cluster, pass).await;
+                pacer.ended(&reference);
+                next
             };
             // Its own task, so that a panic ends this pass and nothing else.
             let task = tokio::spawn(admitted.instrument(span));
@@ -77,7 +85,16 @@ impl<K: Kind> Queue<K> {
             tracing::error!(%error, name = object.name_any(), "a pass panicked");
             Action::requeue(AFTER_PANIC)
         };
-        let woken = self.woken.map(Ok::<_, Infallible>).take_until(stop.clone().cancelled_owned());
-        applier(pass, after_panic, context.clone(), store.clone(), woken, Config::default()).count().await;
+        let woken = woken.map(Ok::<_, Infallible>).take_until(stop.clone().cancelled_owned());
+        let passes = applier(pass, after_panic, context.clone(), store.clone(), woken, Config::default());
+        tokio::join!(passes.count(), stop.run_until_cancelled(recheck));
     }
+}
+
+/// Whether its last pass left nothing to do, so that nobody waits for the next.
+fn is_settled<K: Kind>(object: &K) -> bool {
+    let (meta, mut status) = (object.meta(), object.current_status().cloned().unwrap_or_default());
+    let ready = condition::get(status.conditions(), condition::READY);
+    meta.deletion_timestamp.is_none()
+        && ready.is_some_and(|ready| ready.status == Truth::True && ready.observed_generation == meta.generation)
 }
