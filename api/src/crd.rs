@@ -17,7 +17,6 @@ const CLUSTER: &str = r".metadata.labels.cluster\.x-k8s\.io/cluster-name";
 const READY: &str = r#".status.conditions[?(@.type=="Ready")].status"#;
 const REASON: &str = r#".status.conditions[?(@.type=="Ready")].reason"#;
 const MESSAGE: &str = r#".status.conditions[?(@.type=="Ready")].message"#;
-
 const ADDRESS: &str = r#".status.addresses[?(@.type=="InternalIP")].address"#;
 
 pub fn all() -> serde_json::Result<Vec<CustomResourceDefinition>> {
@@ -117,7 +116,6 @@ fn define<K: CustomResourceExt>(columns: &[(&str, &str)], wide: &[(&str, &str)])
     all.extend(wide.iter().map(|entry| column(entry, "string", Some(1))));
 
     let mut crd = K::crd();
-
     for version in &mut crd.spec.versions {
         version.additional_printer_columns = Some(all.clone());
         if let Some(schema) = version.schema.as_mut().and_then(|schema| schema.open_api_v3_schema.as_mut()) {

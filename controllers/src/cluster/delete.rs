@@ -1,11 +1,5 @@
 //! Deletes a cluster's resources in dependency order, from marks and recorded ids alone.
 
-use super::cleanup::Workload;
-use super::{Names, bastion, blockers, dns, floating, ssh_key};
-use crate::reconcile::{Halt, Kind, Pass, Step, all, each, then};
-use crate::region::Tenancy;
-use crate::resources::{Scope, router};
-use crate::store::members;
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::Reason;
 use capo_api::lifecycle::Type;
@@ -15,6 +9,13 @@ use capo_cloud::nova::ServerGroup;
 use capo_cloud::octavia::LoadBalancer;
 use capo_cloud::{Instant, Resource};
 use futures::FutureExt;
+
+use super::cleanup::Workload;
+use super::{Names, bastion, blockers, dns, floating, ssh_key};
+use crate::reconcile::{Halt, Kind, Pass, Step, all, each, then};
+use crate::region::Tenancy;
+use crate::resources::{Scope, router};
+use crate::store::members;
 
 /// The ids in status that name resources the spec has us manage. The others were only looked up.
 #[derive(Default, PartialEq)]

@@ -20,7 +20,6 @@ pub async fn join(
     scope: &Scope<'_>,
     machine: &str,
     infrastructure: &OpenStackCluster,
-
     running: &Running,
     addresses: &mut Vec<Address>,
 ) -> Step {

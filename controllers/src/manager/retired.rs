@@ -29,7 +29,7 @@ pub struct Retired {
 impl Retired {
     pub fn warn(&self) {
         let (workers, kubernetes) =
-            ("passes are limited by --openstack-qps alone", "the API server's own fairness applies");
+            ("there is no pool of workers; --openstack-qps sets the pace", "the API server's own fairness applies");
         for (value, flag, why) in [
             (&self.openstackcluster_concurrency, "openstackcluster-concurrency", workers),
             (&self.openstackmachine_concurrency, "openstackmachine-concurrency", workers),

@@ -98,14 +98,12 @@ impl<'a> Ledger<'a> {
         let claimed: BTreeSet<String> = self.claims.iter().map(|claim| claim.name_any()).collect();
         for (_, name) in self.leases() {
             let timer = format!("{LEASE}/{name}");
-            if claimed.contains(&name) || !self.is_orphan(&name, &timer).await? {
-                if claimed.contains(&name) {
-                    self.pass.reset_timer(&timer);
-                }
-                continue;
+            if claimed.contains(&name) {
+                self.pass.reset_timer(&timer);
+            } else if self.is_orphan(&name, &timer).await? {
+                self.release(&name).await?;
+                self.pass.reset_timer(&timer);
             }
-            self.release(&name).await?;
-            self.pass.reset_timer(&timer);
         }
         Ok(())
     }

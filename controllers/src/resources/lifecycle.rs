@@ -291,5 +291,5 @@ impl Scope<'_> {
 /// Nova answers a create with little more than the id, so the request fills in the rest.
 fn created<T: Owned>(mut asked: Value, answered: &Value) -> Option<T> {
     asked.as_object_mut()?.extend(answered.as_object()?.clone());
-    serde_json::from_value::<T>(asked).ok().filter(|created| !created.id().is_empty())
+    T::deserialize(&asked).ok().filter(|created| !created.id().is_empty())
 }

@@ -24,7 +24,6 @@ pub struct WantedServer<'a> {
     pub volumes: &'a [Arc<Volume>],
     pub zone: Option<&'a str>,
     pub port_ids: Vec<String>,
-
     /// In base64.
     pub user_data: Option<String>,
     /// An older Nova gets the tags once the server runs.

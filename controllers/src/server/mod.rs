@@ -109,7 +109,6 @@ impl Instance<'_> {
             volumes: &volumes,
             zone: self.zone,
             port_ids: ports.iter().map(|port| port.id.clone()).collect(),
-
             user_data,
             tags_in_create,
         };
