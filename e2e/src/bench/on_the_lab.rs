@@ -61,9 +61,7 @@ async fn phase(t: &Tenant, name: &str, aftermath: Duration, work: impl Future<Ou
     let (calls, mut kinds) = (t.proxy.calls(), BTreeMap::<String, usize>::new());
     t.proxy.forget_calls();
     for call in &calls {
-        let words: Vec<&str> = call.path.split('?').next().unwrap().split('/').skip(2).collect();
-        let words: Vec<&str> = words.into_iter().map(|word| if word.len() == 36 { "ID" } else { word }).collect();
-        *kinds.entry(format!("{} {}", call.method, words.join("/"))).or_default() += 1;
+        *kinds.entry(request_kind(&call.method, &call.path)).or_default() += 1;
     }
     println!("{name:<12}{:>5} requests {took:>6.1} s", calls.len());
     eprintln!("  {kinds:?}");

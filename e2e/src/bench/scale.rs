@@ -1,5 +1,6 @@
 //! A fleet on the simulator and a real API server. The benchmark plays Cluster API's part.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use futures::{StreamExt, stream};
@@ -81,16 +82,19 @@ impl<'a> Meter<'a> {
 
     fn print(self, name: &str, provider: &Provider) {
         let ((began, before, writes, cpu), now) = (self.start, self.cloud.counts());
+        let more = now.requests.iter().map(|(kind, count)| (kind, count - before.requests.get(kind).unwrap_or(&0)));
+        let kinds: BTreeMap<_, _> = more.filter(|(_, count)| *count > 0).collect();
         println!(
             "{name:<22}{:>6.1} s; cloud: {} requests, {} writes, {} throttled; {} Kubernetes writes; CPU {:.2} s; {}",
             began.elapsed().as_secs_f32(),
-            now.requests - before.requests,
+            kinds.values().sum::<usize>(),
             now.writes - before.writes,
             now.throttled - before.throttled,
             provider.kubernetes_writes() - writes,
             provider.cpu_seconds() - cpu,
             provider.memory(),
         );
+        eprintln!("  {kinds:?}");
     }
 }
 

@@ -62,6 +62,13 @@ pub fn sorted(list: &Value) -> Vec<String> {
     texts
 }
 
+/// What a request is counted under: its method, and its path without the service, the ids and the query.
+pub fn request_kind(method: &reqwest::Method, path: &str) -> String {
+    let words = path.split('?').next().unwrap().split('/').skip(2);
+    let words: Vec<&str> = words.map(|word| if word.len() == 36 { "ID" } else { word }).collect();
+    format!("{method} {}", words.join("/"))
+}
+
 /// Asserts that `value` has these fields, whatever else it has.
 #[track_caller]
 pub fn assert_has(value: &Value, fields: Value) {

@@ -2,7 +2,7 @@
 
 mod project;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use axum::http::{HeaderMap, Method, Response, Uri};
 use parking_lot::Mutex;
 
 pub use self::project::Project;
-use super::{Value, json, text};
+use super::{Value, json, request_kind, text};
 
 #[derive(Clone, Copy)]
 pub struct Pace {
@@ -23,9 +23,10 @@ pub struct Pace {
     pub requests_per_second: usize,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Counts {
-    pub requests: usize,
+    /// By [`request_kind`].
+    pub requests: BTreeMap<String, usize>,
     pub writes: usize,
     pub throttled: usize,
 }
@@ -56,7 +57,7 @@ impl Simulator {
     }
 
     pub fn counts(&self) -> Counts {
-        *self.counts.lock()
+        self.counts.lock().clone()
     }
 
     /// The sum of `measure` over all projects.
@@ -103,7 +104,7 @@ async fn handle(
     headers: HeaderMap,
     body: Bytes,
 ) -> Response<Body> {
-    cloud.counts.lock().requests += 1;
+    *cloud.counts.lock().requests.entry(request_kind(&method, uri.path())).or_default() += 1;
     let (body, mut response): (Value, _) = (serde_json::from_slice(&body).unwrap_or_default(), Response::builder());
     let (status, reply) = if uri.path().ends_with("/auth/tokens") {
         let project = text(&body["auth"]["scope"]["project"]["id"]);
