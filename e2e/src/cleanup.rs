@@ -18,7 +18,7 @@ pub async fn service(t: &Tenant, cluster: &str, name: &str, subnet: &Value) -> V
 }
 
 /// A claim's volume with a snapshot.
-async fn volume(t: &Tenant, cluster: &str) {
+pub async fn volume(t: &Tenant, cluster: &str) {
     let mut fields = json!({"name": cluster, "metadata": {"cinder.csi.openstack.org/cluster": cluster}});
     for (kind, more) in [("volume", json!({"size": 1})), ("snapshot", json!({}))] {
         let made = t.cloud.post("block-storage", &format!("/{kind}s"), json!({kind: with(fields.clone(), more)})).await;
@@ -75,53 +75,4 @@ async fn on_our_own_network_the_services_go_with_the_cluster_and_the_volumes_sta
     assert_eq!(kinds_and_names(&t).await, left);
     assert_eq!(t.cloud.only("floatingips").await["description"], "the user's");
     t.finish(&t.cloud.listing().await).await;
-}
-
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn on_a_shared_network_only_what_has_the_cluster_s_own_name_goes() {
-    let (_manager, t) = (lab::share_manager().await, Tenant::new("shared").await);
-    let (network, subnet) = t.cloud.make_network("shared", "10.9.0.0/24").await;
-    service(&t, "kubernetes", "web", &subnet["id"]).await;
-    volume(&t, "kubernetes").await;
-    let theirs = t.cloud.listing().await;
-    t.cluster("c", json!({"managedSubnets": null, "network": {"id": network["id"]}})).await;
-    t.ready(OSC, "c").await;
-    for (cleanup, message) in [
-        (json!({"volumes": "Delete"}), "spec.cleanup.volumes: needs"),
-        (json!({"clusterName": "kubernetes"}), "every cluster"),
-    ] {
-        let refusal = t.try_patch(OSC, "c", json!({"spec": {"cleanup": cleanup}})).await.unwrap_err();
-        assert!(refusal.contains(message), "{refusal}");
-    }
-    t.patch(OSC, "c", json!({"spec": {"cleanup": {"volumes": "Delete"}, "cloudProvider": {"mode": "ConfigOnly"}}}))
-        .await;
-    let name = t.ready(OSC, "c").await["status"]["cloudProviderName"].take();
-    service(&t, text(&name), "web", &subnet["id"]).await;
-    volume(&t, text(&name)).await;
-    t.proxy.lose_first_replies();
-    t.finish(&theirs).await;
-}
-
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn a_network_that_another_cluster_runs_on_keeps_its_balancers_and_names_them() {
-    let (_manager, t) = (lab::share_manager().await, Tenant::new("lodger").await);
-    t.cluster("c", json!({"managedSecurityGroups": {}})).await;
-    let status = t.ready(OSC, "c").await["status"].take();
-    let balancer = service(&t, "kubernetes", "web", &status["network"]["subnets"][0]["id"]).await;
-    let groups = [&status["workerSecurityGroup"]["id"]];
-    let fields =
-        json!({"network_id": status["network"]["id"], "device_owner": "compute:az1", "security_groups": groups});
-    let port = t.cloud.make("port", fields).await;
-    t.start_deleting(CLUSTER, "c").await;
-    let held = format!("secgroup-worker is held by port {}", text(&port["id"]));
-    t.reason(OSC, "c", "DeletionBlocked", &[&format!("LoadBalancer {}", text(&balancer["id"])), &held]).await;
-    let stuck = r#"capo_objects_not_ready{deleting="true",kind="OpenStackCluster",reason="DeletionBlocked"}"#;
-    until("the metric", async || check(lab::metrics().await, |it| it.contains(stuck))).await;
-    assert_eq!(t.proxy.count("DELETE", text(&balancer["id"])), 0);
-
-    cloud::Cloud::admin().await.delete("network", &format!("/v2.0/ports/{}", text(&port["id"]))).await;
-    t.wait(CLUSTER, "c", "to go", Value::is_null).await;
-    t.finish(&[]).await;
 }

@@ -1,6 +1,4 @@
-//! Clouds that are built differently, are overloaded, or talk nonsense.
-
-use std::time::Duration;
+//! Clouds that are built differently, or talk nonsense.
 
 use crate::support::*;
 
@@ -62,28 +60,6 @@ async fn a_private_ca_other_urls_short_pages_and_missing_parts_change_nothing() 
     assert_eq!([t.proxy.count("PUT", "/add_router_interface"), t.proxy.count("PUT", "/tags")], [1, 0]);
     assert!(t.proxy.calls().iter().any(|call| call.path.contains("marker=")));
     assert!(t.proxy.calls().iter().all(|call| !call.path.contains("lbaas") && !call.is("GET", "/auth/tokens")));
-}
-
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn passing_refusals_and_delays_cost_only_time() {
-    let (_manager, t) = (lab::share_manager().await, Tenant::new("flaky").await);
-    let mut dice = fastrand::Rng::with_seed(8);
-    t.proxy.set_rule(move |call| {
-        let status = [401, 429, if call.is_write() { 409 } else { 503 }][dice.usize(..3)];
-        match dice.u8(..8) {
-            _ if call.is("POST", "/auth/tokens") => None,
-            0 => Some(Fault::Refuse(status, Value::Null)),
-            1 => Some(Fault::Delay(Duration::from_millis(500))),
-            _ => None,
-        }
-    });
-    t.cluster("c", tenant::full()).await;
-    t.control_plane_machine("m").await;
-    t.ready(OSM, "m").await;
-    crate::faults::assert_one_of_each(&t).await;
-    t.finish(&[]).await;
-    assert!(lab::log("capo").contains("OpenStack request failed"), "the log is not at its most verbose");
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use crate::faults::with_crashes;
 use crate::support::*;
@@ -136,4 +137,26 @@ async fn a_revoked_application_credential_loses_nothing_and_a_new_one_resumes() 
     t.ready(OSM, "m").await;
     assert_eq!(t.cloud.listing().await, before);
     t.finish(&[]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn passing_refusals_and_delays_cost_only_time() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("flaky").await);
+    let mut dice = fastrand::Rng::with_seed(8);
+    t.proxy.set_rule(move |call| {
+        let status = [401, 429, if call.is_write() { 409 } else { 503 }][dice.usize(..3)];
+        match dice.u8(..8) {
+            _ if call.is("POST", "/auth/tokens") => None,
+            0 => Some(Fault::Refuse(status, Value::Null)),
+            1 => Some(Fault::Delay(Duration::from_millis(500))),
+            _ => None,
+        }
+    });
+    t.cluster("c", tenant::full()).await;
+    t.control_plane_machine("m").await;
+    t.ready(OSM, "m").await;
+    crate::faults::assert_one_of_each(&t).await;
+    t.finish(&[]).await;
+    assert!(lab::log("capo").contains("OpenStack request failed"), "the log is not at its most verbose");
 }

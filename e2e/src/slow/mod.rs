@@ -2,10 +2,13 @@
 
 mod balancer;
 mod blueprint;
+mod cleanup;
 mod cli;
 mod drift;
 mod endpoints;
 mod faults;
+mod networks;
+mod quotas;
 mod regions;
 mod repair;
 mod rivals;
