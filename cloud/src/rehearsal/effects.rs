@@ -71,8 +71,13 @@ pub fn create(state: &mut State, plural: &str, mut item: Value) -> Value {
                 child("listeners", listener.clone(), json!({"loadbalancer_id": id}));
             }
             let port = state.all("ports").find(|port| port["id"] == item["vip_port_id"]).cloned().unwrap_or_default();
-            let vip = port["fixed_ips"][0].get("ip_address").cloned().unwrap_or_else(|| address(state));
-            json!({"provisioning_status": "ACTIVE", "vip_address": vip, "vip_network_id": port["network_id"]})
+            let vip = port["fixed_ips"][0].get("ip_address").or(item.get("vip_address")).cloned();
+            json!({
+                "provisioning_status": "ACTIVE",
+                "vip_address": vip.unwrap_or_else(|| address(state)),
+                "vip_network_id": port.get("network_id").or(item.get("vip_network_id")),
+                "vip_port_id": item.get("vip_port_id").cloned().unwrap_or_else(|| format!("{PLANNED_ID}{}-port", state.count).into()),
+            })
         }
         "listeners" => {
             child(

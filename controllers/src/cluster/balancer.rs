@@ -17,7 +17,7 @@ use crate::reconcile::{Entry, Halt, Step, all, begun};
 use crate::resolve;
 use crate::resources::Slot;
 use crate::resources::listener::Parts;
-use crate::resources::load_balancer::{self, WantedBalancer};
+use crate::resources::load_balancer::{self, WantedBalancer, WantedVip};
 
 const FIELD: &str = "spec.apiServer.managedLoadBalancer";
 
@@ -124,25 +124,57 @@ fn parts<'a>(build: &Build<'_>, options: &LoadBalancerSpec, slot: &'a Slot, vip:
 
 async fn create(build: &Build<'_>, options: &LoadBalancerSpec, network: &Subnetted) -> Step<Arc<LoadBalancer>> {
     let (scope, flavor_field) = (build.scope, format!("{FIELD}.flavor"));
-    let (subnets, flavor_id) =
+    let ((network_id, subnets), flavor_id) =
         all(subnets(build, options, network), resolve::balancer_flavor(scope, &flavor_field, given(&options.flavor)))
             .await?;
-    let ((port, subnet), slot) = (vip::ensure_port(build, &subnets).await?, slot(build));
-    let wanted = WantedBalancer {
-        slot: slot.clone(),
-        vip_port_id: &port.id,
-        vip_subnet_id: &subnet.id,
-        provider: given(&options.provider),
-        flavor_id,
-        zone: given(&options.availability_zone),
-        parts: &parts(build, options, &slot, &subnet.cidr),
+    let vip = match &network_id {
+        Some(network_id) if subnets.is_empty() => {
+            let published =
+                build.spec.endpoint_host().filter(|host| prefix(host).is_some() && !build.spec.wants_floating_ip());
+            WantedVip { network_id, subnet: None, address: build.spec.fixed_ip().or(published) }
+        }
+        _ => vip::choose(build, &subnets)?,
     };
-    // Octavia may have refused because the port is gone.
-    wanted.create(scope).await.inspect_err(|_| scope.project.table::<Port>().doubt(&port.id))
+    let (provider, zone) = (given(&options.provider), given(&options.availability_zone));
+    let wanted = WantedBalancer { slot: slot(build), vip: &vip, provider, flavor_id, zone };
+    if wanted.is_amphora(scope).await?
+        && let Some(balancer) = create_on_own_port(build, options, &wanted).await?
+    {
+        return Ok(balancer);
+    }
+    // A port from an attempt that failed would hold the address, and serve nothing.
+    if let Some(port) = scope.find::<Port>(&vip::slot(build)).await? {
+        scope.delete(&*port).await?;
+        scope.note::<Port>(&vip::slot(build).name, Entry::Absent);
+    }
+    wanted.create_bare(scope).await
 }
 
-/// The subnets that the balancer's address may come from, the preferred one first.
-async fn subnets(build: &Build<'_>, options: &LoadBalancerSpec, cluster: &Subnetted) -> Step<Vec<Subnet>> {
+/// The quick way: one call and one wait. `None` where only Octavia may make the port.
+async fn create_on_own_port(
+    build: &Build<'_>,
+    options: &LoadBalancerSpec,
+    wanted: &WantedBalancer<'_>,
+) -> Step<Option<Arc<LoadBalancer>>> {
+    let (scope, Some(subnet)) = (build.scope, wanted.vip.subnet) else { return Ok(None) };
+    let port = match scope.ensure(&vip::port(build, wanted.vip)).await {
+        Err(halt) if halt.is_forbidden => return Ok(None),
+        port => port?,
+    };
+    let parts = parts(build, options, &wanted.slot, &subnet.cidr);
+    // Octavia may have refused because the port is gone.
+    wanted
+        .create_populated(scope, &port.id, &parts)
+        .await
+        .inspect_err(|_| scope.project.table::<Port>().doubt(&port.id))
+}
+
+/// The network that the spec names, and the subnets that the balancer's address may come from, the preferred one first.
+async fn subnets(
+    build: &Build<'_>,
+    options: &LoadBalancerSpec,
+    cluster: &Subnetted,
+) -> Step<(Option<String>, Vec<Subnet>)> {
     let (scope, field) = (build.scope, format!("{FIELD}.network"));
     let mut network_id = None;
     if let Some(reference) = &options.network {
@@ -153,9 +185,11 @@ async fn subnets(build: &Build<'_>, options: &LoadBalancerSpec, cluster: &Subnet
         subnets
             .push(resolve::subnet(scope, &format!("{FIELD}.subnets[{index}]"), reference, network_id.as_ref()).await?);
     }
-    match network_id {
-        _ if !subnets.is_empty() => Ok(subnets),
-        Some(id) => resolve::some(scope, &field, &SUBNETS.list().filter("network_id", id)).await,
-        None => vip::subnets(build, cluster).await,
-    }
+    let subnets = match &network_id {
+        _ if !subnets.is_empty() => subnets,
+        // Many clouds hide an external network's subnets from their tenants.
+        Some(id) => scope.lookup(&SUBNETS.list().filter("network_id", id), |found| !found.is_empty()).await?,
+        None => vip::subnets(build, cluster).await?,
+    };
+    Ok((network_id, subnets))
 }

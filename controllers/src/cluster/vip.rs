@@ -1,7 +1,5 @@
 //! The port that holds the endpoint's own address, for a balancer or as a virtual IP.
 
-use std::sync::Arc;
-
 use capo_api::cluster_status::VirtualIpStatus;
 use capo_api::condition::Reason;
 use capo_api::validate::prefix;
@@ -12,6 +10,7 @@ use super::{Build, floating};
 use crate::reconcile::{Halt, Step, all};
 use crate::resolve;
 use crate::resources::Slot;
+use crate::resources::load_balancer::WantedVip;
 use crate::resources::port::{WantedAddress, WantedPort};
 
 pub fn slot(build: &Build<'_>) -> Slot {
@@ -24,8 +23,8 @@ pub async fn subnets(build: &Build<'_>, cluster: &Subnetted) -> Step<Vec<Subnet>
     Ok(vec![resolve::subnet(build.scope, "spec.primarySubnet", primary, Some(&cluster.network.id)).await?])
 }
 
-/// Makes the port on the first of `subnets` that suits.
-pub async fn ensure_port<'a>(build: &Build<'_>, subnets: &'a [Subnet]) -> Step<(Arc<Port>, &'a Subnet)> {
+/// The address is on the first of `subnets` that suits.
+pub fn choose<'a>(build: &'a Build<'_>, subnets: &'a [Subnet]) -> Step<WantedVip<'a>> {
     let spec = build.spec;
     let holds = |subnet: &Subnet, address| {
         prefix(&subnet.cidr).zip(prefix(address)).is_some_and(|(range, it)| range.contains(&it))
@@ -42,15 +41,19 @@ pub async fn ensure_port<'a>(build: &Build<'_>, subnets: &'a [Subnet]) -> Step<(
     let outside =
         || Halt::needs_user(Reason::InvalidSpec, "spec.apiServer.fixedIP: is in none of the endpoint's subnets");
     let subnet = subnet.ok_or_else(outside)?;
-    let port = WantedPort {
+    Ok(WantedVip { network_id: &subnet.network_id, subnet: Some(subnet), address: fixed })
+}
+
+pub fn port(build: &Build<'_>, vip: &WantedVip<'_>) -> WantedPort {
+    let (subnet_id, ip_address) = (vip.subnet.map(|subnet| subnet.id.clone()), vip.address.map(String::from));
+    WantedPort {
         slot: slot(build),
-        network_id: subnet.network_id.clone(),
-        fixed_ips: vec![WantedAddress { subnet_id: Some(subnet.id.clone()), ip_address: fixed.map(String::from) }],
+        network_id: vip.network_id.into(),
+        fixed_ips: vec![WantedAddress { subnet_id, ip_address }],
         security_group_ids: Vec::new(),
         options: Default::default(),
         has_trusted_field: false,
-    };
-    Ok((build.scope.ensure(&port).await?, subnet))
+    }
 }
 
 /// Reserves the virtual IP, and returns the address at which it is reached.
@@ -60,13 +63,13 @@ pub async fn ensure(
     network: &Subnetted,
     router: impl Future<Output = Step>,
 ) -> Step<String> {
-    let port = async {
+    let reserved = async {
         match build.scope.find::<Port>(&slot(build)).await? {
             Some(port) => Ok(port),
-            None => Ok(ensure_port(build, &subnets(build, network).await?).await?.0),
+            None => build.scope.ensure(&port(build, &choose(build, &subnets(build, network).await?)?)).await,
         }
     };
-    let (port, ()) = all(port, router).await?;
+    let (port, ()) = all(reserved, router).await?;
     // Neutron adds an address of its own accord on a SLAAC subnet.
     let fixed = port.fixed_ips.iter().min_by_key(|fixed| {
         (build.spec.fixed_ip().and_then(prefix) != prefix(&fixed.ip_address), fixed.ip_address.contains(':'))

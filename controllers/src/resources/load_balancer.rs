@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use capo_api::balancer::OVN;
 use capo_api::condition::Reason;
-use capo_cloud::octavia::{LOAD_BALANCERS, LoadBalancer};
+use capo_cloud::neutron::Subnet;
+use capo_cloud::octavia::{LOAD_BALANCERS, LoadBalancer, PROVIDERS, Provider};
 use capo_cloud::{Cause, Query, Request};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -17,15 +17,23 @@ use crate::reconcile::{Halt, Step};
 /// A transition that lasts this long is reported as stuck.
 const STUCK: Duration = Duration::from_secs(600);
 
+/// The names of the provider that takes a port of ours and a populated create.
+const AMPHORA: [&str; 3] = ["amphora", "amphorav2", "octavia"];
+
 pub struct WantedBalancer<'a> {
     pub slot: Slot,
-    /// Our own port. One that Octavia makes has no mark, and is left behind when it rejects the create.
-    pub vip_port_id: &'a str,
-    pub vip_subnet_id: &'a str,
+    pub vip: &'a WantedVip<'a>,
     pub provider: Option<&'a str>,
     pub flavor_id: Option<String>,
     pub zone: Option<&'a str>,
-    pub parts: &'a Parts<'a>,
+}
+
+/// Where the endpoint's own address is to be.
+pub struct WantedVip<'a> {
+    pub network_id: &'a str,
+    /// `None` if the project cannot see the network's subnets.
+    pub subnet: Option<&'a Subnet>,
+    pub address: Option<&'a str>,
 }
 
 impl Owned for LoadBalancer {
@@ -58,31 +66,63 @@ impl Owned for LoadBalancer {
     }
 }
 
+/// Octavia's settings can rule out each way to name the address. Only the text tells that from other refusals.
+fn rules_out(refusal: &(Halt, Cause), field: &str) -> bool {
+    refusal.1 == Cause::Refused && refusal.0.message.contains(&format!("{field} is disallowed"))
+}
+
 impl WantedBalancer<'_> {
-    /// Creates it whole in one call. A provider that cannot do that gets a bare one, and its parts follow one by one.
-    pub async fn create(&self, scope: &Scope<'_>) -> Step<Arc<LoadBalancer>> {
-        // Its children have hung in PENDING after a populated create.
-        if self.provider == Some(OVN) {
-            return scope.create(&self.slot, self.creation(None)).await;
+    /// Octavia does not say which provider is its default, so with none named, all must be amphora.
+    pub async fn is_amphora(&self, scope: &Scope<'_>) -> Step<bool> {
+        if let Some(name) = self.provider {
+            return Ok(AMPHORA.contains(&name));
         }
-        let listeners = self.parts.populated();
-        match scope.try_create(&self.slot, self.creation(Some(listeners))).await? {
-            Err((_, Cause::Unsupported)) => scope.create(&self.slot, self.creation(None)).await,
-            created => created.map_err(|(halt, _)| halt),
+        match scope.project.lookup::<Provider>(&PROVIDERS.list(), scope.pass.lookups_since(), |_| true).await {
+            Ok(all) => Ok(!all.is_empty() && all.iter().all(|provider| AMPHORA.contains(&provider.name.as_str()))),
+            Err(error) if error.is_passing() => Err(Halt::cloud("list providers", &error)),
+            Err(_) => Ok(false),
         }
     }
 
-    fn creation(&self, listeners: Option<Vec<Value>>) -> Request {
-        LOAD_BALANCERS.create(json!({
-            "name": self.slot.name,
-            "vip_port_id": self.vip_port_id,
-            "vip_subnet_id": self.vip_subnet_id,
-            "provider": self.provider,
-            "flavor_id": self.flavor_id,
-            "availability_zone": self.zone,
-            "tags": tags(&self.slot.tags),
-            "listeners": listeners,
-        }))
+    /// Creates it whole in one call, on our own port. `None` if the cloud takes no such call.
+    pub async fn create_populated(
+        &self,
+        scope: &Scope<'_>,
+        port_id: &str,
+        parts: &Parts<'_>,
+    ) -> Step<Option<Arc<LoadBalancer>>> {
+        let fields = json!({"vip_port_id": port_id, "vip_subnet_id": self.subnet_id(), "listeners": parts.populated()});
+        match scope.try_create(&self.slot, self.creation(fields)).await? {
+            Err((_, Cause::Unsupported)) => Ok(None),
+            Err(refusal) if rules_out(&refusal, "vip_port_id") || rules_out(&refusal, "vip_subnet_id") => Ok(None),
+            created => created.map(Some).map_err(|(halt, _)| halt),
+        }
+    }
+
+    /// Octavia makes the port. That has no mark and stays behind if a part is rejected, so the parts follow one by one.
+    pub async fn create_bare(&self, scope: &Scope<'_>) -> Step<Arc<LoadBalancer>> {
+        let WantedVip { network_id, address, .. } = self.vip;
+        if let Some(subnet_id) = self.subnet_id() {
+            let fields = json!({"vip_subnet_id": subnet_id, "vip_address": address});
+            match scope.try_create(&self.slot, self.creation(fields)).await? {
+                Err(refusal) if rules_out(&refusal, "vip_subnet_id") => {}
+                created => return created.map_err(|(halt, _)| halt),
+            }
+        }
+        scope.create(&self.slot, self.creation(json!({"vip_network_id": network_id, "vip_address": address}))).await
+    }
+
+    fn subnet_id(&self) -> Option<&str> {
+        self.vip.subnet.map(|subnet| subnet.id.as_str())
+    }
+
+    fn creation(&self, mut fields: Value) -> Request {
+        fields["name"] = json!(self.slot.name);
+        fields["provider"] = json!(self.provider);
+        fields["flavor_id"] = json!(self.flavor_id);
+        fields["availability_zone"] = json!(self.zone);
+        fields["tags"] = json!(tags(&self.slot.tags));
+        LOAD_BALANCERS.create(fields)
     }
 }
 

@@ -31,6 +31,7 @@ impl Project {
         project.create("networks", json!({"name": "public", "router:external": true}));
         project.create("flavors", json!({"name": "tiny", "vcpus": 1, "ram": 512, "disk": 1}));
         project.create("images", json!({"name": "tiny", "status": "active"}));
+        project.create("providers", json!({"name": "amphora"}));
         project
     }
 
