@@ -22,7 +22,8 @@ spec:
     pods: [100.96.0.0/11]
     services: [100.64.0.0/13]
     nodeMaskSize: 25
-    cni: Cilium
+  addons:
+    cni: {type: Flannel, imageRepository: images.example.com/flannel}
   manifests:
     - {kind: ConfigMap, name: cni}
   imageRepository: images.example.com/kubernetes

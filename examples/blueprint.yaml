@@ -7,6 +7,8 @@ spec:
   version: v1.34.3
   infrastructure:
     identityRef: {name: cloud, cloudName: openstack}
+  addons:
+    cni: {type: Flannel}
   controlPlane:
     replicas: 3
     machine:

@@ -99,6 +99,13 @@ pub struct Verdict {
     #[serde(rename = "type")]
     pub kind: String,
     pub status: Truth,
+    /// Whether the words are a kubelet's for a node with no CNI plugin.
+    #[serde(default, rename = "message", deserialize_with = "blames_cni", skip_serializing)]
+    pub blames_cni: bool,
+}
+
+fn blames_cni<'de, D: Deserializer<'de>>(input: D) -> Result<bool, D::Error> {
+    Ok(Option::<String>::deserialize(input)?.is_some_and(|message| message.contains("NetworkPluginNotReady")))
 }
 
 fn about_health<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Verdict>, D::Error> {
@@ -176,6 +183,11 @@ impl Machine {
     pub fn is_sound(&self) -> bool {
         self.verdict(NODE_READY).is_some()
             && HEALTH.iter().all(|kind| self.verdict(kind).is_none_or(|it| it == Truth::True))
+    }
+
+    pub fn lacks_cni(&self) -> bool {
+        let mut verdicts = self.status.iter().flat_map(|status| &status.conditions);
+        verdicts.any(|it| it.kind == NODE_READY && it.status == Truth::False && it.blames_cni)
     }
 
     pub fn has_joined(&self) -> bool {

@@ -15,6 +15,7 @@ pub const API_ENDPOINT_READY: &str = "APIEndpointReady";
 pub const BASTION_READY: &str = "BastionReady";
 pub const CREDENTIALS_READY: &str = "CredentialsReady";
 pub const CLOUD_PROVIDER_READY: &str = "CloudProviderReady";
+pub const CNI_READY: &str = "CNIReady";
 pub const CHECKS_PASSED: &str = "ChecksPassed";
 pub const SSH_KEY_READY: &str = "SSHKeyReady";
 pub const SERVER_GROUPS_READY: &str = "ServerGroupsReady";
@@ -41,6 +42,7 @@ pub enum Reason {
     WaitingForIPAMProvider,
     WaitingForDNS,
     WaitingForControlPlane,
+    WaitingForCNI,
     RollingOut,
     RepairHeld,
     Restarted,

@@ -45,6 +45,22 @@ spec:
           spec:
             description: The cluster. Its Cluster and the other generated objects take their names from this one.
             properties:
+              addons:
+                description: What is installed in the cluster and kept current.
+                properties:
+                  cni:
+                    description: The plugin that gives Pods their network. The condition `CNIReady` tells its health.
+                    properties:
+                      imageRepository:
+                        description: Takes the place of the plugin's own registry and project, such as `ghcr.io/flannel-io`.
+                        type: string
+                      type:
+                        description: The plugin. The default is `Flannel`, with VXLAN.
+                        enum:
+                        - Flannel
+                        type: string
+                    type: object
+                type: object
               channel:
                 description: A document that gives recommended and required versions, and an image for each version.
                 properties:
@@ -2764,7 +2780,7 @@ spec:
                 description: The image of kube-vip, which runs when `infrastructure.apiServer.virtualIP` is set.
                 type: string
               manifests:
-                description: Manifests to apply to the cluster, such as its CNI.
+                description: Manifests to apply to the cluster, such as a CNI plugin that `addons` does not offer.
                 items:
                   description: An object in this namespace, each of whose values holds manifests.
                   properties:
@@ -2786,7 +2802,7 @@ spec:
                 description: The network inside the cluster. Only `cni` can change.
                 properties:
                   cni:
-                    description: The plugin whose traffic the managed security groups admit. It is not installed. The default is `Calico`.
+                    description: "The plugin whose traffic the managed security groups admit. This does not install it. The default is\nthat of `addons.cni`, and else `Calico`."
                     enum:
                     - Calico
                     - Cilium

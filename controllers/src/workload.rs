@@ -1,17 +1,41 @@
-//! A client for a workload cluster.
+//! The way into a workload cluster.
 
 use std::time::Duration;
 
+use capo_api::capi::Cluster;
 use capo_api::condition::Reason;
+use capo_render::workload::api_version;
 use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig};
-use kube::{Client, Config};
+use kube::{Client, Config, ResourceExt};
+use serde_json::Value;
 
+use crate::generated::Generated;
 use crate::reconcile::{Halt, Pass, Step};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
+/// Makes the record's `set` in the cluster be exactly `objects`.
+pub async fn deliver<'a>(
+    pass: &'a Pass,
+    cluster: Option<&Cluster>,
+    set: &'static str,
+    objects: &[Value],
+) -> Step<Generated<'a>> {
+    let Some(cluster) = cluster.filter(|cluster| cluster.control_plane_initialized()) else {
+        return Err(Halt::waiting(Reason::WaitingForControlPlane, "waiting for the control plane"));
+    };
+    let inside =
+        Generated { pass, client: client(pass, &cluster.name_any()).await?, set, namespace: None, api_version };
+    inside.sync(objects).await.map_err(locate)?;
+    Ok(inside)
+}
+
+pub fn locate(halt: Halt) -> Halt {
+    Halt { message: format!("in the workload cluster: {}", halt.message), ..halt }
+}
+
 /// The kubeconfig is a tenant's input, so only what it holds inline is used: no file that it names, and no program.
-pub async fn client(pass: &Pass, cluster: &str) -> Step<Client> {
+async fn client(pass: &Pass, cluster: &str) -> Step<Client> {
     let name = format!("{cluster}-kubeconfig");
     // A parser's own message could quote a key.
     let fail = |cause: &str| Halt::needs_user(Reason::KubernetesError, format!("Secret {name} {cause}"));

@@ -3,8 +3,9 @@
 use base64::prelude::*;
 use capo_api::OpenStackBlueprint;
 use capo_api::admission::Review;
-use capo_render::blueprint::{Facts, Rendered, render};
+use capo_render::blueprint::{Facts, Pool, Rendered, render};
 use capo_render::channel::Channel;
+use capo_render::flannel;
 use serde_json::{Value, json};
 
 const HOSTILE: &str = "a\"b'c\n$(reboot) {{ x }} {% y %} %h \\";
@@ -27,9 +28,18 @@ fn with_workers(fields: Value) -> Value {
 }
 
 fn try_render(object: &Value) -> Result<Rendered, String> {
+    render_with(object, Facts::default())
+}
+
+fn render_with(object: &Value, running: Facts) -> Result<Rendered, String> {
     let blueprint: OpenStackBlueprint = serde_json::from_value(object.clone()).unwrap();
     let channel = Channel::parse(example("channel")["data"]["channel.yaml"].as_str().unwrap()).unwrap();
-    let facts = Facts { endpoint: Some("192.0.2.1".into()), ..Facts::new(&blueprint.spec.cluster_spec(), None) };
+    let facts = Facts {
+        endpoint: Some("192.0.2.1".into()),
+        omits_hosts_file: running.omits_hosts_file,
+        without_cni: running.without_cni,
+        ..Facts::new(&blueprint.spec.cluster_spec(), None)
+    };
     render(object["metadata"]["name"].as_str().unwrap(), &blueprint.spec, &facts, Some(&channel))
         .map_err(|found| found.to_string())
 }
@@ -42,8 +52,10 @@ fn templates(object: &Value) -> Vec<String> {
 
 #[test]
 fn the_examples_give_the_same_objects_in_every_release() {
-    for name in ["blueprint", "blueprint-options"] {
-        let mut objects: Vec<Value> = try_render(&example(name)).unwrap().objects().cloned().collect();
+    // As they were before `addons`, which changes nothing when absent.
+    for (name, network) in [("blueprint", Value::Null), ("blueprint-options", json!({"cni": "Cilium"}))] {
+        let blueprint = changed(example(name), json!({"addons": null, "network": network}));
+        let mut objects: Vec<Value> = try_render(&blueprint).unwrap().objects().cloned().collect();
         objects.iter_mut().for_each(Value::sort_all_objects);
         insta::assert_snapshot!(name, capo_render::text::yaml(&objects).unwrap());
     }
@@ -146,6 +158,8 @@ fn mistakes_are_refused_by_field() {
     let patch = |patch| base(json!({"patches": [patch]}));
     for (object, message) in [
         (base(json!({"controlPlane": {"replicas": 2}})), "spec.controlPlane.replicas: must be odd"),
+        (base(json!({"network": {"cni": "Calico"}})), "spec.network.cni: is Calico, but addons.cni installs Flannel"),
+        (base(json!({"addons": {"cni": {"imageRepository": "a b"}}})), "spec.addons.cni.imageRepository:"),
         (base(json!({"controlPlane": {"replicas": 1, "maxSurge": 0}})), "spec.controlPlane.maxSurge:"),
         (base(json!({"controlPlane": {"machine": {"image": null}}})), "spec.controlPlane.machine.image: is needed"),
         (base(json!({"network": {"services": ["192.168.4.0/24"]}})), "overlaps the pod range"),
@@ -200,7 +214,7 @@ fn an_edit_is_measured_from_the_versions_that_were_applied() {
         };
         review.decide().err().unwrap_or_default().to_string()
     };
-    assert_eq!(decide(json!({"version": "v1.34.3", "network": {"cni": "Cilium"}})), "");
+    assert_eq!(decide(json!({"version": "v1.34.3", "addons": null, "network": {"cni": "Cilium"}})), "");
     for (fields, message) in [
         (json!({"version": "v1.34.2"}), "spec.version: v1.34.2 would be a downgrade from v1.34.3"),
         (json!({"version": "v1.36.0"}), "spec.version: v1.36.0 skips a minor version"),
@@ -209,6 +223,7 @@ fn an_edit_is_measured_from_the_versions_that_were_applied() {
             "spec.workers[0].version: v1.33.0 would be",
         ),
         (json!({"network": {"pods": ["172.16.0.0/16"]}}), "spec.network.pods: cannot be changed"),
+        (json!({"addons": null}), "spec.addons.cni: removing it"),
         (json!({"externalEtcd": {"endpoints": ["https://a"]}}), "spec.externalEtcd: cannot be added"),
         (
             json!({"infrastructure": {"apiServer": {"port": 443}}}),
@@ -216,5 +231,68 @@ fn an_edit_is_measured_from_the_versions_that_were_applied() {
         ),
     ] {
         assert!(decide(fields.clone()).starts_with(message), "{}", decide(fields));
+    }
+}
+
+#[test]
+fn the_cni_add_on_opens_its_port_and_rolls_nothing() {
+    let (with, without) = (example("blueprint"), changed(example("blueprint"), json!({"addons": null})));
+    let (new, old) = (try_render(&with).unwrap(), try_render(&without).unwrap());
+    let rules = &new.infrastructure["spec"]["managedSecurityGroups"]["clusterNodesSecurityGroupRules"];
+    assert_eq!(
+        (rules.as_array().unwrap().len(), &rules[0]["protocol"], &rules[0]["portRangeMin"]),
+        (1, &json!("udp"), &json!(8472))
+    );
+    let pools = |it: &Rendered| it.pools.iter().flat_map(|pool| pool.objects()).cloned().collect::<Vec<_>>();
+    assert_eq!(pools(&new), pools(&old));
+}
+
+#[test]
+fn flannel_takes_the_pod_ranges_and_restarts_when_they_differ() {
+    let objects = |pods: &[&str]| {
+        flannel::objects(&Default::default(), &pods.iter().map(|it| it.to_string()).collect::<Vec<_>>())
+    };
+    let (single, dual) = (objects(&["100.96.0.0/11"]), objects(&["fd00::/56", "100.96.0.0/11"]));
+    let config = |objects: &[Value]| {
+        serde_json::from_str::<Value>(objects[3]["data"]["net-conf.json"].as_str().unwrap()).unwrap()
+    };
+    let backend = json!({"Type": "vxlan", "Port": 8472});
+    assert_eq!(
+        config(&single),
+        json!({"EnableIPv4": true, "Network": "100.96.0.0/11", "EnableIPv6": false, "Backend": backend})
+    );
+    assert_eq!((&config(&dual)["IPv6Network"], &config(&dual)["EnableIPv6"]), (&json!("fd00::/56"), &json!(true)));
+    assert_ne!(single[4]["spec"]["template"]["metadata"], dual[4]["spec"]["template"]["metadata"]);
+}
+
+#[test]
+fn a_pool_without_a_cni_is_checked_only_for_nodes_that_stop_reporting() {
+    let running = Facts { without_cni: ["general".to_owned()].into(), ..Facts::default() };
+    let states = |pool: &Pool| {
+        let checks = &pool.health_check.as_ref().unwrap()["spec"]["checks"]["unhealthyNodeConditions"];
+        checks.as_array().unwrap().iter().map(|it| it["status"].clone()).collect::<Value>()
+    };
+    let pools = render_with(&example("blueprint"), running).unwrap().pools;
+    assert_eq!(pools.iter().map(states).collect::<Value>(), json!([["False", "Unknown"], ["Unknown"]]));
+}
+
+#[test]
+fn kube_vip_gets_a_hosts_file_from_1_29_to_1_31_unless_that_would_roll_it() {
+    let files = |version: &str, omits_hosts_file| {
+        let api = json!({"virtualIP": {}, "fixedIP": "10.6.0.10"});
+        let object = changed(example("blueprint"), json!({"version": version, "infrastructure": {"apiServer": api}}));
+        let rendered = render_with(&object, Facts { omits_hosts_file, ..Facts::default() }).unwrap();
+        rendered.pools[0].owners[0]["spec"]["kubeadmConfigSpec"]["files"].clone()
+    };
+    let plain = files("v1.32.0", false);
+    assert_eq!((plain.as_array().unwrap().len(), &plain), (1, &files("v1.28.9", false)));
+    for version in ["v1.29.0", "v1.30.3", "v1.31.14"] {
+        assert_eq!(files(version, true), plain);
+        let [hosts, pod] = [0, 1].map(|index| files(version, false)[index].clone());
+        let decode = |file: &Value| BASE64_STANDARD.decode(file["content"].as_str().unwrap()).unwrap();
+        assert_eq!(decode(&hosts), b"127.0.0.1 localhost kubernetes\n");
+        let pod = serde_json::from_slice::<Value>(&decode(&pod)).unwrap()["spec"].take();
+        assert_eq!(pod["volumes"][1]["hostPath"]["path"], hosts["path"]);
+        assert_eq!(pod["containers"][0]["volumeMounts"][1], json!({"name": "hosts", "mountPath": "/etc/hosts"}));
     }
 }

@@ -10,6 +10,12 @@ spec:
     postKubeadmCommands:
       - "sed -i 's|path: /etc/kubernetes/super-admin|path: /etc/kubernetes/admin|' /etc/kubernetes/manifests/kube-vip.yaml"
     files:
+      # In place of hostAliases, which the kubelets of 1.29 to 1.31 skip until the cloud provider runs.
+      - path: /etc/kube-vip.hosts
+        owner: root:root
+        permissions: "0644"
+        content: |
+          127.0.0.1 localhost kubernetes
       - path: /etc/kubernetes/manifests/kube-vip.yaml
         owner: root:root
         permissions: "0644"
@@ -21,8 +27,6 @@ spec:
             namespace: kube-system
           spec:
             hostNetwork: true
-            hostAliases:
-              - {ip: 127.0.0.1, hostnames: [kubernetes]}
             containers:
               - name: kube-vip
                 image: ${KUBE_VIP_IMAGE:=ghcr.io/kube-vip/kube-vip:v0.8.9}
@@ -43,7 +47,10 @@ spec:
                     add: [NET_ADMIN, NET_RAW]
                 volumeMounts:
                   - {name: kubeconfig, mountPath: /etc/kubernetes/admin.conf}
+                  - {name: hosts, mountPath: /etc/hosts}
             volumes:
+              - name: hosts
+                hostPath: {path: /etc/kube-vip.hosts, type: File}
               - name: kubeconfig
                 hostPath:
                   path: /etc/kubernetes/admin.conf

@@ -37,6 +37,11 @@ pub fn edit(before: &BlueprintSpec, after: &BlueprintSpec, status: &BlueprintSta
         "spec.externalEtcd",
         "cannot be added or removed",
     );
+    refused.require(
+        before.cni_addon().is_none() || after.cni_addon().is_some() || after.named_cni().is_some(),
+        "spec.addons.cni",
+        "removing it takes the Pods' network away; to do that, set network.cni to the plugin that takes over",
+    );
 
     let mut infrastructure = Findings::default();
     edits::cluster(&mut infrastructure, &before.cluster_spec(), &after.cluster_spec(), &Default::default(), false);

@@ -1,5 +1,6 @@
 //! What a blueprint means where it is silent. A change here rolls or alters running clusters.
 
+use super::addons::CniAddon;
 use super::pool::{Pool, Workers};
 use super::{BlueprintSpec, CONTROL_PLANE, Cni};
 use crate::balancer::LoadBalancerSpec;
@@ -46,6 +47,15 @@ impl BlueprintSpec {
         self.network.as_ref().and_then(|network| given(&network.service_domain)).unwrap_or("cluster.local")
     }
 
+    pub fn cni_addon(&self) -> Option<&CniAddon> {
+        self.addons.as_ref()?.cni.as_ref()
+    }
+
+    /// What `network.cni` says, which installs nothing.
+    pub fn named_cni(&self) -> Option<Cni> {
+        self.network.as_ref()?.cni
+    }
+
     pub fn control_plane_replicas(&self) -> i32 {
         self.control_plane.pool.replicas.unwrap_or(1)
     }
@@ -89,7 +99,7 @@ impl BlueprintSpec {
     }
 
     fn cni_rules(&self, has_ipv6: bool) -> impl Iterator<Item = SecurityGroupRule> {
-        let cni = self.network.as_ref().and_then(|network| network.cni).unwrap_or_default();
+        let cni = self.named_cni().or(self.cni_addon().map(CniAddon::plugin)).unwrap_or_default();
         let families = [Some((EtherType::IPv4, "")), has_ipv6.then_some((EtherType::IPv6, "-ipv6"))];
         families.into_iter().flatten().flat_map(move |(family, suffix)| {
             traffic(cni).iter().map(move |(name, protocol, port)| SecurityGroupRule {

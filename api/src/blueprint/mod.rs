@@ -1,5 +1,6 @@
 //! OpenStackBlueprint: one object from which a whole cluster is generated.
 
+pub mod addons;
 mod defaults;
 pub mod node;
 pub mod pool;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
+use self::addons::Addons;
 use self::node::{Mirror, Proxy, Setup};
 use self::pool::{ControlPlane, Workers};
 use self::status::BlueprintStatus;
@@ -50,6 +52,8 @@ pub struct BlueprintSpec {
     pub workers: Vec<Workers>,
     /// The network inside the cluster. Only `cni` can change.
     pub network: Option<Network>,
+    /// What is installed in the cluster and kept current.
+    pub addons: Option<Addons>,
     /// An etcd of your own, in place of one on the control plane.
     pub external_etcd: Option<ExternalEtcd>,
     /// Takes the place of the Kubernetes project's registry, for kubeadm and the cloud provider.
@@ -68,7 +72,7 @@ pub struct BlueprintSpec {
     pub ntp_servers: Vec<String>,
     #[serde(flatten)]
     pub setup: Setup,
-    /// Manifests to apply to the cluster, such as its CNI.
+    /// Manifests to apply to the cluster, such as a CNI plugin that `addons` does not offer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub manifests: Vec<Manifest>,
     /// False gives no server group to a pool whose machine asks for none. The default is soft anti-affinity for each.
@@ -100,7 +104,8 @@ pub struct Network {
     pub node_mask_size: Option<i32>,
     /// The default is `cluster.local`.
     pub service_domain: Option<String>,
-    /// The plugin whose traffic the managed security groups admit. It is not installed. The default is `Calico`.
+    /// The plugin whose traffic the managed security groups admit. This does not install it. The default is
+    /// that of `addons.cni`, and else `Calico`.
     pub cni: Option<Cni>,
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ipnet::IpNet;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::text::{is_host, is_label, is_object_name};
+use super::text::{is_host, is_image_name, is_label, is_object_name};
 use super::{Findings, node, prefix};
 use crate::blueprint::pool::{Effect, Pool, RolloutKind, Workers};
 use crate::blueprint::{BlueprintSpec, CONTROL_PLANE};
@@ -64,8 +64,21 @@ pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
         "every group has a NoSchedule or NoExecute taint, so ordinary Pods could run nowhere",
     );
     network(&mut found, spec, &cluster);
+    addons(&mut found, spec);
     node::shared(&mut found, spec);
     found.into_result()
+}
+
+fn addons(found: &mut Findings, spec: &BlueprintSpec) {
+    let Some(cni) = spec.cni_addon() else { return };
+    let other = spec.named_cni().filter(|named| *named != cni.plugin());
+    let cause = |other| format!("is {other:?}, but addons.cni installs {:?}; leave it out", cni.plugin());
+    found.refuse("spec.network.cni", other.map(cause));
+    found.require(
+        given(&cni.image_repository).is_none_or(is_image_name),
+        "spec.addons.cni.imageRepository",
+        "has letters, digits and - . _ / : @ only",
+    );
 }
 
 fn versions(found: &mut Findings, spec: &BlueprintSpec) {

@@ -1,6 +1,7 @@
 //! The OpenStackBlueprint controller.
 
 mod channel;
+mod cni;
 mod live;
 mod prune;
 mod rollout;
@@ -49,8 +50,14 @@ impl Kind for OpenStackBlueprint {
         require_cluster(self, &generated, cluster)?;
         let live = Live::read(self, pass, cluster);
         live.report(status);
-        Rollout { object: self, pass, generated, live: &live }.run(status).await?;
-        live.require_settled(status)
+        let rollout = Rollout { object: self, pass, generated, live: &live }.run(status).await;
+        let cni = cni::ensure(self, pass, &live, status).await;
+        rollout?;
+        // Then it is the cause of whatever else is not ready.
+        if live.machines.iter().any(|machine| machine.lacks_cni()) {
+            cni.clone()?;
+        }
+        live.require_settled(status).and(cni)
     }
 
     /// Cluster API takes the cluster down in its own order. What it never came to own is pruned after that.

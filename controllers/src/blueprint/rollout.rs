@@ -7,12 +7,12 @@ use capo_api::blueprint::CONTROL_PLANE;
 use capo_api::blueprint::status::BlueprintStatus;
 use capo_api::condition::{CHECKS_PASSED, Reason};
 use capo_api::{OpenStackBlueprint, capi, version};
-use capo_render::blueprint::{AUTOSCALER_MIN, Facts, Pool, Rendered, render};
+use capo_render::blueprint::{AUTOSCALER_MIN, Facts, KUBE_VIP_HOSTS, Pool, Rendered, needs_hosts_file, render};
 use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::live::Live;
-use super::{PROVIDER_VERSION, channel, prune};
+use super::{PROVIDER_VERSION, channel, cni, prune};
 use crate::checks::{self, Growth};
 use crate::generated::{Generated, Key};
 use crate::reconcile::{Halt, Pass, Step};
@@ -41,10 +41,26 @@ impl Rollout<'_> {
             live.machines_of(pool).any(|machine| machine.spec.version.as_deref() == Some(text))
         };
         channel::advise(self.pass, spec, channel.as_ref(), status, runs)?;
-        let facts = Facts::new(&spec.cluster_spec(), live.infrastructure.as_deref());
+        let facts = Facts {
+            omits_hosts_file: self.runs_without_hosts_file().await?,
+            without_cni: cni::pools_without(self.object, live),
+            ..Facts::new(&spec.cluster_spec(), live.infrastructure.as_deref())
+        };
         let mut rendered = render(&self.object.name_any(), spec, &facts, channel.as_ref())?;
         self.adjust(&mut rendered);
         Ok((rendered, facts))
+    }
+
+    /// Such a control plane gets the file with its next version, which rolls it anyway.
+    async fn runs_without_hosts_file(&self) -> Step<bool> {
+        if !needs_hosts_file(&self.object.spec) || self.live.cluster.is_none() {
+            return Ok(false);
+        }
+        let key = Key::new("KubeadmControlPlane", &format!("{}-{CONTROL_PLANE}", self.object.name_any()));
+        let Some(running) = self.generated.get(&key).await? else { return Ok(false) };
+        let spec = &running.data["spec"];
+        let mut files = spec["kubeadmConfigSpec"]["files"].as_array().into_iter().flatten();
+        Ok(spec["version"] == self.object.spec.version && files.all(|file| file["path"] != KUBE_VIP_HOSTS))
     }
 
     /// A region's credentials come with the cluster, so there its machines are checked after that.
@@ -57,6 +73,10 @@ impl Rollout<'_> {
         let ((rendered, facts), live) = (self.render(status).await?, self.live);
         let lack =
             facts.lack(&self.object.spec).or((!self.has_credentials()).then_some("the cluster has no credentials yet"));
+        // Before all that may hold a pool back: these checks must let go whatever else is wrong.
+        let spares = |pool: &&Pool| facts.without_cni.contains(&pool.name);
+        let lenient = rendered.pools.iter().filter(spares).flat_map(|pool| &pool.health_check);
+        self.apply(lenient.filter(|check| self.generated.has(&Key::of(check)))).await?;
         let mut held = Ok(());
         let pools: Vec<&Pool> = rendered
             .pools

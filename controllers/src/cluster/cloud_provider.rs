@@ -8,9 +8,10 @@ use capo_api::condition::{CLOUD_PROVIDER_READY, Reason};
 use capo_api::identity::IdentityKind;
 use capo_api::{OpenStackCluster, given, version};
 use capo_cloud::Service;
-use capo_render::cloud_provider::{CLOUD_NAME, Cloud, Provider, SALT, Size, api_version};
+use capo_render::cloud_provider::{CLOUD_NAME, Cloud, Provider, SALT, Size};
+use capo_render::workload::api_version;
+use kube::ResourceExt;
 use kube::runtime::reflector::ObjectRef;
-use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
 
 use super::Build;
@@ -41,10 +42,6 @@ fn beside(pass: &Pass) -> Generated<'_> {
     Generated { pass, client: pass.context.client.clone(), set: BESIDE, namespace: Some(&pass.namespace), api_version }
 }
 
-fn inside(pass: &Pass, client: Client) -> Generated<'_> {
-    Generated { pass, client, set: WORKLOAD, namespace: None, api_version }
-}
-
 async fn remove(build: &Build<'_>) -> Step {
     beside(build.scope.pass).sync(&[]).await?;
     deliver(build, &[]).await?;
@@ -57,11 +54,7 @@ async fn deliver(build: &Build<'_>, objects: &[Value]) -> Step {
     if objects.is_empty() && pass.record.lock().all(WORKLOAD).is_empty() {
         return Ok(());
     }
-    if !build.cluster.control_plane_initialized() {
-        return Err(Halt::waiting(Reason::WaitingForControlPlane, "waiting for the control plane"));
-    }
-    let synced = inside(pass, workload::client(pass, &build.cluster.name_any()).await?).sync(objects).await;
-    synced.map_err(|halt| Halt { message: format!("in the workload cluster: {}", halt.message), ..halt })
+    workload::deliver(pass, Some(build.cluster), WORKLOAD, objects).await.map(drop)
 }
 
 /// An identity's Secret is lent for the provider's use, which does not mean that its users may read it.

@@ -99,6 +99,9 @@ impl Wakers {
                 machine.metadata.name.as_deref(),
             );
         }
+        if differs(before, after, Machine::lacks_cni) {
+            self.wake_blueprint(before, after, |it| Some(&it.spec.cluster_name));
+        }
         let changed = differs(before, after, |it| {
             (&it.spec, it.has_joined(), it.is_control_plane(), it.metadata.deletion_timestamp.is_some())
         });

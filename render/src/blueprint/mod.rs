@@ -5,6 +5,8 @@ mod node;
 mod patch;
 mod pools;
 
+use std::collections::BTreeSet;
+
 use capo_api::blueprint::{BlueprintSpec, CONTROL_PLANE};
 use capo_api::capi::CLUSTER_NAME_LABEL;
 use capo_api::cluster::{ClusterSpec, DEFAULT_API_PORT};
@@ -13,6 +15,7 @@ use capo_api::validate::{self, Findings};
 use capo_api::{OpenStackCluster, given, subnet};
 use serde_json::{Value, json};
 
+pub use self::node::{KUBE_VIP_HOSTS, needs_hosts_file};
 use self::patch::Patcher;
 pub use self::pools::AUTOSCALER_MIN;
 use crate::channel::Channel;
@@ -21,12 +24,16 @@ use crate::text::without_empties;
 /// The label by which a blueprint's ClusterResourceSet finds its Cluster.
 const BLUEPRINT_LABEL: &str = "capo-rs.cluster.x-k8s.io/blueprint";
 
-/// What the machines' settings need to know of the infrastructure, and a spec may leave to the cloud.
+/// What the objects depend on, and a spec leaves to the cloud or to the running cluster.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
     pub endpoint: Option<String>,
     pub virtual_ip: Option<String>,
     pub subnets: Vec<String>,
+    /// The running control plane has no hosts file for kube-vip, and to add one would roll it.
+    pub omits_hosts_file: bool,
+    /// The pools whose Nodes may be not Ready only because no CNI plugin has reached them.
+    pub without_cni: BTreeSet<String>,
 }
 
 impl Facts {
@@ -47,6 +54,7 @@ impl Facts {
                 true => found.map(|subnet| subnet.cidr.clone()).collect(),
                 false => managed.iter().map(ToString::to_string).collect(),
             },
+            ..Self::default()
         }
     }
 
@@ -56,6 +64,7 @@ impl Facts {
             endpoint: Some("192.0.2.1".into()),
             virtual_ip: Some("192.0.2.1".into()),
             subnets: vec!["192.0.2.0/24".into()],
+            ..Self::default()
         }
     }
 

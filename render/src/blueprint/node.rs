@@ -3,9 +3,10 @@
 //! Cloud-init runs user data through Jinja and then YAML, so free text travels only in base64.
 
 use base64::prelude::*;
+use capo_api::blueprint::BlueprintSpec;
 use capo_api::blueprint::node::{File, Mirror, Proxy};
 use capo_api::blueprint::pool::Pool;
-use capo_api::given;
+use capo_api::{given, version};
 use serde_json::{Value, json};
 
 use super::Renderer;
@@ -13,6 +14,14 @@ use crate::text::{systemd, toml};
 
 const KUBE_VIP_IMAGE: &str = "ghcr.io/kube-vip/kube-vip:v0.8.9";
 const KUBE_VIP_PATH: &str = "/etc/kubernetes/manifests/kube-vip.yaml";
+pub const KUBE_VIP_HOSTS: &str = "/etc/kube-vip.hosts";
+
+/// These kubelets leave `hostAliases` out until the node has an address, which only the cloud provider gives it:
+/// https://github.com/kubernetes/kubernetes/issues/126460
+pub fn needs_hosts_file(spec: &BlueprintSpec) -> bool {
+    spec.infrastructure.has_virtual_ip()
+        && version::parse(&spec.version).is_some_and(|it| (29..=31).contains(&it.minor))
+}
 
 #[derive(Default)]
 pub struct Node {
@@ -82,7 +91,11 @@ impl Renderer<'_> {
             node.before.push("systemctl daemon-reload && systemctl restart containerd".into());
         }
         if is_control_plane && self.infrastructure.has_virtual_ip() {
-            node.write(KUBE_VIP_PATH, "0644", &format!("{:#}\n", self.kube_vip()));
+            let has_hosts_file = needs_hosts_file(spec) && !self.facts.omits_hosts_file;
+            if has_hosts_file {
+                node.write(KUBE_VIP_HOSTS, "0644", "127.0.0.1 localhost kubernetes\n");
+            }
+            node.write(KUBE_VIP_PATH, "0644", &format!("{:#}\n", self.kube_vip(has_hosts_file)));
             // On the first machine admin.conf has no rights until kubeadm has reached the API, which needs kube-vip.
             let switch = |from, to| format!("sed -i '/\"path\"/s|/{from}.conf|/{to}.conf|' {KUBE_VIP_PATH}");
             node.before.push(format!("test ! -f /run/kubeadm/kubeadm.yaml || {}", switch("admin", "super-admin")));
@@ -112,7 +125,7 @@ impl Renderer<'_> {
         format!("[Service]\n{}", variables.into_iter().filter_map(line).collect::<String>())
     }
 
-    fn kube_vip(&self) -> Value {
+    fn kube_vip(&self, has_hosts_file: bool) -> Value {
         let (address, port) =
             (self.facts.virtual_ip.as_deref().unwrap_or_default(), self.infrastructure.api_port().to_string());
         let settings = [
@@ -127,13 +140,20 @@ impl Renderer<'_> {
             ("vip_renewdeadline", "10"),
             ("vip_retryperiod", "2"),
         ];
+        let admin = "/etc/kubernetes/admin.conf";
+        let mut mounts = vec![json!({"name": "kubeconfig", "mountPath": admin})];
+        let mut volumes = vec![json!({"name": "kubeconfig", "hostPath": {"path": admin, "type": "FileOrCreate"}})];
+        if has_hosts_file {
+            mounts.push(json!({"name": "hosts", "mountPath": "/etc/hosts"}));
+            volumes.push(json!({"name": "hosts", "hostPath": {"path": KUBE_VIP_HOSTS, "type": "File"}}));
+        }
         let container = json!({
             "name": "kube-vip",
             "image": given(&self.spec.kube_vip_image).unwrap_or(KUBE_VIP_IMAGE),
             "args": ["manager"],
             "env": settings.map(|(name, value)| json!({"name": name, "value": value})),
             "securityContext": {"capabilities": {"add": ["NET_ADMIN", "NET_RAW"]}},
-            "volumeMounts": [{"name": "kubeconfig", "mountPath": "/etc/kubernetes/admin.conf"}],
+            "volumeMounts": mounts,
         });
         let mut pod = json!({
             "apiVersion": "v1",
@@ -143,7 +163,7 @@ impl Renderer<'_> {
                 "hostNetwork": true,
                 "hostAliases": [{"ip": "127.0.0.1", "hostnames": ["kubernetes"]}],
                 "containers": [container],
-                "volumes": [{"name": "kubeconfig", "hostPath": {"path": "/etc/kubernetes/admin.conf", "type": "FileOrCreate"}}],
+                "volumes": volumes,
             },
         });
         pod.sort_all_objects();

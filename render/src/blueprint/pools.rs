@@ -83,9 +83,13 @@ impl Renderer<'_> {
     fn health_check(&mut self, pool: &str, selector: Value, limit: Value) -> Option<Value> {
         let options = self.spec.health_check.as_ref();
         let timeout = options.and_then(|it| it.unhealthy_timeout_seconds).unwrap_or(300);
+        // A new machine would have no CNI either. A Node that stops reporting is Unknown, and is still replaced.
+        let states = if self.facts.without_cni.contains(pool) { &["Unknown"][..] } else { &["False", "Unknown"] };
+        let unhealthy =
+            states.iter().map(|status| json!({"type": "Ready", "status": status, "timeoutSeconds": timeout}));
         let checks = json!({
             "nodeStartupTimeoutSeconds": options.and_then(|it| it.node_startup_timeout_seconds).unwrap_or(600),
-            "unhealthyNodeConditions": (["False", "Unknown"].map(|status| json!({"type": "Ready", "status": status, "timeoutSeconds": timeout}))),
+            "unhealthyNodeConditions": Value::from_iter(unhealthy),
         });
         let mut remediation = json!({"triggerIf": {"unhealthyLessThanOrEqualTo": limit}});
         if let Some(it) = self.repair() {

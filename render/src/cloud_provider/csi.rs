@@ -4,9 +4,10 @@ use capo_api::cloud_provider::Csi;
 use capo_api::given;
 use serde_json::{Value, json};
 
-use super::parts::{self, Rule};
+use super::parts;
 use super::{NAMESPACE, Provider, SECRET, Size};
 use crate::text::without_empties;
+use crate::workload::{self, Rule};
 
 const DRIVER: &str = "cinder.csi.openstack.org";
 const CONTROLLER: &str = "cinder-csi-controller";
@@ -40,10 +41,15 @@ pub fn objects(provider: &Provider<'_>, options: &Csi, size: &Size) -> Vec<Value
         // A volume is made in its first Pod's zone.
         "volumeBindingMode": "WaitForFirstConsumer",
     });
-    let mut objects = [parts::account(CONTROLLER, &CONTROLLER_RULES), parts::account(NODE, &[EVENTS])].concat();
+    let mut objects = [workload::account(CONTROLLER, &CONTROLLER_RULES), workload::account(NODE, &[EVENTS])].concat();
     objects.extend([
-        parts::object("CSIDriver", None, DRIVER, driver),
-        parts::object("StorageClass", None, given(&options.storage_class).unwrap_or("cinder"), without_empties(class)),
+        workload::object("CSIDriver", None, DRIVER, driver),
+        workload::object(
+            "StorageClass",
+            None,
+            given(&options.storage_class).unwrap_or("cinder"),
+            without_empties(class),
+        ),
         controller(provider, size),
         node(provider, size),
     ]);
@@ -130,5 +136,5 @@ fn node(provider: &Provider<'_>, size: &Size) -> Value {
             {"name": "config", "secret": {"secretName": SECRET}},
         ],
     });
-    parts::object("DaemonSet", Some(NAMESPACE), NODE, json!({"spec": parts::pods(provider, NODE, pod)}))
+    workload::object("DaemonSet", Some(NAMESPACE), NODE, json!({"spec": parts::pods(provider, NODE, pod)}))
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::parts::{self, Rule};
+use super::parts;
 use super::{Provider, SECRET, Size};
+use crate::workload::{self, Rule};
 
 const NAME: &str = "openstack-cloud-controller-manager";
 const READ: &str = "get list watch";
@@ -54,13 +55,16 @@ pub fn in_cluster(provider: &Provider<'_>, size: &Size) -> Vec<Value> {
         "hostNetwork": true,
         "dnsPolicy": "Default",
         "nodeSelector": {"node-role.kubernetes.io/control-plane": ""},
-        // The control plane may have taints of its user's, too.
-        "tolerations": [{"operator": "Exists", "effect": "NoSchedule"}],
+        // The control plane may have any taint of its user's. The first match counts, so it still leaves a lost node.
+        "tolerations": [
+            {"key": "node.kubernetes.io/unreachable", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300},
+            {"operator": "Exists"},
+        ],
         "securityContext": unprivileged(),
         "containers": [container(provider, size, &[], &[])],
         "volumes": [{"name": "config", "secret": {"secretName": SECRET}}],
     });
-    let mut objects = parts::account(NAME, &RULES);
+    let mut objects = workload::account(NAME, &RULES);
     objects.push(parts::deployment(provider, size, NAME, pod));
     objects
 }
@@ -89,7 +93,7 @@ pub fn hosted(provider: &Provider<'_>, size: &Size) -> Vec<Value> {
     }
     (spec["replicas"], spec["strategy"]) = (1.into(), json!({"type": "Recreate"}));
     vec![
-        parts::object("ServiceAccount", None, name, json!({"automountServiceAccountToken": false})),
-        parts::object("Deployment", None, name, json!({"spec": spec})),
+        workload::object("ServiceAccount", None, name, json!({"automountServiceAccountToken": false})),
+        workload::object("Deployment", None, name, json!({"spec": spec})),
     ]
 }

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 pub use self::conf::Cloud;
 use crate::text::digest;
+use crate::workload::{self, NAMESPACE};
 
 /// The entry of the `clouds.yaml` that is sent.
 pub const CLOUD_NAME: &str = "openstack";
@@ -19,7 +20,6 @@ pub const CLOUD_NAME: &str = "openstack";
 pub const SALT: &str = "salt";
 /// Where every container finds the Secret.
 const FOLDER: &str = "/etc/config";
-const NAMESPACE: &str = "kube-system";
 /// In the workload cluster.
 const SECRET: &str = "openstack-cloud-provider";
 
@@ -40,17 +40,6 @@ pub struct Size {
     /// Of Kubernetes.
     pub minor_version: u64,
     pub control_plane_machines: i32,
-}
-
-/// Of a kind that is generated here.
-pub fn api_version(kind: &str) -> Option<&'static str> {
-    Some(match kind {
-        "Secret" | "ConfigMap" | "ServiceAccount" => "v1",
-        "Deployment" | "DaemonSet" => "apps/v1",
-        "ClusterRole" | "ClusterRoleBinding" => "rbac.authorization.k8s.io/v1",
-        "CSIDriver" | "StorageClass" => "storage.k8s.io/v1",
-        _ => return None,
-    })
 }
 
 impl Provider<'_> {
@@ -74,8 +63,8 @@ impl Provider<'_> {
     pub fn configuration(&self) -> Vec<Value> {
         let public: Value = self.public_files().into_iter().collect();
         vec![
-            parts::object("Secret", None, self.name, json!({"data": self.secret_data()})),
-            parts::object("ConfigMap", None, self.name, json!({"data": public})),
+            workload::object("Secret", None, self.name, json!({"data": self.secret_data()})),
+            workload::object("ConfigMap", None, self.name, json!({"data": public})),
         ]
     }
 
@@ -89,7 +78,7 @@ impl Provider<'_> {
         let mut objects = if self.spec.mode == Mode::InCluster { manager::in_cluster(self, size) } else { Vec::new() };
         objects.extend(self.spec.csi.iter().flat_map(|options| csi::objects(self, options, size)));
         if !objects.is_empty() {
-            objects.insert(0, parts::object("Secret", Some(NAMESPACE), SECRET, json!({"data": self.secret_data()})));
+            objects.insert(0, workload::object("Secret", Some(NAMESPACE), SECRET, json!({"data": self.secret_data()})));
         }
         objects
     }
