@@ -88,9 +88,12 @@ async fn open(access: Access) -> Result<Session> {
 impl Command {
     pub async fn run(self) -> Result<ExitCode> {
         match self {
-            Self::New { choices, output, access } => output.print(
-                &working("reading the cloud", operator::new(&Session::without_kubernetes(access), &choices)).await?,
-            )?,
+            Self::New { choices, output, access } => {
+                let session = Session::without_kubernetes(access);
+                let (objects, warning) = working("reading the cloud", operator::new(&session, &choices)).await?;
+                warning.inspect(|warning| eprintln!("capo-rs: {warning}"));
+                output.print(&objects)?
+            }
             Self::Render { files, output } => output.print(&manifests::render(&files.read()?)?)?,
             Self::Check { files, offline, common } => {
                 let manifests = files.read()?;

@@ -74,14 +74,19 @@ fn check_lists_every_finding_of_every_document_with_its_field() {
         .collect();
     let expected = [
         "error OpenStackBlueprint/demo spec.controlPlane.replicas",
+        "warning OpenStackBlueprint/demo spec.infrastructure.managedSubnets[0].dnsNameservers",
         "warning OpenStackCluster/old spec.apiServer.fixedIP",
         "error OpenStackCluster/old spec.managedSubnets[0].cidr",
+        "warning OpenStackCluster/old spec.managedSubnets[0].dnsNameservers",
         "error OpenStackMachine/m spec.image",
         "error OpenStackMachine/m spec.flavor",
         "error OpenStackMachine/m spec.trunc",
     ];
     assert_eq!((status, lines), (1, expected.map(String::from).to_vec()));
-    assert_eq!(run(&["check", "--offline", "-f", "-"], render(EXAMPLE).1.as_bytes()), (0, "No findings.\n".into()));
+    let subnets = "  infrastructure:\n    managedSubnets: [{cidr: 10.6.0.0/24, dnsNameservers: [192.0.2.53]}]\n";
+    let rendered = render(EXAMPLE.replace("  infrastructure:\n", subnets)).1;
+    assert_eq!(run(&["check", "--offline", "-f", "-"], rendered.as_bytes()), (0, "No findings.\n".into()));
+    assert_eq!(run(&["check", "--offline", "-f", "-"], EXAMPLE.as_bytes()).0, 0, "a warning fails nothing");
 }
 
 #[test]

@@ -12,6 +12,7 @@ use kube::ResourceExt;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::dns_servers;
 use super::manifests::Manifest;
 use super::session::{Session, as_applied, pass};
 use crate::checks::{Report, Wanted};
@@ -56,6 +57,21 @@ pub(super) fn review(kind: &str, object: &Value, before: Option<&Value>) -> Vec<
     said.iter().flat_map(|message| findings(&title, message)).collect()
 }
 
+fn subnets_without_dns(manifest: &Manifest) -> Result<Vec<Finding>> {
+    let (path, spec) = match manifest.kind() {
+        "OpenStackBlueprint" => ("spec.infrastructure", manifest.typed::<OpenStackBlueprint>()?.spec.cluster_spec()),
+        "OpenStackCluster" => ("spec", manifest.typed::<OpenStackCluster>()?.spec),
+        _ => return Ok(Vec::new()),
+    };
+    let warning = |index| Finding {
+        severity: "warning",
+        object: manifest.title(),
+        field: format!("{path}.managedSubnets[{index}].dnsNameservers"),
+        problem: "is empty, so the machines resolve names only if the cloud has default DNS servers".into(),
+    };
+    Ok(dns_servers::missing(&spec).map(warning).collect())
+}
+
 const REVIEWED: [&str; 8] = [
     "OpenStackBlueprint",
     "OpenStackCluster",
@@ -74,6 +90,7 @@ pub async fn check(session: Option<&Session>, manifests: &[Manifest]) -> Result<
         all.extend(manifest.misfits.iter().flat_map(|misfit| findings(&manifest.title(), misfit)));
         if manifest.misfits.is_empty() && REVIEWED.contains(&manifest.kind()) {
             all.extend(review(manifest.kind(), &manifest.object, None));
+            all.extend(subnets_without_dns(manifest)?);
         }
     }
     if all.is_empty() && manifests.iter().all(|manifest| !manifest.kind().starts_with("OpenStack")) {

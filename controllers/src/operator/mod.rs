@@ -1,6 +1,7 @@
 //! What the command line does. It runs the controllers' own code, with Kubernetes only read.
 
 mod check;
+mod dns_servers;
 mod inventory;
 pub mod manifests;
 mod new;

@@ -1,5 +1,7 @@
 //! `new`: a blueprint that suits the cloud.
 
+use std::net::IpAddr;
+
 use anyhow::{Context as _, Result, anyhow, bail};
 use capo_api::blueprint::BlueprintSpec;
 use capo_api::region::{Catalogue, Flavor, Image};
@@ -11,12 +13,14 @@ use capo_render::text::without_empties;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::dns_servers;
 use super::session::Session;
 use crate::region::catalogue;
 
 /// Room for the system's own Pods.
 const MEMORY_MIB: i64 = 4096;
 const DISK_GIB: i64 = 10;
+const SUBNET: &str = "10.6.0.0/20";
 const CLOUD_NAME: &str = "openstack";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
@@ -72,9 +76,12 @@ pub struct Choices {
     /// A name or id; by default the only one
     #[arg(long, value_name = "NETWORK")]
     external_network: Option<String>,
-    /// For the network that is created
+    /// For the network that is created; by default those of the subnets that you can see
     #[arg(long, value_delimiter = ',', value_name = "ADDRESS,...", conflicts_with = "network")]
-    dns_servers: Vec<String>,
+    dns_servers: Vec<IpAddr>,
+    /// Where the machines pull all images from first
+    #[arg(long, value_name = "URL")]
+    registry_mirror: Option<String>,
 }
 
 /// The one candidate that `chosen` names, or the only one. `describe` gives a name and an id.
@@ -145,7 +152,7 @@ impl Choices {
         Ok(zones)
     }
 
-    /// The OpenStackCluster's fields for its network and its endpoint, and the ranges of an existing network.
+    /// The OpenStackCluster's fields for its network and its endpoint, and the addresses that Pods must not take.
     async fn network(&self, project: &Project, catalogue: &Catalogue) -> Result<(Value, Vec<String>)> {
         let (is_public, has_octavia) = (self.topology == Topology::Public, project.has(Service::LoadBalancer).await?);
         if !has_octavia && !self.api_access.is_empty() {
@@ -153,7 +160,10 @@ impl Choices {
         }
         let mut fields = json!({"apiServer": {"enableFloatingIP": (!is_public).then_some(false)}});
         if has_octavia {
-            fields["apiServer"]["managedLoadBalancer"] = json!({"enabled": true, "allowedCIDRs": self.api_access});
+            // By default a member gets traffic after 50 s, and kubeadm waits 60 s for the first one.
+            let monitor = json!({"delay": 5, "timeout": 4, "maxRetries": 2});
+            fields["apiServer"]["managedLoadBalancer"] =
+                json!({"enabled": true, "allowedCIDRs": self.api_access, "monitor": monitor});
         } else {
             fields["apiServer"]["virtualIP"] = json!({"enabled": true});
         }
@@ -165,14 +175,21 @@ impl Choices {
             fields["externalNetwork"] = json!({"id": external.id});
         }
         let Some(chosen) = &self.network else {
-            fields["managedSubnets"] = json!([{"cidr": "10.6.0.0/20", "dnsNameservers": self.dns_servers}]);
-            return Ok((fields, Vec::new()));
+            let servers = match &self.dns_servers[..] {
+                [] => dns_servers::of_cloud(&project.client.list(&SUBNETS.list()).await?, catalogue, SUBNET),
+                given => given.iter().map(IpAddr::to_string).collect(),
+            };
+            fields["managedSubnets"] = json!([{"cidr": SUBNET, "dnsNameservers": servers}]);
+            return Ok((fields, servers));
         };
         let networks: Vec<Network> = project.client.list(&NETWORKS.list()).await?;
         let network = pick("--network", Some(chosen), &networks, |it| (&it.name, &it.id))?;
         fields["network"] = json!({"id": network.id});
         let subnets: Vec<Subnet> = project.client.list(&SUBNETS.list().filter("network_id", &network.id)).await?;
-        Ok((fields, subnets.into_iter().map(|subnet| subnet.cidr).collect()))
+        Ok((
+            fields,
+            subnets.into_iter().flat_map(|subnet| [vec![subnet.cidr], subnet.dns_nameservers].concat()).collect(),
+        ))
     }
 
     fn machine(&self, flag: &str, chosen: Option<&str>, catalogue: &Catalogue, image: &Image) -> Result<Value> {
@@ -193,8 +210,8 @@ impl Choices {
     }
 }
 
-/// The Secret and the blueprint.
-pub async fn new(session: &Session, choices: &Choices) -> Result<Vec<Value>> {
+/// The Secret and the blueprint, and a warning if there is one.
+pub async fn new(session: &Session, choices: &Choices) -> Result<(Vec<Value>, Option<&'static str>)> {
     let (project, name) = (session.project().await?, &choices.name);
     let catalogue = catalogue::read(&project, &Default::default()).await?;
     let ((image, version), zones) = (choices.image(&catalogue.images)?, choices.zones(&catalogue)?);
@@ -222,6 +239,8 @@ pub async fn new(session: &Session, choices: &Choices) -> Result<Vec<Value>> {
     let mut spec = without_empties(json!({
         "version": version,
         "infrastructure": infrastructure,
+        "addons": {"cni": {"type": "Flannel"}},
+        "registryMirrors": Value::from_iter(choices.registry_mirror.iter().map(|url| json!({"registry": "_default", "endpoint": url}))),
         "controlPlane": {"replicas": choices.control_plane_count, "machine": control_plane},
         "workers": [{"name": "general", "replicas": workers, "zones": zones, "machine": worker}],
     }));
@@ -239,5 +258,8 @@ pub async fn new(session: &Session, choices: &Choices) -> Result<Vec<Value>> {
         "stringData": {"clouds.yaml": credentials.clouds_yaml(CLOUD_NAME, project.id()), "cacert": credentials.ca()},
     });
     let blueprint = json!({"apiVersion": format!("{GROUP}/v1alpha1"), "kind": "OpenStackBlueprint", "metadata": {"name": name, "namespace": namespace}, "spec": spec});
-    Ok([secret, blueprint].map(without_empties).into())
+    let warning =
+        "no subnet that you can see names DNS servers, so the machines may not resolve names; give --dns-servers";
+    let lacks_dns = dns_servers::missing(&typed.infrastructure).next().is_some();
+    Ok(([secret, blueprint].map(without_empties).into(), lacks_dns.then_some(warning)))
 }
