@@ -31,10 +31,14 @@ deploy() {
 }
 
 # A lab that is running is used and left running. Otherwise a fresh one is started, and stopped at the end.
+# The one argument that it takes is --boot.
+# shellcheck disable=SC2120
 start_lab() {
-  if ! hack/lab status >/dev/null 2>&1; then
+  if hack/lab status >/dev/null 2>&1; then
+    hack/lab up "$@" # fails if it is of the other kind
+  else
     trap 'hack/lab down' EXIT
-    hack/lab up --fresh
+    hack/lab up --fresh "$@"
   fi
   enter_lab
 }

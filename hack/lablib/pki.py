@@ -2,6 +2,7 @@
 
 import datetime
 import ipaddress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -73,14 +74,17 @@ class Identity:
             raise ValueError("the key is neither RSA nor ECDSA")
         return cls(x509.load_pem_x509_certificate(certificate), loaded)
 
-    def issue(self, subject: str, address: str | None = None) -> "Identity":
+    def issue(
+        self, subject: str, address: str | None = None, host_names: Sequence[str] = ()
+    ) -> "Identity":
         key = new_key()
         draft = _draft(x509.Name.from_rfc4514_string(subject), self.certificate.subject, key)
         if identifier := self._key_identifier():
             draft = draft.add_extension(identifier, critical=False)
-        if address:
-            names = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address(address))])
-            draft = draft.add_extension(names, critical=False)
+        names: list[x509.GeneralName] = [x509.DNSName(name) for name in host_names]
+        names += [x509.IPAddress(ipaddress.ip_address(address))] if address else []
+        if names:
+            draft = draft.add_extension(x509.SubjectAlternativeName(names), critical=False)
         return Identity(draft.sign(self.key, hashes.SHA256()), key)
 
     def _key_identifier(self) -> x509.AuthorityKeyIdentifier | None:

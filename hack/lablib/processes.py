@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import os
+import re
 import signal
 import ssl
 import subprocess
@@ -16,6 +17,8 @@ from pathlib import Path
 from lablib import paths, procfs
 from lablib.console import LabError, tail
 from lablib.tasks import Argv, wait_for
+
+STARTERS = r"guests|network|nova-compute\d+"  # these start processes themselves
 
 
 @dataclass(frozen=True)
@@ -157,7 +160,8 @@ class Processes:
 
     def stop_all(self) -> None:
         """Kill everything but the databases, which hold the state and so shut down cleanly."""
-        self.stop("guests")  # first, because it starts processes
+        starters = [name for name in self._recorded() if re.fullmatch(STARTERS, name)]
+        self.stop(*starters)  # first, or what they start meanwhile would stay
         databases = [name for name in self._recorded() if name.endswith(("mysql", "etcd"))]
         self.stop(*(name for name in self._recorded() if name not in databases))
         self.stop(*databases, how=signal.SIGTERM)

@@ -5,6 +5,7 @@ from pathlib import Path
 from lablib import paths
 
 ENV = {
+    "OPENSTACK_LAB_CACHE": str(paths.CACHE),
     "PYTHONPATH": str(paths.SOURCES.parent),
     "PYTHONPYCACHEPREFIX": str(paths.CACHE / "pyc"),
     "PYTHONUNBUFFERED": "1",

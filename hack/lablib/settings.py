@@ -45,9 +45,10 @@ class Settings:
     hosts: dict[str, str]  # compute host to zone
     without: list[str]
     password: str = PASSWORD
+    boot: bool = False
 
     @classmethod
-    def from_environment(cls) -> Self:
+    def from_environment(cls, boot: bool = False) -> Self:
         first = os.environ.get("OPENSTACK_LAB_PORT") or "18700"
         highest = 65536 - len(PORTS) - SECOND_PORT_OFFSET
         if not first.isdecimal() or not 1024 <= int(first) <= highest:
@@ -64,6 +65,7 @@ class Settings:
             ports={name: port for port, name in enumerate(PORTS, int(first))},
             hosts={f"compute{number}": zone for number, zone in enumerate(zones, 1)},
             without=sorted(without),
+            boot=boot,
         )
 
     @property

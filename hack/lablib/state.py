@@ -5,6 +5,8 @@ import json
 import shutil
 from pathlib import Path
 
+from lablib.boot import cgroups
+from lablib.boot.namespace import HOLDER
 from lablib.console import LabError
 from lablib.processes import Processes
 from lablib.settings import Settings
@@ -46,7 +48,8 @@ class State:
             (self.root / name).mkdir()
 
     def is_up(self) -> bool:
-        return self.ready.exists() and bool(self.processes.running())
+        running = self.processes.running()
+        return self.ready.exists() and (HOLDER in running if self.settings.boot else bool(running))
 
     def require_up(self) -> None:
         if not self.is_up():
@@ -56,6 +59,7 @@ class State:
         self.ready.unlink(missing_ok=True)
         with locked(self.second_lock):
             self.processes.stop_all()
+        cgroups.remove(cgroups.of_lab(self.root))
 
     def wipe(self) -> None:
         if self._marker.exists():

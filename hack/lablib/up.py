@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from lablib import controlplane, paths, python
+from lablib.boot import namespace, services
 from lablib.cloud.services import Services
 from lablib.console import LabError, run_main, say
 from lablib.management import capi, clusterctl
@@ -41,34 +42,43 @@ def start_management(layout: Layout, new: bool) -> None:
 
 
 def start_cloud(state: State, new: bool) -> None:
+    Services(state, new).start()
+    if state.settings.boot:
+        services.start(state)
+    else:
+        start_guests(state)
+
+
+def start_guests(state: State) -> None:
     settings, processes = state.settings, state.processes
     addresses = settings.address("guests-etcd"), settings.address("guests-etcd-peer")
     processes.start("guests-etcd", controlplane.etcd(state.root / "guests-etcd", *addresses))
-    Services(state, new).start()
     processes.wait_ready("guests-etcd")
     ready = state.root / "run" / "guests.ready"
     argv = python.module("guests.main", state.root, ready)
     env = {
         **python.ENV,
-        "OPENSTACK_LAB_CACHE": str(paths.CACHE),
         "PYTHONWARNINGS": "ignore:Parsed a serial number",  # Cluster API's CAs have serial 0
     }
     processes.start("guests", Command(argv, env, ready_file=ready))
     processes.wait_ready("guests")
 
 
-def start(state: State, fresh: bool) -> None:
-    settings = Settings.from_environment()
+def start(state: State, fresh: bool, boot: bool) -> None:
+    settings = Settings.from_environment(boot)
     new = fresh or not state.seeded.exists()
     if not new and state.settings != settings:
         raise LabError("the state was seeded with other settings; use 'up --fresh'")
     state.shut_down()
-    check_ports(settings.ports.values())
+    if not boot:
+        check_ports(settings.ports.values())
     if new:
         state.wipe()
         state.create(settings)
     state.clear_runtime_files()
     try:
+        if boot:
+            namespace.create(state.processes)
         together(partial(start_cloud, state, new), partial(start_management, Layout(state), new))
         capo = Capo(Cluster(Layout(state)))
         if capo.is_deployed():
@@ -89,14 +99,18 @@ def revive(state: State, names: list[str]) -> None:
 
 
 def main(args: list[str]) -> None:
-    state, fresh = State(paths.STATE), "--fresh" in args
+    state, fresh, boot = State(paths.STATE), "--fresh" in args, "--boot" in args
     with locked(state.root):
+        if not fresh and state.seeded.exists() and state.settings.boot != boot:
+            how = "without" if boot else "with"
+            raise LabError(f"the state was seeded {how} --boot; add --fresh to drop it")
         if fresh or not state.is_up():
-            start(state, fresh)
+            start(state, fresh, boot)
         else:
+            namespace.join(state.processes)
             with locked(state.second_lock):
                 revive(state, state.processes.dead())
-    say('up; next:  eval "$(hack/lab env)"')
+    say("up; next:  " + ("hack/lab exec bash" if boot else 'eval "$(hack/lab env)"'))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from lablib import paths, python
+from lablib.boot import layout
 from lablib.cloud import config
 from lablib.processes import Command
 from lablib.state import State
@@ -14,6 +15,7 @@ def _environment(state: State) -> dict[str, str | Path]:
     return {
         **python.ENV,
         "PYTHONPATH": f"{python.ENV['PYTHONPATH']}:{config.drivers_path(state)}",
+        "OPENSTACK_LAB_BOOT": str(state.settings.boot),
         "PYTHONWARNINGS": "ignore",
         "MALLOC_ARENA_MAX": "2",
         "OPENBLAS_NUM_THREADS": "1",
@@ -50,14 +52,16 @@ def script(state: State, name: str, *args: str, conf: str | None = None) -> Comm
     return Command(argv, _environment(state))
 
 
-def api(state: State, project: str) -> Command:
+def api(state: State, project: str, port: int | None = None) -> Command:
+    port = port or state.settings.ports[project]
     application = "nova.wsgi.osapi_compute" if project == "nova" else f"{project}.wsgi.api"
-    argv = python.module("oslab.run", "wsgi", application, str(state.settings.ports[project]))
+    argv = python.module("oslab.run", "wsgi", application, str(port))
     if project in ("cinder", "octavia"):
         argv += _config_file(state, project)
-    url = f"http://{state.settings.address(project)}/"
+    url = f"http://127.0.0.1:{port}/"
     return Command(argv, _environment(state), ready_url=url)
 
 
 def seed(state: State, stage: str) -> Command:
-    return Command(python.module("oslab.seed", stage), _environment(state))
+    versions = {"OPENSTACK_LAB_KUBERNETES": ",".join(layout.VERSIONS)}
+    return Command(python.module("oslab.seed", stage), _environment(state) | versions)

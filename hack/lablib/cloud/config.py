@@ -25,6 +25,10 @@ def write(state: State) -> None:
         "password": settings.password,
         "first_zone": settings.zones[0],
         "zones": ",".join(settings.zones),
+        "boot": str(settings.boot),
+        "compute_driver": "lab_boot" if settings.boot else "lab",
+        # Only Nova changes the power state of a fake guest.
+        "power_sync_seconds": "30" if settings.boot else "-1",
     }
     for name, port in settings.ports.items():
         values[f"{name}_port"] = str(port)

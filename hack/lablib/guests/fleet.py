@@ -6,11 +6,11 @@ import json
 import yaml
 
 from lablib.guests import kubelet, userdata
-from lablib.guests.journal import Journal
 from lablib.guests.kubelet import Guest
 from lablib.guests.nova import Server
 from lablib.guests.userdata import Init, Join
 from lablib.guests.workload import Workload
+from lablib.journal import Journal
 from lablib.state import State
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from lablib.console import run_main
 from lablib.guests.fleet import Fleet
-from lablib.guests.journal import Journal
 from lablib.guests.nova import Nova
+from lablib.journal import Journal
 from lablib.state import State
 
 POLL_SECONDS = 1

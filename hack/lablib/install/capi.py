@@ -1,32 +1,33 @@
 """Builds Cluster API's managers and clusterctl, and makes local repositories of its manifests."""
 
-import re
 import shutil
-from pathlib import Path
 
 from lablib import paths
-from lablib.console import LabError, say
-from lablib.install import conda, pins, steps
+from lablib.console import LabError
+from lablib.install import pins, steps
+from lablib.install.golang import MODULES, Go, numbers
 from lablib.providers import UPSTREAM
 from lablib.tasks import tool
 
 MODULE_FILES = ("go.mod", "go.sum")
 WORK = paths.CACHE / "capi" / "work"
-MODULES = paths.DOWNLOADS / "go"
-GO_ENV: dict[str, str | Path] = {
-    "CGO_ENABLED": "0",
-    "GOCACHE": WORK / ".cache",
-    "GOFLAGS": "-modcacherw",  # so that `rm -r` can remove the cache
-    "GOMODCACHE": MODULES,
-    "GOROOT": "",
-    "GOTOOLCHAIN": "local",
-    "GOWORK": "off",
-}
+# The images of the booted lab set this, since a Pod's webhooks must be reached from outside it.
+WEBHOOK_HOST_VARIABLE = "LAB_WEBHOOK_HOST"
+WEBHOOK_HOST = f"""\
+package webhook
+
+import (
+	"cmp"
+	"os"
+)
+
+var labHost = cmp.Or(os.Getenv("{WEBHOOK_HOST_VARIABLE}"), "127.0.0.1")
+"""
 
 
 def install_binaries() -> None:
     inputs = [(pins.GO_MODULE / name).read_text() for name in MODULE_FILES]
-    steps.once("cluster-api", inputs, _build)
+    steps.once("cluster-api", [*inputs, WEBHOOK_HOST], _build)
 
 
 def install_repositories() -> None:
@@ -34,37 +35,19 @@ def install_repositories() -> None:
     steps.once("cluster-api-manifests", [pins.CAPI_VERSION], _write_repositories)
 
 
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)[:3]]
-
-
-def _find_go() -> Path:
-    if go := shutil.which("go"):
-        version = tool("go env", [go, "env", "GOVERSION"], GO_ENV, cwd=paths.CACHE)
-        if _numbers(version) >= _numbers(pins.OLDEST_GO):
-            return Path(go)
-    prefix = paths.CACHE / "go"
-    conda.install(prefix, [pins.GO])
-    return prefix / "bin" / "go"
-
-
 def _build() -> None:
-    go = _find_go()
     WORK.mkdir(parents=True, exist_ok=True)
     for name in MODULE_FILES:
         shutil.copy(pins.GO_MODULE / name, WORK)
-    tool("the Go modules", [go, "mod", "vendor"], GO_ENV, cwd=WORK)
+    go = Go(WORK)
+    go.run("the Go modules", "mod", "vendor")
     _hold_webhooks_to_loopback()
-    major, minor, _ = _numbers(pins.CAPI_VERSION)
+    major, minor, _ = numbers(pins.CAPI_VERSION)
     version = {"gitVersion": pins.CAPI_VERSION, "gitMajor": major, "gitMinor": minor}
     stamps = " ".join(f"-X {pins.CAPI_MODULE}/version.{k}={v}" for k, v in version.items())
-    flags = ["-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false", f"-ldflags=-s {stamps}"]
     targets = {provider.binary: provider.package for provider in UPSTREAM}
     targets[paths.CAPI_BIN / "clusterctl"] = "cmd/clusterctl"
-    for number, (binary, package) in enumerate(targets.items(), 1):
-        say(f"building {binary.name} ({number} of {len(targets)}; the first takes minutes)")
-        argv: list[str | Path] = [go, "build", *flags, "-o", binary]
-        tool(f"the build of {binary.name}", [*argv, f"{pins.CAPI_MODULE}/{package}"], GO_ENV, WORK)
+    go.build({path: f"{pins.CAPI_MODULE}/{package}" for path, package in targets.items()}, stamps)
     shutil.rmtree(WORK)
 
 
@@ -74,7 +57,8 @@ def _hold_webhooks_to_loopback() -> None:
     source = server.read_text()
     if "s.Options.Host" not in source:
         raise LabError(f"cannot find the webhook server's host in {server}")
-    server.write_text(source.replace("s.Options.Host", '"127.0.0.1"'))
+    server.write_text(source.replace("s.Options.Host", "labHost"))
+    server.with_name("lab_host.go").write_text(WEBHOOK_HOST)
 
 
 def _write_repositories() -> None:

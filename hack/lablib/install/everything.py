@@ -1,16 +1,21 @@
 """`hack/lab install`."""
 
 from lablib import paths
-from lablib.install import capi, conda, pins, schemas, venv
+from lablib.boot import layout, requirements
+from lablib.install import capi, conda, container_images, node_images, pins, schemas, venv
 from lablib.tasks import locked, together
 
 
-def install() -> None:
+def install(boot: bool) -> None:
+    if boot:
+        requirements.check()
     with locked(paths.CACHE):
         paths.CACHE.mkdir(exist_ok=True)
         together(capi.install_binaries, _install_services)
         capi.install_repositories()
         _fill_user_bin()
+        if boot:
+            _install_for_boot()
 
 
 def _install_services() -> None:
@@ -18,6 +23,22 @@ def _install_services() -> None:
     together(lambda: conda.install(paths.PROGRAMS, programs), venv.install)
     schemas.install()
     conda.install(paths.TERRAFORM, pins.TERRAFORM)
+
+
+def _install_for_boot() -> None:
+    together(
+        container_images.install_programs,
+        container_images.install_tools,
+        container_images.install_distroless,
+        node_images.install_root,
+    )
+    kubernetes = {}
+    for version in layout.VERSIONS:
+        prefix = layout.CACHE / f"kubernetes-{version}"
+        conda.install(prefix, [f"kubernetes-node={version}", f"kubernetes-server={version}"])
+        kubernetes[version] = prefix / "bin"
+        node_images.install(version, prefix / "bin")
+    container_images.install(kubernetes)
 
 
 def _fill_user_bin() -> None:

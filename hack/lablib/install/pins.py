@@ -24,6 +24,9 @@ TERRAFORM = ("opentofu=1.11.5", "terraform-provider-openstack=1.31.0")
 PYTHON = "python=3.11.17"
 GO = "go-nocgo=1.26.3"
 
+# The suite of the booted lab's packages. A mirror keeps only one version of each.
+DEBIAN = "bookworm"
+
 
 def _from_go_mod(name: str) -> str:
     text = (GO_MODULE / "go.mod").read_text()

@@ -34,6 +34,12 @@ def once(name: str, inputs: Iterable[str], step: Callable[[], object]) -> None:
     say(f"installed {name}")
 
 
+def contents(*sources: Path) -> list[str]:
+    """The text of these files, and of the files in these folders, as a step's inputs."""
+    files = (file for source in sources for file in [source, *sorted(source.rglob("*"))])
+    return [file.read_text() for file in files if file.is_file()]
+
+
 def installer(requirement: str) -> Path:
     """Put an installer from PyPI into a venv of its own, and return that venv's bin/."""
     name = requirement.partition("==")[0]

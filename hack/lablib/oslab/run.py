@@ -7,9 +7,13 @@ python -m lablib.oslab.run wsgi MODULE PORT [ARG...]
 import errno
 import importlib
 import importlib.metadata
+import os
 import socket
 import sys
 import time
+
+# In a booted lab the namespace holds the traffic, and the servers must reach the APIs.
+IN_NAMESPACE = os.environ.get("OPENSTACK_LAB_BOOT") == "True"
 
 
 def hold_to_loopback():
@@ -24,7 +28,7 @@ def hold_to_loopback():
 
         return call
 
-    for name in ("bind", "connect", "connect_ex", "sendto"):
+    for name in () if IN_NAMESPACE else ("bind", "connect", "connect_ex", "sendto"):
         setattr(socket.socket, name, checked(getattr(socket.socket, name)))
     socket.has_ipv6 = False  # or urllib3 binds ::1 to find out
     socket.getfqdn = lambda name="": name or "lab"
@@ -58,11 +62,13 @@ def wsgi(module, port, *args):
     from cheroot.wsgi import Server
 
     sys.argv = [module, *args]
+    if os.environ.get("OPENSTACK_LAB_OVN"):
+        importlib.import_module("lablib.oslab.ovn_driver").install()
     application = with_access_log(importlib.import_module(module).application)
     # Keystone's middleware keeps the token on itself, so threads would see each other's.
     threads = 1 if module.startswith("keystone.") else 32
     server = Server(
-        ("127.0.0.1", int(port)),
+        ("0.0.0.0" if IN_NAMESPACE else "127.0.0.1", int(port)),
         application,
         numthreads=threads,
         request_queue_size=512,
@@ -77,7 +83,8 @@ def script(name, *args):
     (entry,) = importlib.metadata.entry_points(group="console_scripts", name=name)
     main = entry.load()
     if name == "nova-compute":  # Nova loads drivers only from under nova.virt
-        sys.modules["nova.virt.lab"] = importlib.import_module("lablib.oslab.nova_driver")
+        for alias, module in (("lab", "nova_driver"), ("lab_boot", "nova_boot_driver")):
+            sys.modules[f"nova.virt.{alias}"] = importlib.import_module(f"lablib.oslab.{module}")
     sys.exit(main())
 
 

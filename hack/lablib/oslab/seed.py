@@ -15,7 +15,14 @@ import yaml
 from cryptography.hazmat.primitives.asymmetric import ed25519
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
+from lablib.boot import layout
+
 SETTINGS = json.loads(Path("settings.json").read_text())
+BOOT = SETTINGS.get("boot")
+PUBLIC_HOST = layout.OUTSIDE if BOOT else "127.0.0.1"
+# Floating IPs are on loopback, so whatever dials a cluster's endpoint stays on this machine.
+EXTERNAL_RANGES = layout.EXTERNAL_RANGES if BOOT else ("127.77.0.0/22", "127.78.0.0/22")
+DNS_SERVER = layout.OUTSIDE if BOOT else "127.0.0.53"
 PASSWORD = SETTINGS["password"]
 ZONES = list(dict.fromkeys(SETTINGS["hosts"].values()))
 CATALOG = {
@@ -40,7 +47,7 @@ FLAVORS = {  # vCPUs, MiB, GiB, extra specs
 
 
 def url(service):
-    return f"http://127.0.0.1:{SETTINGS['ports'][service]}{CATALOG[service][1]}"
+    return f"http://{PUBLIC_HOST}:{SETTINGS['ports'][service]}{CATALOG[service][1]}"
 
 
 def have(service):
@@ -148,6 +155,17 @@ def balancer_options(admin):
     )
 
 
+def image(admin, name, version, content):
+    fields = {"disk_format": "raw", "container_format": "bare", "visibility": "public"}
+    made = admin.send(
+        "POST", "glance", "/v2/images", json={"name": name, "k8s": f"v{version}", **fields}
+    )
+    headers = {"Content-Type": "application/octet-stream"}
+    admin.send(
+        "PUT", "glance", f"/v2/images/{made.json()['id']}/file", data=content, headers=headers
+    )
+
+
 def cloud(admin):
     network = admin.create(
         "neutron",
@@ -160,8 +178,7 @@ def cloud(admin):
             "provider:physical_network": "public",
         },
     )
-    # Floating IPs are on loopback, so whatever dials a cluster's endpoint stays on this machine.
-    for name, cidr in (("public-a", "127.77.0.0/22"), ("public-b", "127.78.0.0/22")):
+    for name, cidr in zip(("public-a", "public-b"), EXTERNAL_RANGES, strict=True):
         admin.create(
             "neutron",
             "/v2.0/subnets",
@@ -171,27 +188,15 @@ def cloud(admin):
             cidr=cidr,
             ip_version=4,
             enable_dhcp=False,
+            dns_nameservers=[DNS_SERVER],
         )
 
-    image = admin.send(
-        "POST",
-        "glance",
-        "/v2/images",
-        json={
-            "name": "tiny",
-            "k8s": "v1.34.3",
-            "disk_format": "raw",
-            "container_format": "bare",
-            "visibility": "public",
-        },
-    ).json()
-    admin.send(
-        "PUT",
-        "glance",
-        f"/v2/images/{image['id']}/file",
-        data=bytes(1 << 20),
-        headers={"Content-Type": "application/octet-stream"},
-    )
+    if BOOT:
+        for version in layout.VERSIONS:
+            with layout.node_image(version).open("rb") as content:
+                image(admin, f"node-v{version}", version, content)
+    else:
+        image(admin, "tiny", "1.34.3", bytes(1 << 20))
 
     for name, (vcpus, ram, disk, specs) in FLAVORS.items():
         flavor = admin.create(

@@ -1,4 +1,4 @@
-"""The guests' log."""
+"""The log of a process that follows the cloud."""
 
 import contextlib
 import re
@@ -15,7 +15,7 @@ class Journal:
 
     @contextlib.contextmanager
     def attempt(self, subject: str) -> Iterator[None]:
-        """Contain any failure, so that the other servers go on. One that repeats is logged once."""
+        """Contain any failure, so that the rest goes on. One that repeats is logged once."""
         try:
             yield
         except Exception as error:
