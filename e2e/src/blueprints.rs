@@ -111,3 +111,34 @@ async fn a_hosted_manager_gets_the_real_state_and_follows_the_credentials() {
     }
     t.finish(&[]).await;
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_control_plane_without_kube_vip_s_hosts_file_gets_it_only_with_a_new_version() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("hosts").await);
+    add_example_entry(&t).await;
+    t.cloud.upload_image(json!({"name": "ubuntu-k8s"})).await;
+    // The router is refused, so no machine is made.
+    t.proxy.set_rule(|call| call.is("POST", "/routers").then(|| Fault::Refuse(400, json!({}))));
+    let mut spec = with(example("blueprint")["spec"].take(), json!({"version": "v1.30.3", "workers": []}));
+    spec["infrastructure"]["apiServer"] = json!({"virtualIP": {}, "fixedIP": "10.6.0.10"});
+    t.create(BLUEPRINT, "demo", json!({"spec": spec})).await;
+    let files = |it: &Value| items(&it["spec"]["kubeadmConfigSpec"]["files"]).to_vec();
+    let made = t.wait(CONTROL_PLANE, "demo-control-plane", "to have both files", |it| files(it).len() == 2).await;
+
+    // As an earlier release left it.
+    t.annotate(BLUEPRINT, "demo", "cluster.x-k8s.io/paused", "true".into()).await;
+    t.paused(BLUEPRINT, "demo").await;
+    t.patch(CONTROL_PLANE, "demo-control-plane", json!({"spec": {"kubeadmConfigSpec": {"files": files(&made)[1..]}}}))
+        .await;
+    t.annotate(BLUEPRINT, "demo", "cluster.x-k8s.io/paused", Value::Null).await;
+    t.patch(BLUEPRINT, "demo", json!({"spec": {"controlPlane": {"replicas": 5}}})).await;
+    let grown = t.wait(CONTROL_PLANE, "demo-control-plane", "to grow", |it| it["spec"]["replicas"] == 5).await;
+    assert_eq!(files(&grown).len(), 1);
+    t.patch(BLUEPRINT, "demo", json!({"spec": {"version": "v1.31.4"}})).await;
+    let newer =
+        t.wait(CONTROL_PLANE, "demo-control-plane", "to be upgraded", |it| it["spec"]["version"] == "v1.31.4").await;
+    assert_eq!(files(&newer), files(&made));
+    t.delete(BLUEPRINT, "demo").await;
+    t.finish(&[]).await;
+}

@@ -171,3 +171,26 @@ async fn a_lifecycle_leaves_another_owner_s_network_alone_to_the_end() {
     t.finish(&theirs).await;
     assert_has(&t.cloud.only("subnets").await, json!({"description": "", "dns_nameservers": []}));
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn new_takes_the_cloud_s_dns_servers_and_says_when_it_finds_none() {
+    let t = Tenant::new("dns").await;
+    let new = async |flags: &[&str]| {
+        let (status, printed, complaint) = t.cli(&[&["new", "demo"], flags].concat(), "").await;
+        assert_eq!(status, 0, "{complaint}");
+        let spec = serde_saphyr::from_multiple::<Value>(&printed).unwrap()[1]["spec"].take();
+        (
+            spec["infrastructure"]["managedSubnets"][0]["dnsNameservers"].clone(),
+            spec["network"]["pods"].clone(),
+            complaint,
+        )
+    };
+    assert_eq!(new(&[]).await, (json!(["127.0.0.53"]), Value::Null, String::new()));
+    // The default pod range would hide this one.
+    let chosen = new(&["--dns-servers", "192.168.1.1"]).await;
+    assert_eq!(chosen, (json!(["192.168.1.1"]), json!(["100.96.0.0/11"]), String::new()));
+    t.proxy.set_rule(|call| call.is("GET", "/subnets").then(|| Fault::Refuse(200, json!({"subnets": []}))));
+    let (servers, _, complaint) = new(&[]).await;
+    assert!(servers.is_null() && complaint.contains("give --dns-servers"), "{complaint}");
+}

@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod blueprints;
+mod boot;
 mod cleanup;
 mod cli;
 mod contract;
@@ -16,6 +17,7 @@ mod lifecycle;
 mod machines;
 mod manager;
 mod networks;
+mod octavia;
 mod odd_clouds;
 mod ownership;
 mod pools;

@@ -1,4 +1,4 @@
-//! Endpoints without a balancer, names for them, and the `ovn` provider.
+//! Endpoints without a balancer, and names for them.
 
 use crate::support::*;
 
@@ -81,39 +81,4 @@ async fn a_name_holds_a_placeholder_and_then_the_address() {
     assert_has(&found[0], json!({"records": [floating["floating_ip_address"]], "ttl": 60, "status": "ACTIVE"}));
     t.finish(&[]).await;
     assert_eq!(records(&t, &name).await.len(), 0);
-}
-
-/// The lab has no `ovn`. The proxy gives its answers: no populated create, its algorithm, and its name.
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn with_ovn_the_parts_come_one_by_one_and_the_group_does_the_allow_list_s_work() {
-    let (_manager, t) = (lab::share_manager().await, Tenant::new("ovn").await);
-    let refusal = json!({"faultstring": "Provider 'ovn' does not support a requested option"});
-    let rename = |body: &mut Value| {
-        let text = body.to_string().replace("\"amphora\"", "\"ovn\"").replace("SOURCE_IP", "SOURCE_IP_PORT");
-        *body = serde_json::from_str(&text).unwrap();
-    };
-    t.proxy.set_rule(move |call| match call {
-        _ if call.body["loadbalancer"]["listeners"].is_array() => Some(Fault::Refuse(501, refusal.clone())),
-        _ if call.is("POST", "/pools") => Some(Fault::Swap("SOURCE_IP_PORT", "SOURCE_IP")),
-        _ => (call.method != "DELETE" && call.path.contains("/lbaas/")).then_some(Fault::Edit(rename)),
-    });
-    t.cluster(
-        "c",
-        with(tenant::full(), json!({"apiServer": {"managedLoadBalancer": {"allowedCIDRs": ["127.5.0.0/16"]}}})),
-    )
-    .await;
-    let status = t.ready(OSC, "c").await["status"].take();
-    let (listener, pool) = (t.cloud.only("listeners").await, t.cloud.only("pools").await);
-    assert_has(&listener, json!({"default_pool_id": pool["id"], "allowed_cidrs": null}));
-    assert_has(
-        &pool,
-        json!({"lb_algorithm": "SOURCE_IP", "healthmonitor_id": t.cloud.only("healthmonitors").await["id"]}),
-    );
-
-    let mut rules = items(&t.cloud.named("security_groups", "-controlplane").await["security_group_rules"]).to_vec();
-    rules.retain(|rule| rule["port_range_min"] == 6443 && rule["remote_group_id"].is_null());
-    let router = format!("{}/32", text(&status["router"]["ips"][0]));
-    assert_eq!(column(&rules, "remote_ip_prefix"), ["10.6.0.0/24", "127.5.0.0/16", &router]);
-    t.finish(&[]).await;
 }

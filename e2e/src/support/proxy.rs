@@ -39,8 +39,8 @@ pub enum Fault {
     Page,
     /// Pass the call on, and change the answer.
     Edit(fn(&mut Value)),
-    /// Pass the call on with one text in its body replaced by another.
-    Swap(&'static str, &'static str),
+    /// Pass the call on to this port, in place of the service's own.
+    Divert(u16),
 }
 
 type Rule = Box<dyn FnMut(&Call) -> Option<Fault> + Send>;
@@ -183,13 +183,14 @@ async fn handle(
     };
     proxy.calls.lock().push(call.clone());
     let fault = (proxy.rule.lock())(&call);
-    let mut path = path.to_owned();
+    let (mut port, mut path) = (port.to_owned(), path.to_owned());
     match &fault {
         Some(Fault::Refuse(status, body)) => return answer(StatusCode::from_u16(*status).unwrap(), body.to_string()),
         Some(Fault::Endless) => {
             let chunk = Ok::<_, Infallible>(Bytes::from(vec![b' '; 1 << 20]));
             return Response::new(Body::from_stream(stream::repeat(chunk)));
         }
+        Some(Fault::Divert(other)) => port = other.to_string(),
         Some(Fault::Delay(delay)) => tokio::time::sleep(*delay).await,
         Some(Fault::Page) if !path.contains("limit=") => {
             path += if path.contains('?') { "&limit=1" } else { "?limit=1" }
@@ -199,10 +200,6 @@ async fn handle(
 
     headers.remove(header::HOST);
     headers.remove(header::CONTENT_LENGTH);
-    let body = match fault {
-        Some(Fault::Swap(from, to)) => String::from_utf8_lossy(&body).replace(from, to).into(),
-        _ => body,
-    };
     let request = proxy.http.request(method, format!("http://127.0.0.1:{port}/{path}")).headers(headers).body(body);
     // In its own task, so that the service finishes the call even if the caller is killed.
     let forwarded = tokio::spawn(async {

@@ -1,0 +1,11 @@
+//! The tests that `hack/test boot` runs, on servers that boot and a network that carries packets.
+
+mod cloud_provider;
+mod cluster;
+mod control_plane;
+mod machines;
+mod no_cni;
+mod quick_start;
+mod security_groups;
+mod self_hosted;
+mod upgrade;
