@@ -18,9 +18,9 @@ enter_lab() {
   eval "$exports"
 }
 
-# With the tests, so that each dependency is compiled with one set of features, and so only once.
+# Naming a test, however small, gives the dependencies the features that tests need, so they are compiled only once.
 build() {
-  cargo build --locked --workspace --all-targets
+  cargo build --locked --workspace --bin capo-rs --test layers
 }
 
 # Builds the provider, makes a release of it, and has clusterctl install that in the running lab.

@@ -1,24 +1,15 @@
 //! The capo-rs command.
 
-mod arguments;
-mod commands;
 mod logging;
-mod output;
-mod views;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use capo_controllers::manager;
+use capo_cli::print;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::output::print;
-
-/// A cluster's pass is a deep nest of futures, which outgrows the usual 2 MiB in a debug build. Only what is used costs
-/// memory.
-const STACK_SIZE: usize = 32 << 20;
 /// Each thread gets a heap of its own, so a node's many cores would only cost memory.
 const MOST_THREADS: usize = 4;
 
@@ -32,14 +23,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    Operator(arguments::Command),
+    Cli(capo_cli::Command),
     /// Print a shell's completions
     #[command(after_help = "Example:\n  source <(capo-rs completion bash)")]
     Completion { shell: clap_complete::Shell },
     /// Run the controllers
     Manager {
         #[command(flatten)]
-        options: Box<manager::Options>,
+        options: Box<capo_manager::Options>,
         #[command(flatten)]
         logging: logging::Options,
     },
@@ -65,11 +56,9 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     match cli.command {
-        Command::Operator(command) => {
-            let run = move || runtime()?.block_on(command.run());
-            let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run).map_err(anyhow::Error::from);
-            let run = thread.and_then(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            run.inspect_err(complain).unwrap_or(ExitCode::FAILURE)
+        Command::Cli(command) => {
+            let run = || runtime()?.block_on(Box::pin(command.run()));
+            run().inspect_err(complain).unwrap_or(ExitCode::FAILURE)
         }
         Command::Completion { shell } => {
             let mut script = Vec::new();
@@ -100,17 +89,13 @@ fn exit_code(result: Result<()>, report: impl Fn(&anyhow::Error)) -> ExitCode {
 
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
-    tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(threads)
-        .enable_all()
-        .thread_stack_size(STACK_SIZE)
-        .build()
+    tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()
 }
 
-fn run_manager(options: manager::Options) -> Result<()> {
+fn run_manager(options: capo_manager::Options) -> Result<()> {
     let runtime = runtime()?;
-    let result = runtime.block_on(manager::run(options));
-    // No pass may go on, and none is waited for: the Lease may be someone else's by now.
+    let result = runtime.block_on(Box::pin(capo_manager::run(options)));
+    // No reconcile may go on, and none is waited for: the Lease may be someone else's by now.
     runtime.shutdown_background();
     result
 }

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
+use crate::finding::Findings;
 use crate::schema::{any, yes};
-use crate::validate::{Findings, is_image_name, is_object_name};
-use crate::{given, version};
+use crate::syntax::{is_image_name, is_object_name};
+use crate::{non_empty, version};
 
 const SECTIONS: [&str; 7] =
     ["global", "loadbalancer", "loadbalancerclass", "networking", "route", "metadata", "blockstorage"];
@@ -145,13 +146,13 @@ impl CloudProvider {
                 );
             }
         }
-        let name = given(&self.cluster_name)
+        let name = non_empty(&self.cluster_name)
             .is_none_or(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c)));
         found.require(name, &format!("{path}.clusterName"), "has letters, digits and - . _ only");
-        let known = given(&self.kubernetes_version).is_none_or(|text| version::parse(text).is_some());
+        let known = non_empty(&self.kubernetes_version).is_none_or(|text| version::parse(text).is_some());
         found.require(known, &format!("{path}.kubernetesVersion"), "is not a version such as v1.34.3");
         found.require(
-            given(&self.image_repository).is_none_or(is_image_name),
+            non_empty(&self.image_repository).is_none_or(is_image_name),
             &format!("{path}.imageRepository"),
             "is not a registry and a path",
         );
@@ -160,7 +161,7 @@ impl CloudProvider {
             found.require(CONTAINERS.contains(&container.as_str()), &field, format_args!("is none of {CONTAINERS:?}"));
             found.require(is_image_name(image), &field, "is not an image reference");
         }
-        let class = self.csi.as_ref().and_then(|csi| given(&csi.storage_class));
+        let class = self.csi.as_ref().and_then(|csi| non_empty(&csi.storage_class));
         found.require(
             class.is_none_or(is_object_name),
             &format!("{path}.csi.storageClass"),

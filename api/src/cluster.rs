@@ -5,12 +5,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::balancer::LoadBalancerSpec;
+use crate::capi;
 use crate::cloud_provider::CloudProvider;
 use crate::cluster_status::ClusterStatus;
-use crate::endpoint::{ApiServer, Dns, Endpoint};
+use crate::endpoint::{ApiServer, Dns, Endpoint, Switch};
 use crate::identity::{IdentityKind, IdentityRef};
+use crate::kind::Kind;
 use crate::lifecycle::{Lifecycle, Policy, Type};
+use crate::load_balancer::LoadBalancerSpec;
 use crate::machine::MachineSpec;
 use crate::reference::{NeutronFilter, Reference, SubnetFilter};
 use crate::schema::{rule, set, yes};
@@ -62,7 +64,7 @@ pub struct ClusterSpec {
     /// Existing subnets of one network to use. The default is every subnet of `network`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub subnets: Vec<Reference<SubnetFilter>>,
-    /// The one subnet for new machines' default ports and for a new balancer's address.
+    /// The one subnet for new machines' default ports and for a new load balancer's address.
     pub primary_subnet: Option<Reference<SubnetFilter>>,
     /// An existing router. A managed subnet is attached to it, and no router is created.
     pub router: Option<Reference<NeutronFilter>>,
@@ -93,7 +95,7 @@ pub struct ClusterSpec {
     pub cloud_provider: Option<CloudProvider>,
     /// For each type of resource, whether to sync it, only check it, or ignore it. The default is to sync all.
     pub lifecycle: Option<Lifecycle>,
-    /// What is deleted, with the cluster, of the balancers and volumes that its workload made.
+    /// What is deleted, with the cluster, of the load balancers and volumes that its workload made.
     pub cleanup: Option<crate::cleanup::Cleanup>,
     /// A server through which to reach the machines by SSH.
     pub bastion: Option<Bastion>,
@@ -160,14 +162,6 @@ pub struct Bastion {
     pub floating_ip: Option<String>,
 }
 
-/// Something that is on once it is there: `{}` is enough.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-pub struct Switch {
-    /// False is the same as leaving it out.
-    #[serde(default = "yes")]
-    pub enabled: bool,
-}
-
 impl OpenStackCluster {
     /// The credentials that the cluster and its machines use. A region's are in a Secret that we write.
     pub fn identity(&self) -> IdentityRef {
@@ -216,7 +210,7 @@ impl ClusterSpec {
     }
 
     pub fn load_balancer(&self) -> Option<&LoadBalancerSpec> {
-        self.api_server.as_ref()?.managed_load_balancer.as_ref().filter(|balancer| balancer.enabled)
+        self.api_server.as_ref()?.managed_load_balancer.as_ref().filter(|load_balancer| load_balancer.enabled)
     }
 
     /// The bastion and its server, if there is to be one.
@@ -237,7 +231,7 @@ impl ClusterSpec {
 
     /// The API's port, then the additional ones.
     pub fn balanced_ports(&self) -> Vec<i32> {
-        let additional = self.load_balancer().into_iter().flat_map(|balancer| &balancer.additional_ports);
+        let additional = self.load_balancer().into_iter().flat_map(|load_balancer| &load_balancer.additional_ports);
         [self.api_port()].into_iter().chain(additional.copied().filter(|port| *port != self.api_port())).collect()
     }
 
@@ -246,20 +240,37 @@ impl ClusterSpec {
     }
 
     pub fn floating_ip(&self) -> Option<&str> {
-        crate::given(&self.api_server.as_ref()?.floating_ip)
+        crate::non_empty(&self.api_server.as_ref()?.floating_ip)
     }
 
     pub fn fixed_ip(&self) -> Option<&str> {
-        crate::given(&self.api_server.as_ref()?.fixed_ip)
+        crate::non_empty(&self.api_server.as_ref()?.fixed_ip)
     }
 
     pub fn endpoint_host(&self) -> Option<&str> {
-        crate::given(&self.control_plane_endpoint.as_ref()?.host)
+        crate::non_empty(&self.control_plane_endpoint.as_ref()?.host)
     }
 
     pub fn api_port(&self) -> i32 {
         let published = self.control_plane_endpoint.as_ref().and_then(|endpoint| endpoint.port);
         let asked = self.api_server.as_ref().and_then(|api| api.port);
         [published, asked].into_iter().flatten().find(|port| *port > 0).unwrap_or(DEFAULT_API_PORT)
+    }
+}
+
+impl Kind for OpenStackCluster {
+    const FINALIZER: Option<&str> = Some("openstackcluster.infrastructure.cluster.x-k8s.io");
+    type Status = ClusterStatus;
+
+    fn current_status(&self) -> Option<&ClusterStatus> {
+        self.status.as_ref()
+    }
+
+    fn cluster_name(&self) -> Option<&str> {
+        capi::owner(&self.metadata, "Cluster").or(capi::label(&self.metadata, capi::CLUSTER_NAME_LABEL))
+    }
+
+    fn is_externally_managed(&self) -> bool {
+        capi::annotation(&self.metadata, capi::MANAGED_BY_ANNOTATION).is_some()
     }
 }

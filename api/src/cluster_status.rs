@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::condition::{Condition, Initialization};
+use crate::kind::{Status, has_conditions};
 use crate::machine::GroupPolicy;
 use crate::schema::{keyed_by, set};
 
@@ -244,4 +245,12 @@ pub struct FailureDomain {
     pub control_plane: Option<bool>,
     /// Free-form notes, from whoever manages the cluster externally.
     pub attributes: Option<BTreeMap<String, String>>,
+}
+
+impl Status for ClusterStatus {
+    has_conditions!();
+
+    fn is_provisioned(&self) -> bool {
+        self.initialization == Initialization::DONE
+    }
 }

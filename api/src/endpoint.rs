@@ -4,9 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::balancer::LoadBalancerSpec;
-use crate::cluster::Switch;
-use crate::schema::not_empty;
+use crate::load_balancer::LoadBalancerSpec;
+use crate::schema::{not_empty, yes};
 
 /// A DNS record in Designate.
 #[skip_serializing_none]
@@ -44,10 +43,10 @@ pub struct ApiServer {
     /// The floating IP to use. One that exists already is kept when the cluster is deleted.
     #[serde(rename = "floatingIP")]
     pub floating_ip: Option<String>,
-    /// The balancer's own address, or the virtual IP. With neither and no floating IP it is the endpoint, which you serve.
+    /// The load balancer's own address, or the virtual IP. With neither and no floating IP it is the endpoint, which you serve.
     #[serde(rename = "fixedIP")]
     pub fixed_ip: Option<String>,
-    /// The API's port, on the balancer and on the machines. The default is 6443.
+    /// The API's port, on the load balancer and on the machines. The default is 6443.
     #[schemars(range(min = 0, max = 65535))]
     pub port: Option<i32>,
 }
@@ -64,4 +63,12 @@ pub struct Endpoint {
     /// A TCP port.
     #[schemars(range(min = 1, max = 65535))]
     pub port: Option<i32>,
+}
+
+/// Something that is on once it is there: `{}` is enough.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct Switch {
+    /// False is the same as leaving it out.
+    #[serde(default = "yes")]
+    pub enabled: bool,
 }

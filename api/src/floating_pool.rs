@@ -7,10 +7,11 @@ use serde_with::skip_serializing_none;
 
 use crate::cluster_status::Named;
 use crate::condition::Condition;
+use crate::finding::Findings;
 use crate::identity::IdentityRef;
+use crate::kind::{Kind, Status, has_conditions};
 use crate::reference::{NeutronFilter, Reference};
 use crate::schema::keyed_by;
-use crate::validate::Findings;
 
 /// Where the addresses come from, and what becomes of them.
 #[skip_serializing_none]
@@ -79,5 +80,22 @@ impl FloatingPoolSpec {
             found.address(&format!("spec.preAllocatedFloatingIPs[{index}]"), address);
         }
         found.into_result()
+    }
+}
+
+impl Kind for OpenStackFloatingIPPool {
+    const FINALIZER: Option<&str> = Some("openstackfloatingippool.infrastructure.cluster.x-k8s.io");
+    type Status = FloatingPoolStatus;
+
+    fn current_status(&self) -> Option<&FloatingPoolStatus> {
+        self.status.as_ref()
+    }
+}
+
+impl Status for FloatingPoolStatus {
+    has_conditions!();
+
+    fn is_provisioned(&self) -> bool {
+        !self.claimed_ips.is_empty()
     }
 }

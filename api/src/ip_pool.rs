@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::condition::Condition;
-use crate::given;
+use crate::finding::Findings;
+use crate::kind::{Kind, Status, has_conditions};
+use crate::non_empty;
 use crate::schema::keyed_by;
-use crate::validate::{Findings, prefix};
+use crate::syntax::prefix;
 
 /// The addresses to hand out. An edit never takes an address away from its claim.
 #[derive(Clone, CustomResource, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -112,7 +114,7 @@ impl Range {
             Some(address)
         };
         let (start, end) = (inside("start", &self.start), inside("end", &self.end));
-        let gateway = given(&self.gateway).and_then(|text| inside("gateway", text));
+        let gateway = non_empty(&self.gateway).and_then(|text| inside("gateway", text));
         found.require(start? <= end?, path, "ends before it starts");
         Some(((number(start?), number(end?)), subnet?, gateway))
     }
@@ -181,4 +183,17 @@ impl Addresses {
     pub fn subnet_of(&self, address: IpAddr) -> Option<(IpNet, Option<IpAddr>)> {
         self.ranges.iter().find(|(span, ..)| self.holds(*span, address)).map(|(_, subnet, gateway)| (*subnet, *gateway))
     }
+}
+
+impl Kind for OpenStackIPPool {
+    const FINALIZER: Option<&str> = Some("openstackippool.infrastructure.cluster.x-k8s.io");
+    type Status = IpPoolStatus;
+
+    fn current_status(&self) -> Option<&IpPoolStatus> {
+        self.status.as_ref()
+    }
+}
+
+impl Status for IpPoolStatus {
+    has_conditions!();
 }

@@ -56,7 +56,7 @@ impl Pool {
 
 impl IPAddressClaim {
     pub fn cluster_name(&self) -> Option<&str> {
-        crate::given(&self.spec.cluster_name).or(capi::label(&self.metadata, capi::CLUSTER_NAME_LABEL))
+        crate::non_empty(&self.spec.cluster_name).or(capi::label(&self.metadata, capi::CLUSTER_NAME_LABEL))
     }
 
     /// The IPAddress that answers it. The contract gives it the claim's name, which outlasts a lost status.

@@ -1,7 +1,6 @@
 //! The Kubernetes objects of capo-rs: types, schemas, validation and conditions. No I/O.
 
 pub mod admission;
-pub mod balancer;
 pub mod blueprint;
 pub mod capi;
 pub mod cleanup;
@@ -11,12 +10,16 @@ pub mod cluster_status;
 pub mod condition;
 pub mod convert;
 pub mod crd;
+pub mod digest;
 pub mod endpoint;
+pub mod finding;
 pub mod floating_pool;
 pub mod identity;
 pub mod ip_pool;
 pub mod ipam;
+pub mod kind;
 pub mod lifecycle;
+pub mod load_balancer;
 pub mod machine;
 pub mod port;
 pub mod reference;
@@ -25,9 +28,11 @@ pub mod remediation;
 mod schema;
 pub mod security;
 pub mod server;
+pub mod server_options;
 pub mod signature;
 pub mod storage;
 pub mod subnet;
+pub mod syntax;
 pub mod template;
 pub mod validate;
 pub mod version;
@@ -74,6 +79,6 @@ pub mod annotation {
 }
 
 /// An optional text field's value. Templates leave empty strings behind, which count as unset.
-pub fn given(field: &Option<String>) -> Option<&str> {
+pub fn non_empty(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|text| !text.is_empty())
 }

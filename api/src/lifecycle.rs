@@ -23,7 +23,7 @@ pub struct Lifecycle {
     pub key_pair: Option<Policy>,
     /// The managed server groups.
     pub server_group: Option<Policy>,
-    /// The balancer with its parts, and the port of the balancer or of the virtual IP.
+    /// The load balancer with its parts, and the port of the load balancer or of the virtual IP.
     pub load_balancer: Option<Policy>,
     /// The floating IPs of the endpoint and of the bastion.
     #[serde(rename = "floatingIP")]

@@ -7,10 +7,11 @@ use serde_with::skip_serializing_none;
 
 use crate::condition::{Condition, Initialization};
 use crate::identity::IdentityRef;
+use crate::kind::{Kind, Status, has_conditions};
 use crate::port::PortSpec;
 use crate::reference::FlavorReference;
 use crate::schema::keyed_by;
-use crate::server::ServerOptions;
+use crate::server_options::ServerOptions;
 
 /// The server that a machine runs on.
 #[skip_serializing_none]
@@ -127,6 +128,23 @@ pub fn provider_id(region: Option<&str>, server_id: &str) -> String {
 pub fn server_id(provider_id: &str) -> Option<&str> {
     let (_region, id) = provider_id.strip_prefix("openstack://")?.split_once('/')?;
     (!id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')).then_some(id)
+}
+
+impl Kind for OpenStackMachine {
+    const FINALIZER: Option<&str> = Some("openstackmachine.infrastructure.cluster.x-k8s.io");
+    type Status = MachineStatus;
+
+    fn current_status(&self) -> Option<&MachineStatus> {
+        self.status.as_ref()
+    }
+}
+
+impl Status for MachineStatus {
+    has_conditions!();
+
+    fn is_provisioned(&self) -> bool {
+        self.initialization == Initialization::DONE
+    }
 }
 
 #[cfg(test)]

@@ -4,9 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::reference::{NeutronFilter, Reference, SubnetFilter};
+use crate::reference::{NeutronFilter, PoolReference, Reference, SubnetFilter};
 use crate::schema::{keyed_by, set};
-use crate::server::PoolReference;
 
 /// A Neutron port to create for the server.
 #[skip_serializing_none]
@@ -112,7 +111,7 @@ pub struct FixedIp {
 
 impl PortSpec {
     pub fn name(&self, server: &str, index: usize) -> String {
-        match crate::given(&self.name_suffix) {
+        match crate::non_empty(&self.name_suffix) {
             Some(suffix) => format!("{server}-{suffix}"),
             None => format!("{server}-{index}"),
         }

@@ -136,3 +136,17 @@ pub struct ImageFilter {
     #[schemars(transform = set)]
     pub tags: Vec<String>,
 }
+
+/// An address pool in this namespace.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-map-type" = "atomic"))]
+pub struct PoolReference {
+    /// The pool's API group. The default is that of this object.
+    pub api_group: Option<String>,
+    /// The pool's kind.
+    pub kind: String,
+    /// The pool's name.
+    pub name: String,
+}

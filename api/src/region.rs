@@ -12,11 +12,12 @@ use serde_with::skip_serializing_none;
 
 use crate::cluster_status::Named;
 use crate::condition::Condition;
-use crate::given;
+use crate::finding::Findings;
 use crate::identity::{SecretReference, Selector};
+use crate::kind::{Kind, Status, has_conditions};
+use crate::non_empty;
 use crate::schema::{keyed_by, rule, set};
 use crate::signature::SigningKey;
-use crate::validate::Findings;
 
 const SHORTEST_PERIOD: Duration = Duration::from_secs(10);
 const DEFAULT_OVERLAP: Duration = Duration::from_secs(600);
@@ -201,7 +202,7 @@ pub struct Settings {
 }
 
 fn duration(found: &mut Findings, field: &str, text: &Option<String>) -> Option<Duration> {
-    let text = given(text)?;
+    let text = non_empty(text)?;
     let parsed = text.parse::<SignedDuration>().ok().and_then(|duration| Duration::try_from(duration).ok());
     found.require(parsed.is_some(), field, format_args!("{text:?} is not a duration such as 720h or 10m"));
     parsed
@@ -249,4 +250,17 @@ impl RegionSpec {
             signing_key: signing_key.unwrap_or_default(),
         })
     }
+}
+
+impl Kind for OpenStackRegion {
+    const FINALIZER: Option<&str> = Some("openstackregion.infrastructure.cluster.x-k8s.io");
+    type Status = RegionStatus;
+
+    fn current_status(&self) -> Option<&RegionStatus> {
+        self.status.as_ref()
+    }
+}
+
+impl Status for RegionStatus {
+    has_conditions!();
 }

@@ -9,6 +9,7 @@ use serde_with::skip_serializing_none;
 use crate::annotation::REPAIRS;
 use crate::capi::{self, Cluster};
 use crate::condition::Condition;
+use crate::kind::{Kind, Status, has_conditions};
 use crate::schema::keyed_by;
 
 /// How to repair: the server is started or rebooted, and the Machine is replaced if that does not last.
@@ -132,4 +133,17 @@ pub struct Health {
 /// A cluster's repairs, the oldest first. They are kept on the Cluster, which outlives requests and machines.
 pub fn history(cluster: &Cluster) -> serde_json::Result<Vec<Repair>> {
     capi::annotation(&cluster.metadata, REPAIRS).map_or(Ok(Vec::new()), serde_json::from_str)
+}
+
+impl Kind for OpenStackRemediation {
+    const FINALIZER: Option<&str> = None;
+    type Status = RemediationStatus;
+
+    fn current_status(&self) -> Option<&RemediationStatus> {
+        self.status.as_ref()
+    }
+}
+
+impl Status for RemediationStatus {
+    has_conditions!();
 }

@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::given;
-use crate::validate::Findings;
+use crate::finding::Findings;
+use crate::non_empty;
 
 /// A subnet to create.
 #[skip_serializing_none]
@@ -67,7 +67,7 @@ pub fn ranges(
     let whole = network_cidr.and_then(|text| parse("spec.networkCIDR", text));
     let mut ranges = Vec::new();
     for (index, subnet) in subnets.iter().enumerate() {
-        let text = given(&subnet.cidr).map(String::from).or_else(|| recorded(index));
+        let text = non_empty(&subnet.cidr).map(String::from).or_else(|| recorded(index));
         ranges.push(text.and_then(|text| parse(&format!("{}.cidr", path(index)), &text)));
     }
     found.into_result()?;
@@ -75,8 +75,8 @@ pub fn ranges(
     for index in 0..ranges.len() {
         if ranges[index].is_none() {
             let taken: Vec<IpNet> = ranges.iter().flatten().copied().collect();
-            let range =
-                carve(whole, &taken).map_err(|cause| Findings(vec![format!("{}.cidr: {cause}", path(index))]))?;
+            let range = carve(whole, &taken)
+                .map_err(|cause| crate::finding::Finding::error(format_args!("{}.cidr", path(index)), cause))?;
             ranges[index] = Some(range);
         }
     }
@@ -107,7 +107,7 @@ pub(crate) fn check(found: &mut Findings, subnets: &[ManagedSubnet], network_cid
         for (index, server) in subnet.dns_nameservers.iter().enumerate() {
             found.address(&format!("{path}.dnsNameservers[{index}]"), server);
         }
-        let range = given(&subnet.cidr).and_then(|text| text.parse::<IpNet>().ok());
+        let range = non_empty(&subnet.cidr).and_then(|text| text.parse::<IpNet>().ok());
         let placed = subnet.cidr.is_some() || subnet.allocation_pools.is_empty();
         found.require(placed, &format!("{path}.allocationPools"), "needs a cidr");
         for (index, pool) in subnet.allocation_pools.iter().enumerate() {

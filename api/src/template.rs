@@ -8,8 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use crate::capi;
 use crate::cluster::ClusterSpec;
 use crate::condition::Condition;
+use crate::kind::{Kind, Status, has_conditions};
 use crate::machine::MachineSpec;
 use crate::schema::{keyed_by, not_empty, rule};
 
@@ -104,4 +106,30 @@ pub struct TemplateMetadata {
     pub labels: Option<BTreeMap<String, String>>,
     /// Its annotations.
     pub annotations: Option<BTreeMap<String, String>>,
+}
+
+impl Kind for OpenStackMachineTemplate {
+    const FINALIZER: Option<&str> = None;
+    type Status = MachineTemplateStatus;
+
+    fn current_status(&self) -> Option<&MachineTemplateStatus> {
+        self.status.as_ref()
+    }
+
+    fn cluster_name(&self) -> Option<&str> {
+        capi::owner(&self.metadata, "Cluster")
+    }
+
+    /// One that no Cluster uses, as in a ClusterClass, may be incomplete.
+    fn is_externally_managed(&self) -> bool {
+        self.cluster_name().is_none()
+    }
+}
+
+impl Status for MachineTemplateStatus {
+    has_conditions!();
+
+    fn is_provisioned(&self) -> bool {
+        self.capacity.is_some()
+    }
 }

@@ -37,11 +37,11 @@ fn machine() -> Value {
 
 #[test]
 fn a_cluster_takes_capo_s_edits_and_changes_of_spelling() {
-    let balancer = json!({"additionalPorts": [22], "allowedCIDRs": ["10.0.0.0/8"], "monitor": {"delay": 3}});
+    let load_balancer = json!({"additionalPorts": [22], "allowedCIDRs": ["10.0.0.0/8"], "monitor": {"delay": 3}});
     let bastion = json!({"spec": machine()});
     for patch in [
         json!({"identityRef": {"name": "t"}, "tags": ["t"], "bastion": bastion, "primarySubnet": {"id": "s1"}}),
-        json!({"apiServer": {"managedLoadBalancer": balancer, "floatingIP": "127.77.0.1"}}),
+        json!({"apiServer": {"managedLoadBalancer": load_balancer, "floatingIP": "127.77.0.1"}}),
         json!({"managedSecurityGroups": {"allowAllInClusterTraffic": true}, "controlPlaneAvailabilityZones": ["a"]}),
         json!({"network": {"filter": null, "id": "n1"}, "subnets": [{"id": "s1"}]}),
         json!({"enableExternalNetwork": true, "apiServer": {"port": 6443, "enableFloatingIP": true, "fixedIP": ""}}),
@@ -130,7 +130,11 @@ fn templates_yield_only_to_a_topology_dry_run() {
 
 #[test]
 fn creation_refuses_contradictions_and_warns_of_the_rest() {
-    let create = |kind, spec| Review { kind, object: &json!({"spec": spec}), before: None, dry_run: false }.decide();
+    let create = |kind, spec| {
+        Review { kind, object: &json!({"spec": spec}), before: None, dry_run: false }
+            .decide()
+            .map(|warnings| warnings.lines())
+    };
     let root = json!({"rootVolume": {"sizeGiB": 1}, "additionalBlockDevices": [{"name": "root", "sizeGiB": 1, "storage": {"type": "Local"}}]});
     assert!(
         create("OpenStackMachine", merged(machine(), &root)).unwrap_err().to_string().contains("taken by rootVolume")

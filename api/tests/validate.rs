@@ -8,7 +8,7 @@ fn with(mut base: Value, fields: Value) -> Value {
 
 fn cluster(fields: Value) -> Vec<String> {
     let base = json!({"identityRef": {"name": "s", "cloudName": "c"}, "managedSubnets": [{"cidr": "10.6.0.0/24"}]});
-    validate::cluster(&serde_json::from_value(with(base, fields)).unwrap()).err().unwrap_or_default().0
+    validate::cluster(&serde_json::from_value(with(base, fields)).unwrap()).err().unwrap_or_default().lines()
 }
 
 fn rule(fields: Value) -> Vec<String> {
@@ -18,7 +18,10 @@ fn rule(fields: Value) -> Vec<String> {
 
 fn machine(fields: Value, cluster_tags: &[String]) -> Vec<String> {
     let base = json!({"flavor": {"id": "1"}, "image": {"filter": {"name": "i"}}});
-    validate::machine(&serde_json::from_value(with(base, fields)).unwrap(), cluster_tags).err().unwrap_or_default().0
+    validate::machine(&serde_json::from_value(with(base, fields)).unwrap(), cluster_tags)
+        .err()
+        .unwrap_or_default()
+        .lines()
 }
 
 #[test]

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use reqwest::Method;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::budget::{Budget, LONGEST_WAIT};
-use crate::error::{Cause, Error, Result};
+use crate::catalog::Service;
+use crate::dry_run::DryRun;
+use crate::error::{Cause, Result};
 use crate::login::{Login, Token};
 use crate::metrics::Metrics;
+use crate::reply::Reply;
 use crate::request::{Collection, Request};
 
 const RETRIES: u32 = 2;
@@ -24,32 +25,21 @@ pub struct Client {
     pub(crate) budget: Arc<Budget>,
     pub(crate) metrics: Metrics,
     pub(crate) project_id: Arc<str>,
-    pub(crate) rehearsal: Option<Arc<crate::rehearsal::Rehearsal>>,
-}
-
-/// A successful answer.
-pub struct Reply {
-    /// Null if there was no JSON.
-    pub body: Value,
-    pub request_id: Option<String>,
-    /// In a rehearsal, the resource that an update would change.
-    pub before: Option<Value>,
-    /// Of the body, in bytes.
-    pub(crate) size: usize,
-    /// The cloud's own clock.
-    pub(crate) date: Option<Timestamp>,
+    pub(crate) dry_run: Option<Arc<DryRun>>,
 }
 
 impl Client {
     /// Sends `request`, with a few quick retries where they are safe. Longer waits are the caller's.
     pub async fn send(&self, request: &Request) -> Result<Reply> {
-        match &self.rehearsal {
-            Some(rehearsal) => Box::pin(rehearsal.send(self, request)).await,
-            None => self.send_now(request).await,
-        }
+        let Some(dry_run) = &self.dry_run else { return Box::pin(self.send_now(request)).await };
+        let read = match dry_run.read_for(request) {
+            Some(read) => Some(Box::pin(self.send_now(&read)).await?),
+            None => None,
+        };
+        dry_run.answer(request, read)
     }
 
-    pub(crate) async fn send_now(&self, request: &Request) -> Result<Reply> {
+    async fn send_now(&self, request: &Request) -> Result<Reply> {
         let (mut retries, mut logged_in_again) = (0, false);
         loop {
             let token = self.login.token().await?;
@@ -103,16 +93,8 @@ impl Client {
             Ok(reply) => reply.field(collection.singular).map(Some),
             Err(error) if error.cause == Cause::NotFound => Ok(None),
             // What is gone is in no domain, so Keystone refuses a domain manager before it looks.
-            Err(error) if collection.service == crate::Service::Identity && error.status == Some(403) => Ok(None),
+            Err(error) if collection.service == Service::Identity && error.status == Some(403) => Ok(None),
             Err(error) => Err(error),
         }
-    }
-}
-
-impl Reply {
-    pub(crate) fn field<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
-        let value =
-            self.body.get(key).ok_or_else(|| Error::unreadable("a reply", format_args!("it has no `{key}`")))?;
-        T::deserialize(value).map_err(|problem| Error::unreadable(&format!("`{key}`"), problem))
     }
 }

@@ -112,12 +112,12 @@ fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
     })
 }
 
-fn given(field: &Option<String>) -> Option<&str> {
+fn non_empty(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|text| !text.is_empty())
 }
 
 fn is_any(field: &Option<String>, words: &[&str]) -> bool {
-    given(field).is_some_and(|text| words.iter().any(|word| text.eq_ignore_ascii_case(word)))
+    non_empty(field).is_some_and(|text| words.iter().any(|word| text.eq_ignore_ascii_case(word)))
 }
 
 /// `Self` with each field of `$first`, or else of `$second`.
@@ -135,7 +135,7 @@ impl Entry {
 
     /// A path. Only a user's own file may have it followed.
     pub(crate) fn cacert(&self) -> Option<&str> {
-        given(&self.cacert)
+        non_empty(&self.cacert)
     }
 
     pub(crate) fn credentials(mut self, wanted: &Wanted<'_>, trust: Trust) -> Result<Credentials, String> {
@@ -143,13 +143,13 @@ impl Entry {
         auth.auth_url = wanted.domain_at.map(String::from).or(auth.auth_url);
         let region = self.region(wanted.region)?;
         let auth_url = self.auth_url(&auth, region.as_deref())?;
-        let (login, secret) = auth.login(given(&self.auth_type), wanted.domain_at.is_some())?;
+        let (login, secret) = auth.login(non_empty(&self.auth_type), wanted.domain_at.is_some())?;
         let login = json!({"auth": login}).to_string().into();
         Ok(Credentials { auth_url, login, secret, region, interface: self.interface()?, trust })
     }
 
     fn region(&self, chosen: Option<&str>) -> Result<Option<String>, String> {
-        if let Some(region) = chosen.or(given(&self.region_name)) {
+        if let Some(region) = chosen.or(non_empty(&self.region_name)) {
             return Ok(Some(region.into()));
         }
         let name = |region: &Region| match region {
@@ -164,7 +164,7 @@ impl Entry {
     }
 
     fn auth_url(&self, auth: &Auth, region: Option<&str>) -> Result<Url, String> {
-        let mut text = match (given(&auth.auth_url), &self.profile) {
+        let mut text = match (non_empty(&auth.auth_url), &self.profile) {
             (Some(text), _) => text.trim().to_owned(),
             (None, Some(_)) => return Err("auth.auth_url: is missing; vendor profiles are not read, so add it".into()),
             (None, None) => return Err("auth.auth_url: is missing".into()),
@@ -184,9 +184,9 @@ impl Entry {
     }
 
     fn interface(&self) -> Result<Interface, String> {
-        let (field, text, or_public) = match given(&self.endpoint_type) {
+        let (field, text, or_public) = match non_empty(&self.endpoint_type) {
             Some(text) => ("endpoint_type", text, false),
-            None => ("interface", given(&self.interface).unwrap_or("public"), true),
+            None => ("interface", non_empty(&self.interface).unwrap_or("public"), true),
         };
         let text = text.trim().to_lowercase();
         let name = ["public", "internal", "admin"].into_iter().find(|name| *name == text.trim_end_matches("url"));

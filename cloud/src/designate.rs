@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::catalog::Service::Dns;
 use crate::request::Collection;
-use crate::resource::or_default;
+use crate::resource::{Resource, or_default};
 
 pub const ZONES: Collection = Collection::new(Dns, "zones", "dns_zone", "zones");
 /// Those of every zone. It can only be listed.
@@ -24,6 +24,9 @@ pub struct Zone {
 pub struct RecordSet {
     pub id: String,
     pub zone_id: String,
+    /// With a final dot.
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
     #[serde(rename = "type")]
     pub kind: String,
     #[serde(default, deserialize_with = "or_default")]
@@ -35,4 +38,20 @@ pub struct RecordSet {
     pub status: String,
     #[serde(default, deserialize_with = "or_default")]
     pub action: String,
+}
+
+impl Resource for RecordSet {
+    const COLLECTION: Collection = RECORD_SETS;
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn is_busy(&self) -> bool {
+        self.status != "ACTIVE"
+    }
+
+    fn is_gone(&self) -> bool {
+        self.action == "DELETE"
+    }
 }

@@ -39,16 +39,20 @@ pub struct Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        match (self.status, &self.request_id) {
-            (Some(status), Some(id)) => write!(f, " (HTTP {status}, request id {id})"),
-            (Some(status), None) => write!(f, " (HTTP {status})"),
-            (None, _) => Ok(()),
-        }
+        write!(f, "{}{}", self.message, self.reference())
     }
 }
 
 impl Error {
+    /// The reply's status and request id, as they follow the message.
+    pub fn reference(&self) -> String {
+        match (self.status, &self.request_id) {
+            (Some(status), Some(id)) => format!(" (HTTP {status}, request id {id})"),
+            (Some(status), None) => format!(" (HTTP {status})"),
+            (None, _) => String::new(),
+        }
+    }
+
     pub(crate) fn new(cause: Cause, message: impl Into<String>) -> Self {
         Self { cause, status: None, message: message.into(), request_id: None }
     }
@@ -95,7 +99,7 @@ impl Error {
     }
 
     /// Whether time alone is likely to mend it.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         self.may_have_happened() || matches!(self.cause, Cause::Unreachable | Cause::Throttled(_))
     }
 }

@@ -1,11 +1,12 @@
 //! A domain's projects and users, their roles, and application credentials.
 
+use secrecy::SecretString;
 use serde::Deserialize;
 
 use crate::catalog::Service::Identity;
 use crate::neutron::{Common, has_common};
 use crate::request::{Collection, Query};
-use crate::resource::Resource;
+use crate::resource::{Resource, resource};
 
 pub const PROJECTS: Collection = Collection::new(Identity, "projects", "project", "projects");
 pub const USERS: Collection = Collection::new(Identity, "users", "user", "users");
@@ -16,7 +17,24 @@ pub const GRANTS: Collection = Collection::new(Identity, "projects", "role_grant
 pub const APPLICATION_CREDENTIALS: Collection =
     Collection::new(Identity, "users", "application_credential", "application_credentials");
 
-has_common!(Project, User);
+has_common!(Project, User, ApplicationCredential);
+resource!(ApplicationCredential, APPLICATION_CREDENTIALS);
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct ApplicationCredential {
+    #[serde(flatten)]
+    pub common: Common,
+    #[serde(default)]
+    pub user_id: String,
+    /// Only the reply to its create has it.
+    pub secret: Option<SecretString>,
+}
+
+impl PartialEq for ApplicationCredential {
+    fn eq(&self, other: &Self) -> bool {
+        self.common == other.common
+    }
+}
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Project {

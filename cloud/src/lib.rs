@@ -3,6 +3,7 @@
 //! [`Clouds`] turns [`Credentials`] into a [`Project`]. Everyone who uses one project shares its request budget, its
 //! cached lookups and its [`Table`]s of resources. A [`Request`] is plain data; [`Client::send`] is the only way out.
 
+mod action;
 mod allow_list;
 mod budget;
 mod catalog;
@@ -12,6 +13,7 @@ mod clouds_yaml;
 mod credentials;
 pub mod designate;
 mod domain;
+pub mod dry_run;
 mod error;
 pub mod glance;
 pub mod keystone;
@@ -19,34 +21,37 @@ pub mod local;
 mod login;
 mod lookup;
 mod metrics;
+pub mod model;
 pub mod neutron;
 pub mod nova;
 mod observer;
 pub mod octavia;
 mod paging;
+mod poll;
 mod project;
 pub mod quota;
-pub mod rehearsal;
+mod reply;
 mod request;
 mod resource;
 mod table;
 pub mod text;
 mod transport;
 
+pub use action::{Action, ResourceKind, Verb};
 pub use allow_list::Allowed;
 pub use catalog::Service;
-pub use client::{Client, Reply};
+pub use client::Client;
 pub use clouds_yaml::ConfigError;
 pub use credentials::Credentials;
 pub use domain::{DomainManager, Place};
 pub use error::{Cause, Error, Result};
 pub use observer::Watcher;
 pub use project::{Clouds, Project, Settings};
+pub use reply::Reply;
 pub use request::{Collection, Query, Request};
 pub use reqwest::Method;
 pub use resource::Resource;
-pub use secrecy::ExposeSecret;
+pub use secrecy::{ExposeSecret, SecretString};
 pub use table::Table;
 pub use tokio::time::Instant;
-
-pub const USER_AGENT: &str = concat!("capo-rs/", env!("CARGO_PKG_VERSION"));
+pub use transport::Network;

@@ -16,7 +16,7 @@ use crate::catalog;
 use crate::credentials::{Credentials, Interface};
 use crate::error::{Cause, Error, Result};
 use crate::metrics::Metrics;
-use crate::transport::{self, Transport};
+use crate::transport::{self, Http, Transport};
 
 /// A failed login answers for everyone this long, so that many machines with a bad password lock no account.
 const FAILURE_HOLDS: Duration = Duration::from_secs(5);
@@ -24,7 +24,7 @@ const LONGEST_LIFE: Duration = Duration::from_secs(24 * 3600);
 
 pub(crate) struct Login {
     pub credentials: Credentials,
-    http: reqwest::Client,
+    http: Http,
     metrics: Metrics,
     allowed: Arc<[Allowed]>,
     state: Mutex<State>,
@@ -66,7 +66,7 @@ struct Id {
 }
 
 impl Login {
-    pub fn new(credentials: Credentials, http: reqwest::Client, metrics: Metrics, allowed: Arc<[Allowed]>) -> Self {
+    pub fn new(credentials: Credentials, http: Http, metrics: Metrics, allowed: Arc<[Allowed]>) -> Self {
         Self { credentials, http, metrics, allowed, state: Mutex::default(), use_public: AtomicBool::new(false) }
     }
 
@@ -112,8 +112,8 @@ impl Login {
         allow_list::check(&self.allowed, auth_url.clone())
             .map_err(|cause| Error::new(Cause::Unauthorized, format!("auth_url: {cause}")))?;
         let began = Instant::now();
-        let request = self.http.post(format!("{auth_url}/auth/tokens")).header(CONTENT_TYPE, "application/json");
-        let (mut reply, mut headers) = transport::exchange(request.body(login.expose_secret().to_owned()))
+        let request = self.http.client.post(format!("{auth_url}/auth/tokens")).header(CONTENT_TYPE, "application/json");
+        let (mut reply, mut headers) = transport::exchange(&self.http, request.body(login.expose_secret().to_owned()))
             .await
             .map_err(|error| refusal(error.without(&[secret.expose_secret()])))?;
 
@@ -151,7 +151,7 @@ impl Login {
 fn refusal(error: Error) -> Error {
     let cause = match error.cause {
         Cause::Throttled(_) => error.cause,
-        _ if error.is_passing() => Cause::Unreachable,
+        _ if error.is_transient() => Cause::Unreachable,
         _ => Cause::Unauthorized,
     };
     Error { cause, message: format!("Keystone login failed: {}", error.message), ..error }

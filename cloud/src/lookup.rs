@@ -57,7 +57,7 @@ impl Lookups {
         slot.insert(Answer { began, ended: Instant::now(), items }).read(query)
     }
 
-    pub fn forget(&self, query: &Query, viewer: &str) {
+    pub fn invalidate(&self, query: &Query, viewer: &str) {
         self.slots.lock().remove(&(query.clone(), viewer.into()));
     }
 

@@ -12,8 +12,6 @@ use crate::error::Result;
 use crate::request::{Collection, Query};
 use crate::resource::{Resource, or_default};
 
-/// Sent unless a request needs more. It is the oldest that CAPO accepts.
-pub const BASE_MICROVERSION: u16 = 38;
 /// From here on a block device can carry a tag.
 pub const DEVICE_TAGS_MICROVERSION: u16 = 42;
 /// From here on a server can boot with a volume that allows several attachments.
@@ -164,15 +162,35 @@ impl Resource for ServerGroup {
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
-pub struct KeyPairEntry {
-    pub keypair: KeyPair,
-}
-
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[serde(from = "KeyPairForm")]
 pub struct KeyPair {
     pub name: String,
-    #[serde(default, deserialize_with = "or_default")]
     pub public_key: String,
+}
+
+/// A list has a key around each one.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum KeyPairForm {
+    Listed { keypair: Box<KeyPair> },
+    Bare { name: String, public_key: Option<String> },
+}
+
+impl From<KeyPairForm> for KeyPair {
+    fn from(form: KeyPairForm) -> Self {
+        match form {
+            KeyPairForm::Listed { keypair } => *keypair,
+            KeyPairForm::Bare { name, public_key } => Self { name, public_key: public_key.unwrap_or_default() },
+        }
+    }
+}
+
+impl Resource for KeyPair {
+    const COLLECTION: Collection = KEY_PAIRS;
+
+    fn id(&self) -> &str {
+        &self.name
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]

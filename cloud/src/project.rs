@@ -14,16 +14,19 @@ use tokio::time::Instant;
 
 use crate::allow_list::Allowed;
 use crate::budget::Budget;
+use crate::catalog::Service;
 use crate::client::Client;
 use crate::credentials::{Credentials, Trust};
+use crate::dry_run::DryRun;
 use crate::error::{Cause, Error, Result};
 use crate::login::Login;
 use crate::lookup::Lookups;
 use crate::metrics::Metrics;
+use crate::nova;
 use crate::request::{Collection, Query};
 use crate::resource::Resource;
 use crate::table::Table;
-use crate::{nova, transport};
+use crate::transport::{self, Http, Network};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -35,7 +38,9 @@ pub struct Settings {
     /// Where credentials and catalogs may lead. Empty is anywhere.
     pub allowed: Arc<[Allowed]>,
     /// With one, no write reaches a cloud.
-    pub rehearsal: Option<Arc<crate::rehearsal::Rehearsal>>,
+    pub dry_run: Option<Arc<DryRun>>,
+    /// With one, no socket is opened.
+    pub network: Option<Arc<dyn Network>>,
 }
 
 impl Default for Settings {
@@ -45,7 +50,8 @@ impl Default for Settings {
             request_timeout: Duration::from_secs(60),
             max_age: Duration::from_secs(600),
             allowed: Arc::default(),
-            rehearsal: None,
+            dry_run: None,
+            network: None,
         }
     }
 }
@@ -81,13 +87,22 @@ impl Clouds {
         Ok(Self { settings, metrics, http: Pool::new(), logins: Pool::new(), projects: Pool::new() })
     }
 
+    pub fn max_age(&self) -> Duration {
+        self.settings.max_age
+    }
+
     /// Logs in unless a token is at hand. Only a working login leads to a project's caches.
     pub async fn connect(&self, credentials: &Credentials) -> Result<Project> {
         let Settings { requests_per_second, request_timeout, max_age, .. } = self.settings;
         let login = self.logins.get(credentials.fingerprint(), || {
             let trust = &credentials.trust;
             let http = self.http.get(trust.clone(), || transport::http_client(trust, request_timeout))?;
-            Ok(Login::new(credentials.clone(), (*http).clone(), self.metrics.clone(), self.settings.allowed.clone()))
+            Ok(Login::new(
+                credentials.clone(),
+                Http { client: (*http).clone(), network: self.settings.network.clone() },
+                self.metrics.clone(),
+                self.settings.allowed.clone(),
+            ))
         })?;
         let token = login.token().await?;
         let key = (credentials.auth_url.to_string(), token.project_id.clone(), credentials.region.clone());
@@ -106,7 +121,7 @@ impl Clouds {
             budget: shared.budget.clone(),
             metrics: self.metrics.clone(),
             project_id,
-            rehearsal: self.settings.rehearsal.clone(),
+            dry_run: self.settings.dry_run.clone(),
         };
         Ok(Project { client, user_id: token.user_id.clone(), shared })
     }
@@ -117,12 +132,16 @@ impl Project {
         &self.client.project_id
     }
 
+    pub fn user_id(&self) -> &str {
+        &self.user_id
+    }
+
     pub fn credentials(&self) -> &Credentials {
         &self.client.login.credentials
     }
 
     /// Whether the catalog has the service.
-    pub async fn has(&self, service: crate::Service) -> Result<bool> {
+    pub async fn has(&self, service: Service) -> Result<bool> {
         Ok(self.client.login.token().await?.transport.has(service).await)
     }
 
@@ -163,8 +182,8 @@ impl Project {
     }
 
     /// Drops a cached answer that a write has outdated.
-    pub fn forget(&self, query: &Query) {
-        self.shared.lookups.forget(query, self.viewer(query));
+    pub fn invalidate(&self, query: &Query) {
+        self.shared.lookups.invalidate(query, self.viewer(query));
     }
 
     /// Nova's newest microversion, as the number after `2.`.

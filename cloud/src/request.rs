@@ -77,6 +77,11 @@ impl Collection {
         self.call(Method::POST, &[], "create").with_body(json!({self.singular: fields}))
     }
 
+    /// The one resource in a body. Designate has no key around it.
+    pub fn fields(self, body: &mut Value) -> &mut Value {
+        if self.service == Service::Dns || !body.is_object() { body } else { &mut body[self.singular] }
+    }
+
     pub fn update(self, id: &str, fields: Value) -> Request {
         self.call(Method::PUT, &[id], "update").with_body(json!({self.singular: fields}))
     }

@@ -1,4 +1,4 @@
-//! What a [`crate::Table`] needs to know about a kind of resource.
+//! What a table needs to know about a kind of resource.
 
 use std::time::Duration;
 

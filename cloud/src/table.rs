@@ -10,9 +10,11 @@ use tokio::time::Instant;
 
 use crate::client::Client;
 use crate::error::{Error, Result};
-use crate::observer::{Observer, QUIET_INTERVAL};
+use crate::observer::Observer;
 use crate::resource::Resource;
 
+/// How often a watched table is polled while nothing in it is in transition.
+pub(crate) const QUIET_INTERVAL: Duration = Duration::from_secs(30);
 /// `changes-since` reaches this much further back, for slow commits and for hosts whose clocks differ.
 const OVERLAP: Duration = Duration::from_secs(10);
 
@@ -40,7 +42,7 @@ struct Entry<T> {
     known_at: Instant,
     changed_at: Instant,
     /// A list left it out, or we wrote to it: ask by id before relying on it.
-    doubted: bool,
+    is_stale: bool,
 }
 
 impl<T: Resource> Table<T> {
@@ -72,7 +74,7 @@ impl<T: Resource> Table<T> {
     }
 
     async fn confirmed(&self, client: &Client, id: &str) -> Result<Option<Arc<T>>> {
-        if let Some(entry) = self.state.lock().entries.get(id).filter(|entry| !entry.doubted) {
+        if let Some(entry) = self.state.lock().entries.get(id).filter(|entry| !entry.is_stale) {
             return Ok(entry.value.clone());
         }
         let began = Instant::now();
@@ -98,19 +100,19 @@ impl<T: Resource> Table<T> {
     }
 
     /// Makes the next reader of `id` ask the cloud.
-    pub fn doubt(&self, id: &str) {
+    pub fn invalidate(&self, id: &str) {
         if let Some(entry) = self.state.lock().entries.get_mut(id) {
-            (entry.doubted, entry.known_at) = (true, Instant::now());
+            (entry.is_stale, entry.known_at) = (true, Instant::now());
         }
     }
 
     fn learn(&self, id: &str, value: Option<T>, known_at: Instant) -> Option<Arc<T>> {
         let value = value.filter(|value| !value.is_gone()).map(Arc::new);
         let mut state = self.state.lock();
-        let blank = || Entry { value: None, known_at, changed_at: known_at, doubted: false };
+        let blank = || Entry { value: None, known_at, changed_at: known_at, is_stale: false };
         let entry = state.entries.entry(id.into()).or_insert_with(blank);
         if entry.known_at <= known_at {
-            (entry.known_at, entry.doubted) = (known_at, false);
+            (entry.known_at, entry.is_stale) = (known_at, false);
             if entry.value != value {
                 (entry.value, entry.changed_at) = (value, Instant::now());
                 self.observer.changed(id);
@@ -176,10 +178,10 @@ impl<T: Resource> Table<T> {
         Ok(())
     }
 
-    /// Doubts an entry that a list did not mention, and says whether to keep it.
+    /// Invalidates an entry that a list did not mention, and says whether to keep it.
     fn left_out(&self, id: &str, entry: &mut Entry<T>) -> bool {
-        if entry.value.is_some() && !entry.doubted {
-            entry.doubted = true;
+        if entry.value.is_some() && !entry.is_stale {
+            entry.is_stale = true;
             self.observer.changed(id);
         }
         entry.known_at.elapsed() < self.max_age * 2

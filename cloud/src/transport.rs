@@ -1,6 +1,8 @@
 //! HTTP, and the only module that knows the `openstack` crate.
 
 use std::collections::HashMap;
+use std::fmt::Debug;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -13,15 +15,39 @@ use reqwest::{Certificate, RequestBuilder, Url, redirect, tls};
 use serde_json::Value;
 
 use crate::catalog::{self, Service};
-use crate::client::Reply;
 use crate::credentials::Trust;
 use crate::error::{Cause, Error, Result};
+use crate::reply::Reply;
 use crate::request::Request;
-use crate::{USER_AGENT, nova};
 
+const USER_AGENT: &str = concat!("capo-rs/", env!("CARGO_PKG_VERSION"));
+/// Nova's, unless a request needs more. It is the oldest that CAPO accepts.
+const BASE_MICROVERSION: u16 = 38;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const REPLY_LIMIT: usize = 32 << 20;
 const RETRY_AFTER_LIMIT: Duration = Duration::from_secs(300);
+
+/// Takes the place of the network, for a cloud in the same process.
+#[async_trait]
+pub trait Network: Debug + Send + Sync {
+    /// `None` is that no answer came.
+    async fn execute(&self, request: reqwest::Request) -> Option<reqwest::Response>;
+}
+
+/// An HTTP client, and where its requests go.
+#[derive(Clone)]
+pub(crate) struct Http {
+    pub client: reqwest::Client,
+    pub network: Option<Arc<dyn Network>>,
+}
+
+impl Http {
+    async fn execute(&self, builder: RequestBuilder) -> Result<reqwest::Response> {
+        let Some(network) = &self.network else { return builder.send().await.map_err(failed) };
+        let response = network.execute(builder.build().map_err(failed)?).await;
+        response.ok_or_else(|| Error::new(Cause::NoAnswer, "no answer from the cloud"))
+    }
+}
 
 pub(crate) fn http_client(trust: &Trust, timeout: Duration) -> Result<reqwest::Client> {
     let mut builder = reqwest::Client::builder()
@@ -45,7 +71,7 @@ pub(crate) fn http_client(trust: &Trust, timeout: Duration) -> Result<reqwest::C
 }
 
 /// One token and the endpoints that came with it.
-pub(crate) struct Transport(Session);
+pub(crate) struct Transport(Session, Http);
 
 #[derive(Debug)]
 struct TokenAuth {
@@ -82,13 +108,14 @@ impl ServiceType for Service {
 
 impl Transport {
     pub async fn new(
-        http: reqwest::Client,
+        http: Http,
         mut token: HeaderValue,
         root: impl Fn(Service) -> std::result::Result<Url, String>,
     ) -> Result<Self> {
         token.set_sensitive(true);
         let roots = Service::CALLED.map(|service| (service.official_type(), root(service))).into();
-        Session::new_with_client(http, TokenAuth { token, roots }).await.map(Self).map_err(unsupported)
+        let session = Session::new_with_client(http.client.clone(), TokenAuth { token, roots }).await;
+        Ok(Self(session.map_err(unsupported)?, http))
     }
 
     pub async fn has(&self, service: Service) -> bool {
@@ -109,7 +136,7 @@ impl Transport {
         let mut builder = http.request(request.method.clone(), url).query(&request.query);
         let microversion = match (request.service, request.microversion) {
             _ if request.path.is_empty() => None,
-            (Service::Compute, minor) => Some(format!("compute 2.{}", minor.unwrap_or(nova::BASE_MICROVERSION))),
+            (Service::Compute, minor) => Some(format!("compute 2.{}", minor.unwrap_or(BASE_MICROVERSION))),
             (Service::BlockStorage, Some(minor)) => Some(format!("volume 3.{minor}")),
             _ => None,
         };
@@ -121,7 +148,7 @@ impl Transport {
         }
         // The session's own send flattens errors to text, which loses whether the request ever left.
         let builder = self.0.auth_type().authenticate(http, builder).await.map_err(unsupported)?;
-        Ok(exchange(builder).await?.0)
+        Ok(exchange(&self.1, builder).await?.0)
     }
 }
 
@@ -130,8 +157,8 @@ fn unsupported(error: openstack::Error) -> Error {
 }
 
 /// Sends one request. The error's message is not yet cleared of secrets.
-pub(crate) async fn exchange(builder: RequestBuilder) -> Result<(Reply, HeaderMap)> {
-    let mut response = builder.header(ACCEPT, "application/json").send().await.map_err(failed)?;
+pub(crate) async fn exchange(http: &Http, builder: RequestBuilder) -> Result<(Reply, HeaderMap)> {
+    let mut response = http.execute(builder.header(ACCEPT, "application/json")).await?;
     let headers = std::mem::take(response.headers_mut());
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(failed)? {

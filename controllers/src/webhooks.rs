@@ -1,82 +1,68 @@
-//! The conversion and validation webhooks. The decisions are made in `capo_api`.
+//! The conversion and validation webhooks. The decisions are made in `capo_api` and by each kind.
 
 use axum::extract::DefaultBodyLimit;
 use axum::routing::post;
 use axum::{Json, Router};
 use capo_api::admission::Review;
-use capo_api::blueprint::BlueprintSpec;
 use capo_api::convert::convert;
-use capo_api::validate::Findings;
-use capo_render::blueprint::{Facts, render};
-use serde::Deserialize;
+use capo_runtime::Validate;
+use kube::api::{ApiResource, DynamicObject};
+use kube::core::Status;
+use kube::core::admission::{AdmissionRequest, AdmissionResponse, AdmissionReview};
+use kube::core::conversion::{ConversionRequest, ConversionResponse, ConversionReview};
 use serde_json::{Value, json};
 
 /// The API server sends a whole page of a list in one conversion.
-const BODY_LIMIT: usize = 256 << 20;
+const CONVERSION_LIMIT: usize = 256 << 20;
+const VALIDATION_LIMIT: usize = 8 << 20;
 
 /// Validation has CAPO's paths, so that its webhook configuration works during a takeover.
-pub fn routes() -> Router {
-    let mut routes = Router::new().route("/convert", post(conversion)).layer(DefaultBodyLimit::max(BODY_LIMIT));
-    let kinds = ["cluster", "clustertemplate", "machine", "machinetemplate"].map(|kind| ("v1beta2", kind));
-    for (version, kind) in
-        kinds.into_iter().chain(["server", "region", "ippool", "blueprint"].map(|kind| ("v1alpha1", kind)))
-    {
-        let path = format!("/validate-infrastructure-cluster-x-k8s-io-{version}-openstack{kind}");
-        routes = routes.route(&path, post(validation).layer(DefaultBodyLimit::max(8 << 20)));
+pub fn routes(validators: &[(ApiResource, Validate)]) -> Router {
+    let mut routes = Router::new().route("/convert", post(conversion)).layer(DefaultBodyLimit::max(CONVERSION_LIMIT));
+    for &(ApiResource { ref group, ref version, ref kind, .. }, validate) in validators {
+        let path = format!("/validate-{}-{version}-{}", group.replace('.', "-"), kind.to_lowercase());
+        let answer = async move |Json(review)| Json(validation(review, validate).into_review());
+        routes = routes.route(&path, post(answer).layer(DefaultBodyLimit::max(VALIDATION_LIMIT)));
     }
     routes
 }
 
-fn answer(review: &Value, mut response: Value) -> Json<Value> {
-    response["uid"] = review["request"]["uid"].clone();
-    Json(json!({"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response}))
-}
-
-async fn conversion(Json(mut review): Json<Value>) -> Json<Value> {
-    let objects =
-        review.pointer_mut("/request/objects").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
-    let wanted = review["request"]["desiredAPIVersion"].as_str().unwrap_or_default();
-    let converted = objects.into_iter().map(|mut object| {
+async fn conversion(Json(review): Json<ConversionReview>) -> Json<ConversionReview> {
+    let failure = |message: &str| Status::failure(message, "ConversionFailed");
+    let mut request = match ConversionRequest::from_review(review) {
+        Ok(request) => request,
+        Err(error) => return Json(ConversionResponse::invalid(failure(&error.to_string())).into_review()),
+    };
+    let converted = std::mem::take(&mut request.objects).into_iter().map(|mut object| {
         // They are most of an object, and the API server puts its own back.
         object.get_mut("metadata").and_then(Value::as_object_mut).and_then(|meta| meta.remove("managedFields"));
-        convert(object, wanted)
+        convert(object, &request.desired_api_version)
     });
-    let response = match converted.collect::<Result<Vec<_>, _>>() {
-        Ok(objects) => json!({"result": {"status": "Success"}, "convertedObjects": objects}),
-        Err(message) => json!({"result": {"status": "Failure", "message": message}}),
+    let (converted, response) = (converted.collect::<Result<Vec<_>, _>>(), ConversionResponse::for_request(request));
+    Json(match converted {
+        Ok(objects) => response.success(objects).into_review(),
+        Err(message) => response.failure(failure(&message)).into_review(),
+    })
+}
+
+fn validation(review: AdmissionReview<DynamicObject>, validate: Validate) -> AdmissionResponse {
+    let request: AdmissionRequest<DynamicObject> = match review.try_into() {
+        Ok(request) => request,
+        Err(error) => return AdmissionResponse::invalid(error),
     };
-    answer(&review, response)
-}
-
-/// The warnings, or why the request is refused.
-pub fn decide(review: &Review<'_>) -> Result<Vec<String>, Findings> {
-    review.decide().and_then(|warnings| try_patches(review).map(|()| warnings))
-}
-
-/// A blueprint's patches can only be checked by rendering it.
-fn try_patches(review: &Review<'_>) -> Result<(), Findings> {
-    let (object, is_edit) = (review.object, review.before.is_none_or(|before| before["spec"] != review.object["spec"]));
-    match BlueprintSpec::deserialize(&object["spec"]).ok().filter(|_| review.kind == "OpenStackBlueprint" && is_edit) {
-        Some(spec) => {
-            render(object["metadata"]["name"].as_str().unwrap_or_default(), &spec, &Facts::assumed(), None).map(drop)
+    let (object, before) = (json!(request.object), request.old_object.as_ref().map(|it| json!(it)));
+    let mut response = AdmissionResponse::from(&request);
+    match validate(&Review {
+        kind: &request.kind.kind,
+        object: &object,
+        before: before.as_ref(),
+        dry_run: request.dry_run,
+    }) {
+        Ok(warnings) => response.warnings = Some(warnings.lines()),
+        Err(refused) => {
+            (response.allowed, response.result) =
+                (false, Status::failure(&refused.to_string(), "Invalid").with_code(422))
         }
-        None => Ok(()),
     }
-}
-
-async fn validation(Json(review): Json<Value>) -> Json<Value> {
-    let request = &review["request"];
-    let decision = Review {
-        kind: request["kind"]["kind"].as_str().unwrap_or_default(),
-        object: &request["object"],
-        before: Some(&request["oldObject"]).filter(|object| object.is_object()),
-        dry_run: request["dryRun"] == true,
-    };
-    let response = match decide(&decision) {
-        Ok(warnings) => json!({"allowed": true, "warnings": warnings}),
-        Err(findings) => {
-            json!({"allowed": false, "status": {"code": 422, "reason": "Invalid", "message": findings.to_string()}})
-        }
-    };
-    answer(&review, response)
+    response
 }

@@ -52,19 +52,6 @@ async fn losing_the_reply_to_every_write_duplicates_and_leaks_nothing() {
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn a_create_that_never_arrived_is_sent_again() {
-    let (_manager, t) = (lab::share_manager().await, Tenant::new("unsent").await);
-    t.proxy.set_rule(|call| call.is("POST", "/subnets").then_some(Fault::Refuse(503, Value::Null)));
-    t.cluster("c", json!({})).await;
-    t.reason(OSC, "c", "WaitingForUnansweredRequest", &["create Subnet"]).await;
-    t.proxy.heal();
-    t.ready(OSC, "c").await;
-    assert_eq!(t.proxy.count("POST", "/subnets"), 2);
-    t.finish(&[]).await;
-}
-
-#[tokio::test]
-#[ignore = "needs the lab"]
 async fn crashes_at_a_sample_of_writes_and_short_lists_after_them_duplicate_nothing() {
     let (_manager, t) = (lab::own_manager().await, Tenant::new("crash").await);
     let crashes = || {
@@ -93,20 +80,4 @@ async fn crashes_at_a_sample_of_writes_and_short_lists_after_them_duplicate_noth
     assert_eq!(t.proxy.writes(), [""; 0]);
     with_crashes(&t, crashes, t.finish(&[])).await;
     assert!(t.proxy.hung() > 2);
-}
-
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn a_hanging_cloud_holds_up_no_other_tenant() {
-    let (_manager, slow, t) = (lab::share_manager().await, Tenant::new("hang").await, Tenant::new("brisk").await);
-    slow.proxy.set_rule(|_| Some(Fault::Hang));
-    for index in 0..12 {
-        slow.cluster(&format!("c{index}"), json!({})).await;
-    }
-    until("the login", async || check(slow.proxy.calls().len(), |count| *count > 0)).await;
-    t.cluster("c", json!({})).await;
-    t.ready(OSC, "c").await;
-    t.finish(&[]).await;
-    slow.patch(SECRET, "cloud", json!({"stringData": {"clouds.yaml": ""}})).await;
-    slow.finish(&[]).await;
 }

@@ -3,10 +3,10 @@
 //! It takes its MTU from the node's interface, which has the Neutron network's.
 
 use capo_api::blueprint::addons::CniAddon;
-use capo_api::given;
+use capo_api::{digest, non_empty};
 use serde_json::{Value, json};
 
-use crate::text::{digest, without_empties};
+use crate::text::without_empties;
 use crate::workload::{self, NAMESPACE, Rule};
 
 /// Of the DaemonSet and of all that goes with it.
@@ -27,8 +27,8 @@ pub fn objects(addon: &CniAddon, pods: &[String]) -> Vec<Value> {
         "selector": {"matchLabels": labels},
         "updateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "10%"}},
         "template": {
-            "metadata": {"labels": labels, "annotations": {"capo-rs.cluster.x-k8s.io/checksum": digest(&files)}},
-            "spec": pod(given(&addon.image_repository).unwrap_or(REPOSITORY).trim_end_matches('/')),
+            "metadata": {"labels": labels, "annotations": {"capo-rs.cluster.x-k8s.io/checksum": digest::of(&files)}},
+            "spec": pod(non_empty(&addon.image_repository).unwrap_or(REPOSITORY).trim_end_matches('/')),
         },
     });
     let mut objects = workload::account(NAME, &RULES);

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
-
-use crate::text::hcl;
+use hcl::expr::{Expression, FuncCall, TemplateExpr, Traversal, Variable};
+use hcl::format::{Format, Formatter};
+use serde_json::Value;
 
 const HEAD: &str = "terraform {\n  required_providers {\n    openstack = {\n      source = \"terraform-provider-openstack/openstack\"\n    }\n  }\n}\n";
 
@@ -85,77 +85,101 @@ fn form(plural: &str, item: &Value) -> Option<(&'static str, &'static [(&'static
     })
 }
 
+/// A resource's type and name in the configuration.
+#[derive(Clone, PartialEq)]
+struct Address(String, String);
+
+impl Address {
+    /// A reference to the resource, or to an attribute of it. A number in `path` is an index.
+    fn reference(&self, path: &[&str]) -> Expression {
+        let resource = Traversal::builder(Variable::sanitized(&self.0)).attr(self.1.as_str());
+        let path = path.iter().fold(resource, |path, step| match step.parse::<u64>() {
+            Ok(index) => path.index(index),
+            Err(_) => path.attr(*step),
+        });
+        path.build().into()
+    }
+}
+
+type Arguments<'a> = Vec<(&'a str, Expression)>;
+
 struct Export<'a> {
-    /// What stands in HCL for each made-up id and address.
-    references: BTreeMap<&'a str, String>,
+    /// The resource and the attribute that stand for each made-up id and address.
+    references: BTreeMap<&'a str, (Address, &'static [&'static str])>,
     is_planned: fn(&str) -> bool,
 }
 
 impl Export<'_> {
     /// `None` for what is unset, or left to the cloud.
-    fn expression(&self, value: &Value, own: &str) -> Option<String> {
+    fn expression(&self, value: &Value, own: &Address) -> Option<Expression> {
         match value {
             Value::String(text) if (self.is_planned)(text) => {
                 let (made_up, length) =
                     text.split_once('/').map_or((&**text, None), |(address, length)| (address, Some(length)));
-                let reference = self.references.get(made_up).filter(|it| !it.starts_with(&format!("{own}.")))?;
-                Some(length.map_or(reference.clone(), |length| format!("\"${{{reference}}}/{length}\"")))
+                let (resource, path) = self.references.get(made_up).filter(|(resource, _)| resource != own)?;
+                let reference = resource.reference(path);
+                let range = |length| TemplateExpr::QuotedString(format!("${{{reference}}}/{length}")).into();
+                Some(length.map_or(reference.clone(), range))
             }
-            Value::String(text) => (!text.is_empty()).then(|| hcl(text)),
-            Value::Array(items) if !items.is_empty() => Some(format!(
-                "[{}]",
-                items.iter().filter_map(|item| self.expression(item, own)).collect::<Vec<_>>().join(", ")
-            )),
-            Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+            Value::String(text) => (!text.is_empty()).then(|| text.as_str().into()),
+            Value::Array(items) if !items.is_empty() => {
+                Some(items.iter().filter_map(|item| self.expression(item, own)).collect())
+            }
+            Value::Bool(value) => Some((*value).into()),
+            Value::Number(number) => number.as_i64().map(Expression::from),
             _ => None,
         }
     }
 
-    fn nested(&self, block: &str, items: &Value, keys: [&str; 2], own: &str) -> String {
-        let one = |item: &Value| {
-            let arguments: Vec<_> =
+    fn nested(&self, block: &str, items: &Value, keys: [&str; 2], own: &Address) -> hcl::Result<String> {
+        let mut text = String::new();
+        for item in items.as_array().into_iter().flatten() {
+            let arguments: Arguments =
                 keys.iter().filter_map(|key| Some((*key, self.expression(&item[key], own)?))).collect();
-            if arguments.is_empty() {
-                String::new()
-            } else {
-                format!("\n  {block} {{\n{}  }}\n", aligned("    ", &arguments))
+            if !arguments.is_empty() {
+                text += &format!("\n  {block} {{\n{}  }}\n", aligned("    ", &arguments)?);
             }
-        };
-        items.as_array().into_iter().flatten().map(one).collect()
+        }
+        Ok(text)
     }
 }
 
-fn aligned(indent: &str, arguments: &[(&str, String)]) -> String {
+/// `terraform fmt` lines the values up, which the `hcl` crate's own blocks do not.
+fn aligned(indent: &str, arguments: &Arguments) -> hcl::Result<String> {
     let width = arguments.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    arguments.iter().map(|(name, value)| format!("{indent}{name:width$} = {value}\n")).collect()
+    let line = |(name, value): &(&str, Expression)| {
+        let mut formatter = Formatter::builder().compact(true).build_vec();
+        Ok(format!("{indent}{name:width$} = {}\n", value.format_string(&mut formatter)?))
+    };
+    arguments.iter().map(line).collect()
 }
 
-/// `resources` are those that a rehearsal created, each with its kind in the plural.
-pub fn export(resources: &[(String, Value)], is_planned: fn(&str) -> bool) -> String {
+/// `resources` are those that a dry run created, each with its kind in the plural.
+pub fn export(resources: &[(String, Value)], is_planned: fn(&str) -> bool) -> hcl::Result<String> {
     let (mut export, mut named, mut counts) =
         (Export { references: BTreeMap::new(), is_planned }, Vec::new(), BTreeMap::new());
-    // Older versions of the provider cannot give a balancer a port, so Octavia makes it.
+    // Older versions of the provider cannot give a load balancer a port, so Octavia makes it.
     let is_own = |(_, item): &&(String, Value)| resources.iter().all(|(_, other)| other["vip_port_id"] != item["id"]);
     for (item, (kind, arguments)) in
         resources.iter().filter(is_own).filter_map(|(plural, item)| Some((item, form(plural, item)?)))
     {
         let count = counts.entry(kind).and_modify(|count| *count += 1).or_insert(1);
-        let address = format!("openstack_{kind}_v2.{}_{count}", kind.split_once('_').map_or(kind, |(_, short)| short));
-        let pointers = [
-            ("/id", "id"),
-            ("/vip_port_id", "vip_port_id"),
-            ("/floating_ip_address", "address"),
-            ("/external_gateway_info/external_fixed_ips/0/ip_address", "external_fixed_ip[0].ip_address"),
+        let short = kind.split_once('_').map_or(kind, |(_, short)| short);
+        let address = Address(format!("openstack_{kind}_v2"), format!("{short}_{count}"));
+        let pointers: [(&str, &[&str]); 4] = [
+            ("/id", &["id"]),
+            ("/vip_port_id", &["vip_port_id"]),
+            ("/floating_ip_address", &["address"]),
+            ("/external_gateway_info/external_fixed_ips/0/ip_address", &["external_fixed_ip", "0", "ip_address"]),
         ];
-        for (pointer, attribute) in pointers {
-            export.references.extend(
-                item.pointer(pointer).and_then(Value::as_str).map(|text| (text, format!("{address}.{attribute}"))),
-            );
+        for (pointer, path) in pointers {
+            let made_up = item.pointer(pointer).and_then(Value::as_str);
+            export.references.extend(made_up.map(|text| (text, (address.clone(), path))));
         }
         named.push((kind, address, arguments, item));
     }
-    let all = |wanted: &str, attribute: &str| -> Vec<String> {
-        named.iter().filter(|it| it.0 == wanted).map(|it| format!("{}{attribute}", it.1)).collect()
+    let all = |wanted: &str, path: &[&str]| -> Vec<Expression> {
+        named.iter().filter(|it| it.0 == wanted).map(|it| it.1.reference(path)).collect()
     };
 
     let mut text = HEAD.to_owned();
@@ -163,46 +187,27 @@ pub fn export(resources: &[(String, Value)], is_planned: fn(&str) -> bool) -> St
         let field = |name: &str, pointer: &str| {
             if pointer.is_empty() { &item[name] } else { item.pointer(pointer).unwrap_or(&Value::Null) }
         };
-        let mut lines: Vec<_> = arguments
+        let mut lines: Arguments = arguments
             .iter()
             .filter_map(|(name, pointer)| Some((*name, export.expression(field(name, pointer), address)?)))
             .collect();
-        lines.extend((*kind == "networking_secgroup").then(|| ("delete_default_rules", "true".into())));
-        // A floating IP cannot be attached until a router leads to its port.
-        lines.extend(
-            (*kind == "networking_floatingip")
-                .then(|| ("depends_on", format!("[{}]", all("networking_router_interface", "").join(", ")))),
-        );
-        let blocks = [
-            export.nested("allocation_pool", &item["allocation_pools"], ["start", "end"], address),
-            export.nested(
-                "external_fixed_ip",
-                &item["external_gateway_info"]["external_fixed_ips"],
-                ["subnet_id", "ip_address"],
-                address,
-            ),
-            export.nested(
-                "fixed_ip",
-                if *kind == "networking_port" { &item["fixed_ips"] } else { &Value::Null },
-                ["subnet_id", "ip_address"],
-                address,
-            ),
+        match *kind {
+            "networking_secgroup" => lines.push(("delete_default_rules", true.into())),
+            // A floating IP cannot be attached until a router leads to its port.
+            "networking_floatingip" => lines.push(("depends_on", all("networking_router_interface", &[]).into())),
+            _ => {}
+        }
+        let (gateway, fixed) = (&item["external_gateway_info"]["external_fixed_ips"], ["subnet_id", "ip_address"]);
+        let own = if *kind == "networking_port" { &item["fixed_ips"] } else { &Value::Null };
+        let body = [
+            aligned("  ", &lines)?,
+            export.nested("allocation_pool", &item["allocation_pools"], ["start", "end"], address)?,
+            export.nested("external_fixed_ip", gateway, fixed, address)?,
+            export.nested("fixed_ip", own, fixed, address)?,
         ];
-        text += &format!(
-            "\nresource \"{}\" {{\n{}{}}}\n",
-            address.replace('.', "\" \""),
-            aligned("  ", &lines),
-            blocks.concat()
-        );
+        text += &format!("\nresource \"{}\" \"{}\" {{\n{}}}\n", address.0, address.1, body.concat());
     }
 
-    let mut patch = json!({"lifecycle": {}});
-    for key in ["network", "subnet", "router", "securityGroup", "loadBalancer"] {
-        patch["lifecycle"][key] = "ExistsAndWarnIfChanges".into();
-    }
-    let floating = all("networking_floatingip", ".address").pop();
-    let endpoint =
-        floating.map(|address| format!(", {{ apiServer = {{ floatingIP = {address} }} }}")).unwrap_or_default();
     let ids = [
         ("network_ids", "networking_network"),
         ("subnet_ids", "networking_subnet"),
@@ -210,12 +215,17 @@ pub fn export(resources: &[(String, Value)], is_planned: fn(&str) -> bool) -> St
         ("security_group_ids", "networking_secgroup"),
         ("load_balancer_ids", "lb_loadbalancer"),
     ];
-    let outputs = ids.map(|(name, kind)| (name, format!("[{}]", all(kind, ".id").join(", "))));
-    for (name, value) in outputs
-        .into_iter()
-        .chain([("cluster_spec", format!("jsonencode(merge(jsondecode({}){endpoint}))", hcl(&patch.to_string())))])
-    {
-        text += &format!("\noutput \"{name}\" {{\n  value = {value}\n}}\n");
+    let spec = ("cluster_spec", cluster_spec(all("networking_floatingip", &["address"]).pop()));
+    for (name, value) in ids.map(|(name, kind)| (name, all(kind, &["id"]).into())).into_iter().chain([spec]) {
+        text += &format!("\noutput \"{name}\" {{\n{}}}\n", aligned("  ", &vec![("value", value)])?);
     }
-    text
+    Ok(text)
+}
+
+/// The fields that make an OpenStackCluster use what Terraform made, as JSON.
+fn cluster_spec(floating_ip: Option<Expression>) -> Expression {
+    let types = ["network", "subnet", "router", "securityGroup", "loadBalancer"];
+    let mut spec = vec![("lifecycle", types.map(|key| (key, "ExistsAndWarnIfChanges")).into_iter().collect())];
+    spec.extend(floating_ip.map(|address| ("apiServer", Expression::from_iter([("floatingIP", address)]))));
+    FuncCall::builder("jsonencode").arg(Expression::from_iter(spec)).build().into()
 }

@@ -23,11 +23,6 @@ pub fn toml(text: &str) -> String {
     })
 }
 
-/// HCL has TOML's escapes, and two ways to start a template.
-pub fn hcl(text: &str) -> String {
-    toml(text).replace("${", "$${").replace("%{", "%%{")
-}
-
 /// For `Environment=`, which expands `%` and not `$`.
 pub fn systemd(text: &str) -> String {
     quoted(text, |c| match c {
@@ -44,14 +39,6 @@ pub fn yaml(objects: &[Value]) -> Result<String, serde_saphyr::ser::Error> {
         .iter()
         .map(|object| Ok(format!("---\n{}", serde_saphyr::to_string_with_options(object, options())?)))
         .collect()
-}
-
-/// A short digest that does not depend on the order of fields.
-pub fn digest(value: &Value) -> String {
-    let mut value = value.clone();
-    value.sort_all_objects();
-    let digest = ring::digest::digest(&ring::digest::SHA256, value.to_string().as_bytes());
-    digest.as_ref()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Drops nulls, and then empty lists and objects. Cluster API's schemas refuse most of those.

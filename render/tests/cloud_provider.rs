@@ -15,8 +15,8 @@ fn provider(spec: &CloudProvider) -> Provider<'_> {
         clouds_yaml: "password",
         external_network_id: Some("public"),
         subnets: vec![("six", "fd00::/64"), ("four", "10.6.0.0/20")],
-        has_balancers: true,
-        balancer_provider: Some("ovn"),
+        has_load_balancers: true,
+        load_balancer_provider: Some("ovn"),
         has_security_groups: true,
         ..Default::default()
     };

@@ -3,7 +3,7 @@
 use super::edits;
 use crate::blueprint::status::BlueprintStatus;
 use crate::blueprint::{BlueprintSpec, CONTROL_PLANE};
-use crate::validate::Findings;
+use crate::finding::Findings;
 use crate::version;
 
 /// For a blueprint whose cluster exists. Versions are measured from those that were applied, so an edit that never

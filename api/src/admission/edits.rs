@@ -6,8 +6,9 @@ use super::meaning::{self, LIVE_SERVER_FIELDS};
 use crate::cluster::ClusterSpec;
 use crate::cluster_status::ClusterStatus;
 use crate::convert::tree::{differences, get, put, visit};
+use crate::finding::Findings;
 use crate::machine::MachineSpec;
-use crate::validate::{self, Findings};
+use crate::validate;
 
 const CLUSTER_TEMPLATE: [&str; 2] = ["tags", "apiServer.managedLoadBalancer.additionalPorts"];
 const CLUSTER: [&str; 13] = [
@@ -88,7 +89,8 @@ pub fn cluster(
 
         let is_unset = |path| get(&old, path).is_none();
         let by_hand = !before.wants_floating_ip() && !before.has_virtual_ip();
-        let floating = status.api_server_managed_load_balancer.as_ref().and_then(|balancer| balancer.ip.as_deref());
+        let floating =
+            status.api_server_managed_load_balancer.as_ref().and_then(|load_balancer| load_balancer.ip.as_deref());
         let late = [
             ("controlPlaneEndpoint", before.endpoint_host().is_none()),
             ("controlPlaneEndpoint.port", is_unset("controlPlaneEndpoint.port")),

@@ -12,11 +12,12 @@ pub use self::meaning::fixed_of_machine as fixed_machine_meaning;
 use crate::blueprint::BlueprintSpec;
 use crate::capi::TOPOLOGY_DRY_RUN_ANNOTATION;
 use crate::cluster::ClusterSpec;
+use crate::finding::Findings;
 use crate::ip_pool::IpPoolSpec;
 use crate::machine::MachineSpec;
 use crate::region::RegionSpec;
 use crate::server::ServerSpec;
-use crate::validate::{self, Findings};
+use crate::validate;
 
 /// A create or an update, with the object in its stored version.
 pub struct Review<'a> {
@@ -29,10 +30,10 @@ pub struct Review<'a> {
 
 impl Review<'_> {
     /// The warnings, or why the request is refused.
-    pub fn decide(&self) -> Result<Vec<String>, Findings> {
+    pub fn decide(&self) -> Result<Findings, Findings> {
         // Nothing may stand in the way of a finalizer's removal.
         if self.before.is_some_and(|before| before.get("spec") == self.object.get("spec")) {
-            return Ok(Vec::new());
+            return Ok(Findings::default());
         }
         let is_template = self.kind.ends_with("Template");
         let root = if is_template { "/spec/template/spec" } else { "/spec" };
@@ -49,11 +50,8 @@ impl Review<'_> {
             "OpenStackServer" => self.server(root, before, &mut refused, |spec: &ServerSpec| spec.as_machine())?,
             _ => self.server(root, before, &mut refused, MachineSpec::clone)?,
         };
-        let placed = |Findings(all): Findings| match is_template {
-            true => all.iter().map(|finding| finding.replacen("spec.", "spec.template.spec.", 1)).collect(),
-            false => all,
-        };
-        Findings(placed(refused)).into_result().map(|()| placed(warnings))
+        let placed = |found: Findings| found.under(if is_template { "spec.template.spec" } else { "spec" });
+        placed(refused).into_result().map(|()| placed(warnings))
     }
 
     fn blueprint(&self, refused: &mut Findings) -> Result<Findings, Findings> {
@@ -80,7 +78,7 @@ impl Review<'_> {
             edits::cluster(refused, &before, &spec, &status.unwrap_or_default(), is_template);
             // A subnet cannot be taken out again, so a new one has to be right.
             if spec.managed_subnets.len() > before.managed_subnets.len() {
-                crate::subnet::check(refused, &spec.managed_subnets, crate::given(&spec.network_cidr));
+                crate::subnet::check(refused, &spec.managed_subnets, crate::non_empty(&spec.network_cidr));
             }
         }
         // A template is incomplete until it is patched, and an outside manager needs none of our fields.
@@ -88,7 +86,7 @@ impl Review<'_> {
             && self.object["metadata"]["annotations"].get(crate::capi::MANAGED_BY_ANNOTATION).is_none();
         spec.cloud_provider().inspect(|provider| provider.check(refused));
         // It is read on deletion, when nothing is validated any more.
-        spec.cleanup.as_ref().filter(|_| ours).inspect(|cleanup| cleanup.check(refused, &spec));
+        spec.cleanup.as_ref().filter(|_| ours).inspect(|cleanup| validate::cleanup(refused, cleanup, &spec));
         let chosen = spec.region().is_some() && spec.identity_ref.region.is_some();
         refused.require(!chosen, "spec.identityRef.region", "the OpenStackRegion's regionName decides");
         let mut warnings = validate::unused(&spec);
@@ -122,5 +120,5 @@ impl Review<'_> {
 
 fn read<T: DeserializeOwned>(object: &Value, root: &str) -> Result<T, Findings> {
     T::deserialize(object.pointer(root).unwrap_or(&Value::Null))
-        .map_err(|error| Findings(vec![format!("spec: {error}")]))
+        .map_err(|error| crate::finding::Finding::error("spec", error).into())
 }

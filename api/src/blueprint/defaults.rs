@@ -3,11 +3,11 @@
 use super::addons::CniAddon;
 use super::pool::{Pool, Workers};
 use super::{BlueprintSpec, CONTROL_PLANE, Cni};
-use crate::balancer::LoadBalancerSpec;
 use crate::cloud_provider::CloudProvider;
 use crate::cluster::ClusterSpec;
-use crate::given;
+use crate::load_balancer::LoadBalancerSpec;
 use crate::machine::{MachineSpec, ManagedServerGroup};
+use crate::non_empty;
 use crate::security::{Direction, EtherType, ManagedGroup, SecurityGroupRule};
 use crate::subnet::ManagedSubnet;
 
@@ -44,7 +44,7 @@ impl BlueprintSpec {
     }
 
     pub fn service_domain(&self) -> &str {
-        self.network.as_ref().and_then(|network| given(&network.service_domain)).unwrap_or("cluster.local")
+        self.network.as_ref().and_then(|network| non_empty(&network.service_domain)).unwrap_or("cluster.local")
     }
 
     pub fn cni_addon(&self) -> Option<&CniAddon> {
@@ -61,7 +61,7 @@ impl BlueprintSpec {
     }
 
     pub fn version_of<'a>(&'a self, group: &'a Workers) -> &'a str {
-        given(&group.version).unwrap_or(&self.version)
+        non_empty(&group.version).unwrap_or(&self.version)
     }
 
     /// Each pool with its name, its path and its version.
@@ -78,12 +78,12 @@ impl BlueprintSpec {
     pub fn cluster_spec(&self) -> ClusterSpec {
         let mut spec = self.infrastructure.clone();
         if !spec.has_managed_network() && spec.network.is_none() && spec.subnets.is_empty() {
-            let cidr = given(&spec.network_cidr).is_none().then(|| "10.6.0.0/20".into());
+            let cidr = non_empty(&spec.network_cidr).is_none().then(|| "10.6.0.0/20".into());
             spec.managed_subnets.push(ManagedSubnet { cidr, ..ManagedSubnet::default() });
         }
         if !spec.has_virtual_ip() {
-            let balancer = LoadBalancerSpec { enabled: true, ..LoadBalancerSpec::default() };
-            spec.api_server.get_or_insert_default().managed_load_balancer.get_or_insert(balancer);
+            let load_balancer = LoadBalancerSpec { enabled: true, ..LoadBalancerSpec::default() };
+            spec.api_server.get_or_insert_default().managed_load_balancer.get_or_insert(load_balancer);
         }
         let provider = spec.cloud_provider.get_or_insert_with(CloudProvider::default);
         provider.image_repository = provider.image_repository.take().or(self.image_repository.clone());

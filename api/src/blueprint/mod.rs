@@ -17,6 +17,7 @@ use self::node::{Mirror, Proxy, Setup};
 use self::pool::{ControlPlane, Workers};
 use self::status::BlueprintStatus;
 use crate::cluster::ClusterSpec;
+use crate::kind::Kind;
 use crate::schema::{any, keyed_by, yes};
 
 /// The label that names a Machine's worker group.
@@ -41,7 +42,7 @@ pub const CONTROL_PLANE: &str = "control-plane";
 pub struct BlueprintSpec {
     /// The Kubernetes version, such as `v1.34.3`.
     pub version: String,
-    /// The OpenStackCluster's spec. By default it has a network, security groups, a balancer and the cloud provider.
+    /// The OpenStackCluster's spec. By default it has a network, security groups, a load balancer and the cloud provider.
     pub infrastructure: ClusterSpec,
     /// The control plane's machines.
     pub control_plane: ControlPlane,
@@ -175,7 +176,7 @@ pub struct ChannelReference {
 
 impl ChannelReference {
     pub fn key(&self) -> &str {
-        crate::given(&self.key).unwrap_or("channel.yaml")
+        crate::non_empty(&self.key).unwrap_or("channel.yaml")
     }
 }
 
@@ -211,3 +212,16 @@ pub enum PatchKind {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[schemars(transform = any)]
 pub struct Free(pub Value);
+
+impl Kind for OpenStackBlueprint {
+    const FINALIZER: Option<&str> = Some("openstackblueprint.infrastructure.cluster.x-k8s.io");
+    type Status = BlueprintStatus;
+
+    fn current_status(&self) -> Option<&BlueprintStatus> {
+        self.status.as_ref()
+    }
+
+    fn cluster_name(&self) -> Option<&str> {
+        self.metadata.name.as_deref()
+    }
+}

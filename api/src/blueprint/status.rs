@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::condition::Condition;
+use crate::kind::{Status, has_conditions};
 use crate::schema::keyed_by;
 
 /// The generated cluster.
@@ -56,4 +57,8 @@ impl BlueprintStatus {
     pub fn pool(&self, name: &str) -> Option<&PoolStatus> {
         self.pools.iter().find(|pool| pool.name == name)
     }
+}
+
+impl Status for BlueprintStatus {
+    has_conditions!();
 }

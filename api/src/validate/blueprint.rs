@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use ipnet::IpNet;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::text::{is_host, is_image_name, is_label, is_object_name};
-use super::{Findings, node, prefix};
+use super::node;
 use crate::blueprint::pool::{Effect, Pool, RolloutKind, Workers};
 use crate::blueprint::{BlueprintSpec, CONTROL_PLANE};
 use crate::cluster::ClusterSpec;
+use crate::finding::Findings;
 use crate::reference::ImageReference;
-use crate::{given, subnet, version};
+use crate::syntax::{is_host, is_image_name, is_label, is_object_name, prefix};
+use crate::{non_empty, subnet, version};
 
 /// Leaves room for `-control-plane` and a template's digest in 63 characters.
 const NAME_LIMIT: usize = 40;
@@ -75,7 +76,7 @@ fn addons(found: &mut Findings, spec: &BlueprintSpec) {
     let cause = |other| format!("is {other:?}, but addons.cni installs {:?}; leave it out", cni.plugin());
     found.refuse("spec.network.cni", other.map(cause));
     found.require(
-        given(&cni.image_repository).is_none_or(is_image_name),
+        non_empty(&cni.image_repository).is_none_or(is_image_name),
         "spec.addons.cni.imageRepository",
         "has letters, digits and - . _ / : @ only",
     );
@@ -90,7 +91,7 @@ fn versions(found: &mut Findings, spec: &BlueprintSpec) {
     let control_plane = parse("spec.version", &spec.version);
     let own = |(index, group): (usize, &Workers)| {
         let field = format!("spec.workers[{index}].version");
-        Some((parse(&field, given(&group.version)?)?, field))
+        Some((parse(&field, non_empty(&group.version)?)?, field))
     };
     for (worker, field) in spec.workers.iter().enumerate().filter_map(own).collect::<Vec<_>>() {
         found.refuse(&field, control_plane.as_ref().and_then(|it| version::bad_skew(&worker, it)));
@@ -196,7 +197,8 @@ fn network(found: &mut Findings, spec: &BlueprintSpec, cluster: &ClusterSpec) {
         let clash = pods.iter().find(|other| subnet::overlap(range, other));
         found.refuse("spec.network.services", clash.map(|other| format!("{range} overlaps the pod range {other}")));
     }
-    let managed = subnet::ranges(&cluster.managed_subnets, given(&cluster.network_cidr), |_| None).unwrap_or_default();
+    let managed =
+        subnet::ranges(&cluster.managed_subnets, non_empty(&cluster.network_cidr), |_| None).unwrap_or_default();
     let endpoints = [cluster.fixed_ip(), cluster.floating_ip(), cluster.endpoint_host()];
     found.0.extend(overlaps(spec, managed.into_iter().chain(endpoints.into_iter().flatten().filter_map(prefix))).0);
     found.require(is_object_name(spec.service_domain()), "spec.network.serviceDomain", "is not a domain in lower case");

@@ -2,11 +2,17 @@
 
 use std::net::IpAddr;
 
-use super::{Findings, is_object_name, machine, prefix, tags};
-use crate::balancer::{LoadBalancerSpec, OVN};
+use super::{machine, tags};
+use crate::cleanup::Cleanup;
 use crate::cluster::ClusterSpec;
+use crate::finding::Findings;
+use crate::load_balancer::{LoadBalancerSpec, OVN};
 use crate::security::{EtherType, SecurityGroupRule};
-use crate::{given, subnet};
+use crate::syntax::{is_object_name, prefix};
+use crate::{non_empty, subnet};
+
+/// The name in the stock manifests, which tells no cluster from another.
+const STOCK_NAME: &str = "kubernetes";
 
 pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
     let mut found = Findings::default();
@@ -16,9 +22,9 @@ pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
         "spec.managedSubnets",
         "set it, or name an existing network or subnets",
     );
-    subnet::check(&mut found, &spec.managed_subnets, given(&spec.network_cidr));
+    subnet::check(&mut found, &spec.managed_subnets, non_empty(&spec.network_cidr));
     for (index, external) in spec.managed_router.iter().flat_map(|router| &router.external_ips).enumerate() {
-        if let Some(address) = given(&external.fixed_ip) {
+        if let Some(address) = non_empty(&external.fixed_ip) {
             found.address(&format!("spec.managedRouter.externalIPs[{index}].fixedIP"), address);
         }
     }
@@ -26,14 +32,14 @@ pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
     rules(spec).for_each(|(path, entry)| rule(&mut found, &path, entry));
     tags(&mut found, "spec.tags", &spec.tags);
     spec.cloud_provider().inspect(|provider| provider.check(&mut found));
-    spec.cleanup.as_ref().inspect(|cleanup| cleanup.check(&mut found, spec));
+    spec.cleanup.as_ref().inspect(|it| cleanup(&mut found, it, spec));
     if let Some((options, bastion)) = spec.bastion() {
         for (index, text) in options.allowed_cidrs.iter().enumerate() {
             let field = format!("spec.bastion.allowedCIDRs[{index}]");
             found.require(prefix(text).is_some(), &field, format_args!("{text:?} is not a CIDR or an address"));
             found.require(spec.managed_security_groups.is_some(), &field, "needs managedSecurityGroups");
         }
-        let twice = given(&options.floating_ip).is_some() && bastion.floating_ip_pool_ref.is_some();
+        let twice = non_empty(&options.floating_ip).is_some() && bastion.floating_ip_pool_ref.is_some();
         found.require(!twice, "spec.bastion.floatingIP", "cannot go with spec.floatingIPPoolRef");
         found.require(
             bastion.managed_server_group.is_none(),
@@ -71,7 +77,7 @@ pub fn unused(spec: &ClusterSpec) -> Findings {
         (managed && spec.network.is_some(), "network", "with managedSubnets"),
         (managed && !spec.subnets.is_empty(), "subnets", "with managedSubnets"),
         (!managed && spec.managed_network.is_some(), "managedNetwork", "without managedSubnets"),
-        (!carves && given(&spec.network_cidr).is_some(), "networkCIDR", "unless a managed subnet has no cidr"),
+        (!carves && non_empty(&spec.network_cidr).is_some(), "networkCIDR", "unless a managed subnet has no cidr"),
         (!own_router && spec.managed_router.is_some(), "managedRouter", "when no router is created"),
         (
             spec.enable_external_network == Some(false) && spec.external_network.is_some(),
@@ -87,20 +93,23 @@ pub fn unused(spec: &ClusterSpec) -> Findings {
         (bastion.is_some_and(|server| server.identity_ref.is_some()), "bastion.spec.identityRef", "on a bastion"),
         (bastion.is_some_and(|server| server.provider_id.is_some()), "bastion.spec.providerID", "on a bastion"),
     ] {
-        found.require(!unused, &format!("spec.{field}"), format_args!("has no effect {cause}"));
+        if unused {
+            found.warn(format_args!("spec.{field}"), format_args!("has no effect {cause}"));
+        }
     }
     found
 }
 
-fn load_balancer(found: &mut Findings, balancer: &LoadBalancerSpec) {
+fn load_balancer_spec(found: &mut Findings, load_balancer: &LoadBalancerSpec) {
     let path = "spec.apiServer.managedLoadBalancer";
-    let placed = given(&balancer.provider) == Some(OVN) && given(&balancer.availability_zone).is_some();
+    let placed =
+        non_empty(&load_balancer.provider) == Some(OVN) && non_empty(&load_balancer.availability_zone).is_some();
     found.require(!placed, &format!("{path}.availabilityZone"), "the ovn provider has no zones");
-    for (index, port) in balancer.additional_ports.iter().enumerate() {
+    for (index, port) in load_balancer.additional_ports.iter().enumerate() {
         let field = format!("{path}.additionalPorts[{index}]");
         found.require((1..=65535).contains(port), &field, format_args!("{port} is not between 1 and 65535"));
     }
-    for (index, text) in balancer.allowed_cidrs.iter().enumerate() {
+    for (index, text) in load_balancer.allowed_cidrs.iter().enumerate() {
         let field = format!("{path}.allowedCIDRs[{index}]");
         found.require(prefix(text).is_some(), &field, format_args!("{text:?} is not a CIDR or an address"));
     }
@@ -115,7 +124,7 @@ fn dns(found: &mut Findings, spec: &ClusterSpec) {
     found.require(agrees, "spec.controlPlaneEndpoint.host", "differs from apiServer.dns.name");
     let has_address = spec.has_endpoint_port() || spec.wants_floating_ip() || spec.fixed_ip().is_some();
     found.require(has_address, "spec.apiServer.dns", "has no address to point at; set fixedIP");
-    if let Some(address) = given(&dns.placeholder) {
+    if let Some(address) = non_empty(&dns.placeholder) {
         found.address("spec.apiServer.dns.placeholder", address);
     }
 }
@@ -131,8 +140,8 @@ fn endpoint(found: &mut Findings, spec: &ClusterSpec) {
     if let Some(address) = spec.fixed_ip() {
         found.address("spec.apiServer.fixedIP", address);
     }
-    if let Some(balancer) = spec.load_balancer() {
-        load_balancer(found, balancer);
+    if let Some(load_balancer) = spec.load_balancer() {
+        load_balancer_spec(found, load_balancer);
     }
     found.require(
         balanced || spec.wants_floating_ip() || spec.fixed_ip().or(spec.endpoint_host()).is_some(),
@@ -143,8 +152,8 @@ fn endpoint(found: &mut Findings, spec: &ClusterSpec) {
 
 pub(crate) fn single_remote(found: &mut Findings, path: &str, rule: &SecurityGroupRule) {
     let remotes = [
-        given(&rule.remote_group_id).is_some(),
-        given(&rule.remote_ip_prefix).is_some(),
+        non_empty(&rule.remote_group_id).is_some(),
+        non_empty(&rule.remote_ip_prefix).is_some(),
         !rule.remote_managed_groups.is_empty(),
     ];
     let single = remotes.iter().filter(|set| **set).count() <= 1;
@@ -153,7 +162,7 @@ pub(crate) fn single_remote(found: &mut Findings, path: &str, rule: &SecurityGro
 
 fn rule(found: &mut Findings, path: &str, rule: &SecurityGroupRule) {
     single_remote(found, path, rule);
-    if let Some(text) = given(&rule.remote_ip_prefix) {
+    if let Some(text) = non_empty(&rule.remote_ip_prefix) {
         let field = format!("{path}.remoteIPPrefix");
         found.require(prefix(text).is_some(), &field, format_args!("{text:?} is not a CIDR or an address"));
         if let (Some(range), Some(family)) = (prefix(text), rule.ether_type) {
@@ -164,6 +173,17 @@ fn rule(found: &mut Findings, path: &str, rule: &SecurityGroupRule) {
     for (name, port) in [("portRangeMin", rule.port_range_min), ("portRangeMax", rule.port_range_max)] {
         let (field, port) = (format!("{path}.{name}"), port.unwrap_or(0));
         found.require((0..=65535).contains(&port), &field, format_args!("{port} is not between 0 and 65535"));
-        found.require(port == 0 || given(&rule.protocol).is_some(), &field, "needs a protocol");
+        found.require(port == 0 || non_empty(&rule.protocol).is_some(), &field, "needs a protocol");
     }
+}
+
+pub(crate) fn cleanup(found: &mut Findings, cleanup: &Cleanup, spec: &ClusterSpec) {
+    let name = non_empty(&cleanup.cluster_name);
+    found.require(name != Some(STOCK_NAME), "spec.cleanup.clusterName", "is the default of every cluster");
+    let is_generated = spec.cloud_provider().is_some_and(|provider| provider.cluster_name.is_none());
+    found.require(
+        !cleanup.deletes_volumes() || name.is_some() || is_generated || spec.region().is_some(),
+        "spec.cleanup.volumes",
+        "needs cleanup.clusterName, a name that cloudProvider generates, or a region, to tell this cluster's volumes",
+    );
 }

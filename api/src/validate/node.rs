@@ -1,11 +1,11 @@
 //! The checks of what a blueprint puts on its machines. Whatever is not sent in base64 is held to a plain form.
 
-use super::Findings;
-use super::text::{is_host, is_image_name, is_label_key, is_label_value, is_object_name, is_owner, is_path, is_url};
 use crate::blueprint::BlueprintSpec;
 use crate::blueprint::node::Setup;
 use crate::blueprint::pool::{Pool, label_route};
-use crate::given;
+use crate::finding::Findings;
+use crate::non_empty;
+use crate::syntax::{is_host, is_image_name, is_label_key, is_label_value, is_object_name, is_owner, is_path, is_url};
 
 fn each(found: &mut Findings, path: &str, texts: &[String], holds: impl Fn(&str) -> bool, what: &str) {
     for (index, text) in texts.iter().enumerate() {
@@ -30,7 +30,7 @@ pub fn shared(found: &mut Findings, spec: &BlueprintSpec) {
     for (field, image) in
         [("spec.imageRepository", &spec.image_repository), ("spec.kubeVIPImage", &spec.kube_vip_image)]
     {
-        found.require(given(image).is_none_or(is_image_name), field, "has letters, digits and - . _ / : @ only");
+        found.require(non_empty(image).is_none_or(is_image_name), field, "has letters, digits and - . _ / : @ only");
     }
     found.require(
         spec.kube_vip_image.is_none() || spec.infrastructure.has_virtual_ip(),
@@ -51,11 +51,15 @@ pub fn shared(found: &mut Findings, spec: &BlueprintSpec) {
         found.require(is_url(&mirror.endpoint), &format!("{path}.endpoint"), "is not an http or https URL");
     }
     if let Some(proxy) = &spec.proxy {
-        found.require(given(&proxy.http).or(given(&proxy.https)).is_some(), "spec.proxy", "needs http or https");
+        found.require(
+            non_empty(&proxy.http).or(non_empty(&proxy.https)).is_some(),
+            "spec.proxy",
+            "needs http or https",
+        );
         // They can hold a password, so they are not quoted.
         for (field, url) in [("spec.proxy.http", &proxy.http), ("spec.proxy.https", &proxy.https)] {
             found.require(
-                given(url).is_none_or(|url| url.contains("://") && !url.contains('\0')),
+                non_empty(url).is_none_or(|url| url.contains("://") && !url.contains('\0')),
                 field,
                 "is not a URL",
             );
@@ -87,7 +91,7 @@ pub fn pool(found: &mut Findings, path: &str, pool: &Pool) {
         found.require(label_route(key).is_some(), &field, format_args!("{key:?} is reserved for Kubernetes itself"));
     }
     for (index, taint) in pool.taints.iter().flatten().enumerate() {
-        let plain = is_label_key(&taint.key) && given(&taint.value).is_none_or(is_label_value);
+        let plain = is_label_key(&taint.key) && non_empty(&taint.value).is_none_or(is_label_value);
         found.require(plain, &format!("{path}.taints[{index}]"), "its key and value must have the form of a label's");
     }
 }
@@ -105,11 +109,11 @@ fn setup(found: &mut Findings, path: &str, setup: &Setup) {
             &path,
             "needs content or base64FromSecret, and not both",
         );
-        found.require(given(&file.owner).is_none_or(is_owner), &format!("{path}.owner"), "is not USER:GROUP");
+        found.require(non_empty(&file.owner).is_none_or(is_owner), &format!("{path}.owner"), "is not USER:GROUP");
         let is_mode =
             |text: &str| (3..=4).contains(&text.len()) && text.bytes().all(|digit| (b'0'..=b'7').contains(&digit));
         found.require(
-            given(&file.permissions).is_none_or(is_mode),
+            non_empty(&file.permissions).is_none_or(is_mode),
             &format!("{path}.permissions"),
             "is not octal, such as 0644",
         );

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Findings, OWNER_METADATA_KEY, prefix, tags};
-use crate::given;
+use super::{OWNER_METADATA_KEY, tags};
+use crate::finding::Findings;
 use crate::identity::IdentityKind;
 use crate::machine::{MachineSpec, server_id};
+use crate::non_empty;
 use crate::port::AddressPair;
 use crate::storage::StorageKind;
+use crate::syntax::prefix;
 
 pub(crate) fn server_tags(found: &mut Findings, path: &str, tags: &[String]) {
     for (index, tag) in tags.iter().enumerate() {
@@ -55,7 +57,7 @@ pub fn creatable(spec: &MachineSpec) -> Result<(), Findings> {
 /// `cluster_tags` go on the server too, where Nova's narrower rules hold.
 pub fn machine(spec: &MachineSpec, cluster_tags: &[String]) -> Result<(), Findings> {
     let mut found = Findings::default();
-    if let Some(text) = given(&spec.provider_id) {
+    if let Some(text) = non_empty(&spec.provider_id) {
         found.require(server_id(text).is_some(), "spec.providerID", "is not openstack:///<server id>");
     }
     server_tags(&mut found, "spec.tags", &spec.tags);
@@ -88,7 +90,7 @@ pub fn machine(spec: &MachineSpec, cluster_tags: &[String]) -> Result<(), Findin
         }
         for (index, fixed) in port.fixed_ips.iter().enumerate() {
             let path = format!("{path}.fixedIPs[{index}]");
-            match given(&fixed.ip_address) {
+            match non_empty(&fixed.ip_address) {
                 Some(address) => _ = found.address(&format!("{path}.ipAddress"), address),
                 None => found.require(fixed.subnet.is_some(), &path, "needs a subnet or an ipAddress"),
             }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Findings;
+use crate::finding::Findings;
 
 /// `schema` is an `openAPIV3Schema` or a part of one, and `path` where `value` is.
 pub fn shape(found: &mut Findings, path: &str, value: &Value, schema: &Value) {

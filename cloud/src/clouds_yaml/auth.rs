@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{either, given};
+use super::{either, non_empty};
 
 const NO_RENEWAL: &str = "a controller cannot renew this kind of login; use a password or an application credential";
 
@@ -57,7 +57,7 @@ impl Auth {
     }
 
     fn is_application_credential(&self) -> bool {
-        let named = given(&self.application_credential_id).or(given(&self.application_credential_name));
+        let named = non_empty(&self.application_credential_id).or(non_empty(&self.application_credential_name));
         named.is_some() && secret(&self.password, "password").is_err()
     }
 
@@ -79,30 +79,31 @@ impl Auth {
 
     /// Keystone refuses a scope here: the credential carries its own.
     fn application_credential(&self) -> Result<(Value, SecretString), String> {
-        let mut credential = match (given(&self.application_credential_id), given(&self.application_credential_name)) {
-            (Some(id), _) => json!({"id": id}),
-            (None, Some(name)) => json!({"name": name, "user": self.user()?}),
-            (None, None) => return Err("auth.application_credential_id: is missing".into()),
-        };
+        let mut credential =
+            match (non_empty(&self.application_credential_id), non_empty(&self.application_credential_name)) {
+                (Some(id), _) => json!({"id": id}),
+                (None, Some(name)) => json!({"name": name, "user": self.user()?}),
+                (None, None) => return Err("auth.application_credential_id: is missing".into()),
+            };
         let secret = secret(&self.application_credential_secret, "application_credential_secret")?;
         credential["secret"] = secret.expose_secret().into();
         Ok((json!({"identity": {"methods": ["application_credential"], "application_credential": credential}}), secret))
     }
 
     fn user(&self) -> Result<Value, String> {
-        if let Some(id) = given(&self.user_id) {
+        if let Some(id) = non_empty(&self.user_id) {
             return Ok(json!({"id": id}));
         }
-        let name = given(&self.username).ok_or("auth.username: is missing")?;
+        let name = non_empty(&self.username).ok_or("auth.username: is missing")?;
         let domain = self.domain(&self.user_domain_id, &self.user_domain_name);
         Ok(json!({"name": name, "domain": domain.ok_or("auth.user_domain_name: is missing")?}))
     }
 
     fn project(&self) -> Result<Value, String> {
-        if let Some(id) = given(&self.project_id).or(given(&self.tenant_id)) {
+        if let Some(id) = non_empty(&self.project_id).or(non_empty(&self.tenant_id)) {
             return Ok(json!({"id": id}));
         }
-        let name = given(&self.project_name).or(given(&self.tenant_name));
+        let name = non_empty(&self.project_name).or(non_empty(&self.tenant_name));
         let name = name.ok_or("auth.project_id: is missing, and so is project_name")?;
         let domain = self.domain(&self.project_domain_id, &self.project_domain_name);
         let domain = domain.or_else(|| self.domain(&self.user_domain_id, &self.user_domain_name));
@@ -113,7 +114,7 @@ impl Auth {
     fn domain(&self, id: &Option<String>, name: &Option<String>) -> Option<Value> {
         [("id", id), ("name", name), ("id", &self.domain_id), ("name", &self.domain_name), ("id", &self.default_domain)]
             .into_iter()
-            .find_map(|(key, value)| Some(json!({key: given(value)?})))
+            .find_map(|(key, value)| Some(json!({key: non_empty(value)?})))
     }
 }
 

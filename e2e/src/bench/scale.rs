@@ -56,7 +56,7 @@ async fn for_all<T>(all: impl Iterator<Item = T>, work: impl AsyncFn(T)) {
 /// Asks the simulator first, because that costs the API server nothing.
 async fn ready(cloud: &Simulator, namespaces: &[Namespace], kind: Kind, (plural, count): (&str, usize)) {
     let began = Instant::now();
-    while cloud.total(|project| project.count(plural)) < count || cloud.total(|it| (!it.is_settled()).into()) > 0 {
+    while cloud.count(plural) < count || !cloud.is_settled() {
         assert!(began.elapsed() < PATIENCE, "the cloud has too few {plural}");
         tokio::time::sleep(Duration::from_millis(200)).await;
     }
@@ -65,7 +65,7 @@ async fn ready(cloud: &Simulator, namespaces: &[Namespace], kind: Kind, (plural,
             async || namespace.list(kind).await.into_iter().find(|it| condition(it, "Ready")["status"] != "True");
         until("readiness", async || check(unready().await, Option::is_none)).await;
     }
-    assert_eq!(cloud.total(|project| project.count(plural)), count);
+    assert_eq!(cloud.count(plural), count);
 }
 
 /// What has been spent since it was made.

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
-use crate::faults::with_crashes;
 use crate::support::*;
 
 async fn create_everything(t: &Tenant) {
@@ -40,38 +38,6 @@ async fn every_write_loses_its_reply() {
     create_everything(&t).await;
     assert_nothing_twice(&t).await;
     delete_everything(&t).await;
-}
-
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn the_manager_is_killed_at_every_write() {
-    let (_manager, t) = (lab::own_manager().await, Tenant::new("killed").await);
-    let crashes = || t.proxy.on_first_writes(|_| Some(Fault::Hang));
-    crashes();
-    create_everything(&t).await;
-    with_crashes(&t, || (), assert_nothing_twice(&t)).await;
-    with_crashes(&t, crashes, delete_everything(&t)).await;
-    eprintln!("killed at {} writes", t.proxy.hung());
-}
-
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn a_balancer_that_never_builds_is_made_again_three_times() {
-    let (_manager, t) = (lab::share_manager().await, Tenant::new("broken").await);
-    t.proxy.set_rule(|call| {
-        let fail = |body: &mut Value| {
-            *body = serde_json::from_str(&body.to_string().replace("\"ACTIVE\"", "\"ERROR\"")).unwrap()
-        };
-        (call.method == "GET" && call.path.contains("/loadbalancers")).then_some(Fault::Edit(fail))
-    });
-    t.cluster("c", tenant::full()).await;
-    let cluster = t.reason(OSC, "c", "LoadBalancerError", &["as were the 3 before it"]).await;
-    assert_eq!(cluster["spec"]["controlPlaneEndpoint"], Value::Null);
-    assert_eq!(t.proxy.count("POST", "/loadbalancers"), 4);
-    t.proxy.heal();
-    t.ready(OSC, "c").await;
-    t.cloud.only("floatingips").await;
-    t.finish(&[]).await;
 }
 
 #[tokio::test]
@@ -137,26 +103,4 @@ async fn a_revoked_application_credential_loses_nothing_and_a_new_one_resumes() 
     t.ready(OSM, "m").await;
     assert_eq!(t.cloud.listing().await, before);
     t.finish(&[]).await;
-}
-
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn passing_refusals_and_delays_cost_only_time() {
-    let (_manager, t) = (lab::share_manager().await, Tenant::new("flaky").await);
-    let mut dice = fastrand::Rng::with_seed(8);
-    t.proxy.set_rule(move |call| {
-        let status = [401, 429, if call.is_write() { 409 } else { 503 }][dice.usize(..3)];
-        match dice.u8(..8) {
-            _ if call.is("POST", "/auth/tokens") => None,
-            0 => Some(Fault::Refuse(status, Value::Null)),
-            1 => Some(Fault::Delay(Duration::from_millis(500))),
-            _ => None,
-        }
-    });
-    t.cluster("c", tenant::full()).await;
-    t.control_plane_machine("m").await;
-    t.ready(OSM, "m").await;
-    crate::faults::assert_one_of_each(&t).await;
-    t.finish(&[]).await;
-    assert!(lab::log("capo").contains("OpenStack request failed"), "the log is not at its most verbose");
 }

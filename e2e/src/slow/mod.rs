@@ -4,7 +4,7 @@ mod balancer;
 mod blueprint;
 mod cleanup;
 mod cli;
-mod drift;
+
 mod endpoints;
 mod faults;
 mod networks;

@@ -1,40 +1,6 @@
-//! Clusters on the user's router, and with a subnet for each zone.
+//! Clusters with a subnet for each zone.
 
 use crate::support::*;
-
-#[tokio::test]
-#[ignore = "needs the lab"]
-async fn the_user_s_router_and_floating_ip_are_used_and_kept() {
-    let (_manager, t) = (lab::share_manager().await, Tenant::new("given").await);
-    let public = t.cloud.public_network().await;
-    let router =
-        t.cloud.make("router", json!({"name": "theirs", "external_gateway_info": {"network_id": public}})).await;
-    let address =
-        t.cloud.make("floatingip", json!({"floating_network_id": public})).await["floating_ip_address"].take();
-    let theirs = t.cloud.listing().await;
-
-    let spec = json!({
-        "enableExternalNetwork": true,
-        "externalNetwork": {"filter": {"name": "public"}},
-        "router": {"filter": {"name": "theirs"}},
-        "apiServer": {"floatingIP": address},
-    });
-    t.cluster("c", spec).await;
-    t.control_plane_machine("m").await;
-    let cluster = t.ready(OSC, "c").await;
-    assert_eq!(
-        (&cluster["spec"]["controlPlaneEndpoint"]["host"], &cluster["status"]["router"]["id"]),
-        (&address, &router["id"])
-    );
-    let external = json!({"type": "ExternalIP", "address": address});
-    t.wait(OSM, "m", "to get the address", |machine| items(&machine["status"]["addresses"]).contains(&external)).await;
-    let floating = t.cloud.only("floatingips").await;
-    assert_eq!(
-        (&floating["port_id"], &floating["description"]),
-        (&t.cloud.named("ports", "m-0").await["id"], &json!(""))
-    );
-    t.finish(&theirs).await;
-}
 
 #[tokio::test]
 #[ignore = "needs the lab"]

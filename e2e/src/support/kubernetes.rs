@@ -112,6 +112,10 @@ impl Namespace {
         Self { client: self.client.clone(), name: name.into() }
     }
 
+    pub fn client(&self) -> Client {
+        self.client.clone()
+    }
+
     fn api(&self, kind: Kind) -> Api<DynamicObject> {
         if kind == REGION || kind.2 == "StorageClass" {
             return Api::all_with(self.client.clone(), &resource(kind));

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::extract::State;
@@ -31,8 +30,6 @@ pub enum Fault {
     Hang,
     /// Pass the call on, and break the connection in the middle of the answer.
     Cut,
-    /// Pass the call on this much later.
-    Delay(Duration),
     /// Answer 200, with a body that never ends.
     Endless,
     /// Have the service give a list one item at a time.
@@ -191,7 +188,6 @@ async fn handle(
             return Response::new(Body::from_stream(stream::repeat(chunk)));
         }
         Some(Fault::Divert(other)) => port = other.to_string(),
-        Some(Fault::Delay(delay)) => tokio::time::sleep(*delay).await,
         Some(Fault::Page) if !path.contains("limit=") => {
             path += if path.contains('?') { "&limit=1" } else { "?limit=1" }
         }

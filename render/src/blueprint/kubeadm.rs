@@ -1,7 +1,7 @@
 //! The kubeadm configuration of a blueprint's machines.
 
 use capo_api::blueprint::pool::{LabelRoute, Pool, label_route};
-use capo_api::given;
+use capo_api::non_empty;
 use serde_json::{Value, json};
 
 use super::Renderer;
@@ -56,7 +56,7 @@ impl Renderer<'_> {
                 "apiServer": {"certSANs": spec.control_plane.certificate_sans},
                 "controllerManager": {"extraArgs": arguments},
                 "etcd": {"external": etcd},
-                "imageRepository": given(&spec.image_repository),
+                "imageRepository": non_empty(&spec.image_repository),
             },
             "initConfiguration": {"nodeRegistration": registration(pool), "localAPIEndpoint": endpoint["localAPIEndpoint"]},
             "joinConfiguration": {"nodeRegistration": registration(pool), "controlPlane": endpoint},

@@ -11,8 +11,8 @@ use capo_api::blueprint::{BlueprintSpec, CONTROL_PLANE};
 use capo_api::capi::CLUSTER_NAME_LABEL;
 use capo_api::cluster::{ClusterSpec, DEFAULT_API_PORT};
 use capo_api::cluster_status::ClusterStatus;
-use capo_api::validate::{self, Findings};
-use capo_api::{OpenStackCluster, given, subnet};
+use capo_api::finding::Findings;
+use capo_api::{OpenStackCluster, non_empty, subnet, validate};
 use serde_json::{Value, json};
 
 pub use self::node::{KUBE_VIP_HOSTS, needs_hosts_file};
@@ -46,7 +46,8 @@ impl Facts {
             spec.fixed_ip().or(status.and_then(|status| Some(status.virtual_ip.as_ref()?.address.as_str())));
         let found = status.and_then(|status| status.network.as_ref()).into_iter().flat_map(|network| &network.subnets);
         let recorded = |index| found.clone().nth(index).map(|subnet| subnet.cidr.clone());
-        let managed = subnet::ranges(&spec.managed_subnets, given(&spec.network_cidr), recorded).unwrap_or_default();
+        let managed =
+            subnet::ranges(&spec.managed_subnets, non_empty(&spec.network_cidr), recorded).unwrap_or_default();
         Self {
             endpoint: endpoint.or(live.and_then(|live| live.spec.endpoint_host())).map(String::from),
             virtual_ip: virtual_ip.map(String::from),

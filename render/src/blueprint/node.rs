@@ -6,7 +6,7 @@ use base64::prelude::*;
 use capo_api::blueprint::BlueprintSpec;
 use capo_api::blueprint::node::{File, Mirror, Proxy};
 use capo_api::blueprint::pool::Pool;
-use capo_api::{given, version};
+use capo_api::{non_empty, version};
 use serde_json::{Value, json};
 
 use super::Renderer;
@@ -50,10 +50,10 @@ impl Node {
         let secret = file.base64_from_secret.as_ref();
         self.add(json!({
             "path": file.path,
-            "owner": given(&file.owner),
-            "permissions": given(&file.permissions).unwrap_or(if secret.is_some() { "0600" } else { "0644" }),
+            "owner": non_empty(&file.owner),
+            "permissions": non_empty(&file.permissions).unwrap_or(if secret.is_some() { "0600" } else { "0644" }),
             "encoding": "base64",
-            "content": given(&file.content).map(|text| BASE64_STANDARD.encode(text)),
+            "content": non_empty(&file.content).map(|text| BASE64_STANDARD.encode(text)),
             "contentFrom": {"secret": secret},
         }));
     }
@@ -72,7 +72,7 @@ impl Node {
         let (folder, endpoint) =
             (format!("/etc/containerd/certs.d/{}", mirror.registry), mirror.endpoint.trim_end_matches('/'));
         let mut text = format!("[host.{}]\ncapabilities = [\"pull\", \"resolve\"]\n", toml(endpoint));
-        if let Some(pem) = given(&mirror.ca) {
+        if let Some(pem) = non_empty(&mirror.ca) {
             self.write(&format!("{folder}/ca.pem"), "0644", pem);
             text += &format!("ca = {}\n", toml(&format!("{folder}/ca.pem")));
         }
@@ -117,8 +117,11 @@ impl Renderer<'_> {
         let own =
             [spec.pods(), spec.services(), self.facts.subnets.clone(), self.facts.endpoint.iter().cloned().collect()];
         let direct = [&local[..], &own.concat(), &proxy.no_proxy].concat().join(",");
-        let variables =
-            [("HTTP_PROXY", given(&proxy.http)), ("HTTPS_PROXY", given(&proxy.https)), ("NO_PROXY", Some(&direct))];
+        let variables = [
+            ("HTTP_PROXY", non_empty(&proxy.http)),
+            ("HTTPS_PROXY", non_empty(&proxy.https)),
+            ("NO_PROXY", Some(&direct)),
+        ];
         let line = |(name, value): (&str, Option<&str>)| {
             Some(format!("Environment={}\n", systemd(&format!("{name}={}", value?))))
         };
@@ -149,7 +152,7 @@ impl Renderer<'_> {
         }
         let container = json!({
             "name": "kube-vip",
-            "image": given(&self.spec.kube_vip_image).unwrap_or(KUBE_VIP_IMAGE),
+            "image": non_empty(&self.spec.kube_vip_image).unwrap_or(KUBE_VIP_IMAGE),
             "args": ["manager"],
             "env": settings.map(|(name, value)| json!({"name": name, "value": value})),
             "securityContext": {"capabilities": {"add": ["NET_ADMIN", "NET_RAW"]}},

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use capo_api::blueprint::Patch;
-use capo_api::validate::Findings;
+use capo_api::finding::Findings;
 use serde_json::{Value, json};
 
 pub struct Patcher<'a> {
@@ -24,7 +24,7 @@ impl<'a> Patcher<'a> {
                 self.used.insert(index);
                 match patched(&object, patch) {
                     Ok(patched) => object = patched,
-                    Err(cause) => self.found.0.push(format!("spec.patches[{index}]{cause}")),
+                    Err((key, cause)) => self.found.add(format_args!("spec.patches[{index}]{key}"), cause),
                 }
             }
         }
@@ -32,28 +32,28 @@ impl<'a> Patcher<'a> {
     }
 
     pub fn finish(mut self) -> Result<(), Findings> {
-        let unused = (0..self.patches.len()).filter(|index| !self.used.contains(index));
-        self.found
-            .0
-            .extend(unused.map(|index| format!("spec.patches[{index}]: no generated object has this kind and pool")));
+        for index in (0..self.patches.len()).filter(|index| !self.used.contains(index)) {
+            self.found.add(format_args!("spec.patches[{index}]"), "no generated object has this kind and pool");
+        }
         self.found.0.dedup();
         self.found.into_result()
     }
 }
 
-fn patched(object: &Value, patch: &Patch) -> Result<Value, String> {
+/// A failure has the path of the field at fault within the patch, and the cause.
+fn patched(object: &Value, patch: &Patch) -> Result<Value, (&'static str, String)> {
     if patch.merge.is_none() && patch.json.is_empty() {
-        return Err(": needs merge or json".into());
+        return Err(("", "needs merge or json".into()));
     }
     let mut patched = object.clone();
     patch.merge.iter().for_each(|merge| json_patch::merge(&mut patched, &merge.0));
     let operations: json_patch::Patch =
-        serde_json::from_value(json!(patch.json)).map_err(|error| format!(".json: {error}"))?;
+        serde_json::from_value(json!(patch.json)).map_err(|error| (".json", error.to_string()))?;
     // Each copy can double the object.
     if operations.iter().any(|operation| matches!(operation, json_patch::PatchOperation::Copy(_))) {
-        return Err(".json: `copy` is not supported".into());
+        return Err((".json", "`copy` is not supported".into()));
     }
-    json_patch::patch(&mut patched, &operations).map_err(|error| format!(".json: {error}"))?;
+    json_patch::patch(&mut patched, &operations).map_err(|error| (".json", error.to_string()))?;
 
     let fixed = |object: &Value| {
         let mut metadata = object["metadata"].as_object()?.clone();
@@ -62,7 +62,7 @@ fn patched(object: &Value, patch: &Patch) -> Result<Value, String> {
         (maps && object["spec"].is_object()).then(|| json!([object["apiVersion"], object["kind"], metadata]))
     };
     if fixed(&patched) != fixed(object) {
-        return Err(": may change only the spec, the labels and the annotations".into());
+        return Err(("", "may change only the spec, the labels and the annotations".into()));
     }
     Ok(patched)
 }

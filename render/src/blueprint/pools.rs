@@ -7,12 +7,12 @@ use capo_api::blueprint::{CONTROL_PLANE, GROUP_LABEL};
 use capo_api::capi::{CLUSTER_NAME_LABEL, CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL};
 use capo_api::machine::MachineSpec;
 use capo_api::reference::ImageReference;
-use capo_api::{admission, given, version};
+use capo_api::{admission, digest, non_empty, version};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Pool, Renderer, reference};
-use crate::text::{digest, without_empties};
+use crate::text::without_empties;
 
 pub const AUTOSCALER_MIN: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
 const AUTOSCALER_MAX: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
@@ -33,7 +33,7 @@ fn autoscaler_annotations(pool: &pool::Pool, (min, max): (i32, i32)) -> Value {
         .taints
         .iter()
         .flatten()
-        .map(|it| format!("{}={}:{:?}", it.key, given(&it.value).unwrap_or_default(), it.effect));
+        .map(|it| format!("{}={}:{:?}", it.key, non_empty(&it.value).unwrap_or_default(), it.effect));
     json!({
         AUTOSCALER_MIN: min.to_string(),
         AUTOSCALER_MAX: max.to_string(),
@@ -55,8 +55,8 @@ impl Renderer<'_> {
         let mut template = self.object(kind, &prefix, Some(pool), json!({"template": {"spec": contents}}));
         let meaning = meaning(&template["spec"]["template"]["spec"]);
         let meaning =
-            meaning.inspect_err(|cause| self.patcher.found.0.push(format!("spec.patches: the patched {kind} {cause}")));
-        template["metadata"]["name"] = format!("{prefix}-{}", &digest(&meaning.unwrap_or_default())[..8]).into();
+            meaning.inspect_err(|cause| self.patcher.found.add("spec.patches", format!("the patched {kind} {cause}")));
+        template["metadata"]["name"] = format!("{prefix}-{}", &digest::of(&meaning.unwrap_or_default())[..8]).into();
         template
     }
 
@@ -66,10 +66,10 @@ impl Renderer<'_> {
             let architecture = pool.architecture.unwrap_or_default();
             match version::parse(version).and_then(|version| channel.image(&version, architecture)) {
                 Some(image) => spec.options.image = image.clone(),
-                None => self.patcher.found.0.push(format!(
-                    "{path}.machine.image: the channel has none for {version} on {}",
-                    architecture.name()
-                )),
+                None => self.patcher.found.add(
+                    format!("{path}.machine.image"),
+                    format!("the channel has none for {version} on {}", architecture.name()),
+                ),
             }
         }
         let meaning = |spec: &Value| {

@@ -16,8 +16,8 @@ pub struct Cloud<'a> {
     pub external_network_id: Option<&'a str>,
     /// Each of the machines' subnets: its id and its CIDR.
     pub subnets: Vec<(&'a str, &'a str)>,
-    pub has_balancers: bool,
-    pub balancer_provider: Option<&'a str>,
+    pub has_load_balancers: bool,
+    pub load_balancer_provider: Option<&'a str>,
     pub has_security_groups: bool,
 }
 
@@ -25,7 +25,7 @@ type Keys = Vec<(String, Vec<String>)>;
 
 fn generated(cloud: &Cloud<'_>) -> Vec<(String, Keys)> {
     let (text, flag) = (|text: &str| Some(text.to_owned()), |on: bool| on.then(|| "true".to_owned()));
-    let is_ovn = cloud.balancer_provider == Some(capo_api::balancer::OVN);
+    let is_ovn = cloud.load_balancer_provider == Some(capo_api::load_balancer::OVN);
     // A floating IP can only lead to an IPv4 address.
     let subnet = cloud.subnets.iter().min_by_key(|(_, cidr)| cidr.contains(':'));
     let ranges: Vec<&str> = cloud.subnets.iter().map(|(_, cidr)| *cidr).collect();
@@ -36,21 +36,21 @@ fn generated(cloud: &Cloud<'_>) -> Vec<(String, Keys)> {
         ("ca-file", cloud.ca.map(|_| format!("{FOLDER}/ca.pem"))),
         ("tls-insecure", flag(cloud.insecure)),
     ];
-    let balancer = vec![
+    let load_balancer = vec![
         ("floating-network-id", cloud.external_network_id.and_then(text)),
         ("internal-lb", flag(cloud.external_network_id.is_none())),
         ("subnet-id", subnet.and_then(|(id, _)| text(id))),
-        ("lb-provider", cloud.balancer_provider.and_then(text)),
+        ("lb-provider", cloud.load_balancer_provider.and_then(text)),
         ("lb-method", is_ovn.then(|| "SOURCE_IP_PORT".into())),
         // With amphorae, the managed groups already admit the subnets to the node ports. `ovn` keeps clients' addresses.
         ("manage-security-groups", flag(is_ovn && cloud.has_security_groups)),
     ];
-    let balancer = if cloud.has_balancers { balancer } else { vec![("enabled", text("false"))] };
+    let load_balancer = if cloud.has_load_balancers { load_balancer } else { vec![("enabled", text("false"))] };
     let networking = vec![("address-sort-order", (!ranges.is_empty()).then(|| ranges.join(",")))];
     let keys = |keys: Vec<(&str, Option<String>)>| {
         keys.into_iter().map(|(key, value)| (key.into(), Vec::from_iter(value))).collect()
     };
-    [("Global", global), ("LoadBalancer", balancer), ("Networking", networking)]
+    [("Global", global), ("LoadBalancer", load_balancer), ("Networking", networking)]
         .map(|(name, all)| (name.into(), keys(all)))
         .into()
 }

@@ -1,11 +1,10 @@
 //! The Cinder CSI driver and its StorageClass.
 
 use capo_api::cloud_provider::Csi;
-use capo_api::given;
+use capo_api::non_empty;
 use serde_json::{Value, json};
 
-use super::parts;
-use super::{NAMESPACE, Provider, SECRET, Size};
+use super::{NAMESPACE, Provider, SECRET, Size, parts};
 use crate::text::without_empties;
 use crate::workload::{self, Rule};
 
@@ -36,7 +35,7 @@ pub fn objects(provider: &Provider<'_>, options: &Csi, size: &Size) -> Vec<Value
     let class = json!({
         "metadata": {"annotations": {"storageclass.kubernetes.io/is-default-class": (options.default_class != Some(false)).to_string()}},
         "provisioner": DRIVER,
-        "parameters": {"type": given(&options.volume_type)},
+        "parameters": {"type": non_empty(&options.volume_type)},
         "allowVolumeExpansion": true,
         // A volume is made in its first Pod's zone.
         "volumeBindingMode": "WaitForFirstConsumer",
@@ -47,7 +46,7 @@ pub fn objects(provider: &Provider<'_>, options: &Csi, size: &Size) -> Vec<Value
         workload::object(
             "StorageClass",
             None,
-            given(&options.storage_class).unwrap_or("cinder"),
+            non_empty(&options.storage_class).unwrap_or("cinder"),
             without_empties(class),
         ),
         controller(provider, size),

@@ -1,7 +1,7 @@
 //! The images that go with each Kubernetes version.
 
 use capo_api::cloud_provider::CloudProvider;
-use capo_api::given;
+use capo_api::non_empty;
 
 const REGISTRY: &str = "registry.k8s.io";
 
@@ -33,7 +33,7 @@ pub fn image(spec: &CloudProvider, container: &str, minor: u64) -> String {
     if let Some(chosen) = spec.images.as_ref().and_then(|images| images.get(container)) {
         return chosen.clone();
     }
-    let registry = given(&spec.image_repository).unwrap_or(REGISTRY).trim_end_matches('/');
+    let registry = non_empty(&spec.image_repository).unwrap_or(REGISTRY).trim_end_matches('/');
     match sidecar_tags(container) {
         Some(tags) => {
             format!("{registry}/sig-storage/{container}:{}", tags[usize::from(minor >= 32) + usize::from(minor >= 34)])

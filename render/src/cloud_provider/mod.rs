@@ -1,17 +1,17 @@
 //! The cloud controller manager and the Cinder CSI driver, with their configuration.
 
 mod conf;
+mod controller_manager;
 mod csi;
 mod images;
-mod manager;
 mod parts;
 
 use base64::prelude::*;
 use capo_api::cloud_provider::{CloudProvider, Mode};
+use capo_api::digest;
 use serde_json::{Value, json};
 
 pub use self::conf::Cloud;
-use crate::text::digest;
 use crate::workload::{self, NAMESPACE};
 
 /// The entry of the `clouds.yaml` that is sent.
@@ -25,7 +25,7 @@ const SECRET: &str = "openstack-cloud-provider";
 
 pub struct Provider<'a> {
     pub spec: &'a CloudProvider,
-    /// Of the Secret and the ConfigMap in the management cluster, and of the hosted manager.
+    /// Of the Secret and the ConfigMap in the management cluster, and of the hosted cloud controller manager.
     pub name: &'a str,
     /// The Cluster's name.
     pub cluster: &'a str,
@@ -56,7 +56,7 @@ impl Provider<'_> {
 
     /// The programs read their files once, so this goes on their Pods.
     fn checksum(&self) -> Value {
-        json!({"capo-rs.cluster.x-k8s.io/config-checksum": digest(&self.secret_data())})
+        json!({"capo-rs.cluster.x-k8s.io/config-checksum": digest::of(&self.secret_data())})
     }
 
     /// The Secret and the ConfigMap for the management cluster. They have no namespace.
@@ -70,12 +70,13 @@ impl Provider<'_> {
 
     /// What runs in the management cluster. These have no namespace.
     pub fn hosted(&self, size: &Size) -> Vec<Value> {
-        if self.spec.mode == Mode::Hosted { manager::hosted(self, size) } else { Vec::new() }
+        if self.spec.mode == Mode::Hosted { controller_manager::hosted(self, size) } else { Vec::new() }
     }
 
     /// What goes to the workload cluster.
     pub fn workload(&self, size: &Size) -> Vec<Value> {
-        let mut objects = if self.spec.mode == Mode::InCluster { manager::in_cluster(self, size) } else { Vec::new() };
+        let mut objects =
+            if self.spec.mode == Mode::InCluster { controller_manager::in_cluster(self, size) } else { Vec::new() };
         objects.extend(self.spec.csi.iter().flat_map(|options| csi::objects(self, options, size)));
         if !objects.is_empty() {
             objects.insert(0, workload::object("Secret", Some(NAMESPACE), SECRET, json!({"data": self.secret_data()})));

@@ -1,4 +1,4 @@
-//! The pieces that the manager and the CSI driver share.
+//! The pieces that the cloud controller manager and the CSI driver share.
 
 use serde_json::{Value, json};
 

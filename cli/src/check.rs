@@ -1,0 +1,255 @@
+//! `check`: what the API server, the webhook and the controllers would find.
+
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+use capo_api::finding::{Finding, Findings, Severity};
+use capo_api::identity::IdentityRef;
+use capo_api::machine::MachineSpec;
+use capo_api::{OpenStackBlueprint, OpenStackCluster, OpenStackMachine, OpenStackMachineTemplate, OpenStackServer};
+use capo_cloud::Instant;
+use capo_kinds::shared::checks::{self, Report, Wanted};
+use capo_kinds::shared::identity;
+use capo_kinds::{blueprint, openstack_server};
+use capo_runtime::{Context, Controllers, Reconcile, Step};
+use kube::ResourceExt;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::access::Common;
+use crate::dns_servers;
+use crate::manifests::{Files, Manifest};
+use crate::output::{GREEN, paint, table, working};
+use crate::review::review;
+use crate::session::{Session, as_applied};
+
+/// Those whose objects the checks look at.
+const KINDS: &[fn(&mut Controllers)] = &[blueprint::setup, openstack_server::setup];
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    files: Files,
+    /// Leave out what needs the cloud or the management cluster
+    #[arg(long)]
+    offline: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub async fn run(Args { files, offline, common }: Args) -> Result<ExitCode> {
+    let manifests = files.read()?;
+    let session = if offline { None } else { Some(Session::open_or_warn(common.access).await?) };
+    let rows = working("checking", Box::pin(check(session.as_ref(), &manifests))).await?;
+    common.output.output.print(&rows, |all| view(all))?;
+    Ok(u8::from(rows.iter().any(|row| row.severity == Severity::Error)).into())
+}
+
+/// A finding, and the object that it is about.
+#[derive(Debug, PartialEq, Serialize)]
+struct Row {
+    severity: Severity,
+    object: String,
+    field: String,
+    problem: String,
+}
+
+fn rows(object: &str, Findings(all): Findings) -> Vec<Row> {
+    all.into_iter()
+        .map(|Finding { severity, field, problem }| Row { severity, object: object.into(), field, problem })
+        .collect()
+}
+
+fn view(all: &[Row]) -> String {
+    if all.is_empty() {
+        return paint(GREEN, "No findings.\n");
+    }
+    let cells = |it: &Row| {
+        [format!("{:?}", it.severity).to_lowercase(), it.object.clone(), it.field.clone(), it.problem.clone()]
+    };
+    table(["SEVERITY", "OBJECT", "FIELD", "PROBLEM"], all.iter().map(cells))
+}
+
+fn subnets_without_dns(manifest: &Manifest) -> Result<Vec<Row>> {
+    let (path, spec) = match manifest.kind() {
+        "OpenStackBlueprint" => ("spec.infrastructure", manifest.typed::<OpenStackBlueprint>()?.spec.cluster_spec()),
+        "OpenStackCluster" => ("spec", manifest.typed::<OpenStackCluster>()?.spec),
+        _ => return Ok(Vec::new()),
+    };
+    let warning = |index| Row {
+        severity: Severity::Warning,
+        object: manifest.title(),
+        field: format!("{path}.managedSubnets[{index}].dnsNameservers"),
+        problem: "is empty, so the machines resolve names only if the cloud has default DNS servers".into(),
+    };
+    Ok(dns_servers::missing(&spec).map(warning).collect())
+}
+
+/// With no session, only what needs no cloud.
+async fn check(session: Option<&Session>, manifests: &[Manifest]) -> Result<Vec<Row>> {
+    let mut all = Vec::new();
+    for manifest in manifests {
+        all.extend(rows(&manifest.title(), manifest.misfits.clone()));
+        if manifest.misfits.0.is_empty() {
+            all.extend(rows(&manifest.title(), review(manifest.kind(), &manifest.object, None)));
+            all.extend(subnets_without_dns(manifest)?);
+        }
+    }
+    if all.is_empty() && manifests.iter().all(|manifest| !manifest.kind().starts_with("OpenStack")) {
+        anyhow::bail!("there is no object of capo-rs to check");
+    }
+    let Some(session) = session else { return Ok(all) };
+    let mut by_namespace = BTreeMap::<&str, Vec<&Manifest>>::new();
+    for manifest in manifests.iter().filter(|manifest| manifest.misfits.0.is_empty()) {
+        by_namespace.entry(manifest.namespace().unwrap_or(session.namespace())).or_default().push(manifest);
+    }
+    for (namespace, group) in by_namespace {
+        let live = Live {
+            context: session.context(KINDS, namespace, manifests, None).await?,
+            began: session.began,
+            namespace,
+            group,
+        };
+        for finding in live.check().await? {
+            if !all.contains(&finding) {
+                all.push(finding);
+            }
+        }
+    }
+    Ok(all)
+}
+
+struct Live<'a> {
+    context: Arc<Context>,
+    began: Instant,
+    namespace: &'a str,
+    group: Vec<&'a Manifest>,
+}
+
+fn ended(object: &str, step: Step) -> Vec<Row> {
+    step.err().map(|why| rows(object, why.to_findings())).unwrap_or_default()
+}
+
+impl Live<'_> {
+    fn of_kind(&self, kind: &str) -> impl Iterator<Item = &Manifest> {
+        self.group.iter().copied().filter(move |manifest| manifest.kind() == kind)
+    }
+
+    async fn check(&self) -> Result<Vec<Row>> {
+        let (mut all, stores) = (Vec::new(), &self.context.stores);
+        for manifest in self.of_kind("OpenStackBlueprint") {
+            let live = stores.get::<OpenStackBlueprint>(self.namespace, manifest.name());
+            let object: OpenStackBlueprint = as_applied(&manifest.object, self.namespace, live.as_deref())?;
+            all.extend(live.iter().flat_map(|live| {
+                rows(&manifest.title(), review(manifest.kind(), &json!(object), Some(&json!(**live))))
+            }));
+            all.extend(ended(
+                &manifest.title(),
+                blueprint::check(&object, &Reconcile::once(&object, &self.context, self.began)).await,
+            ));
+        }
+        // Plain manifests share one sum against the quotas.
+        let (mut report, mut identity) = (Report::default(), None);
+        let mut anchor = OpenStackCluster::new("check", Default::default());
+        anchor.metadata.namespace = Some(self.namespace.into());
+        let reconcile = Reconcile::once(&anchor, &self.context, self.began);
+        for manifest in self.of_kind("OpenStackCluster") {
+            let live = stores.get::<OpenStackCluster>(self.namespace, manifest.name());
+            let object: OpenStackCluster = as_applied(&manifest.object, self.namespace, live.as_deref())?;
+            all.extend(live.iter().flat_map(|live| {
+                rows(&manifest.title(), review(manifest.kind(), &json!(object), Some(&json!(**live))))
+            }));
+            // A region's cluster has no credentials before it exists.
+            if object.spec.region().is_some() && live.is_none() {
+                continue;
+            }
+            identity = Some(object.identity());
+            let step = async {
+                let scope = identity::visit(&reconcile, &object.identity()).await?;
+                if live.is_none() {
+                    checks::cluster(&scope, "spec", &object.spec, &mut report).await.map(drop)
+                } else {
+                    Ok(())
+                }
+            };
+            all.extend(ended(&manifest.title(), step.await));
+            all.extend(rows(&manifest.title(), report.drain()));
+        }
+        for manifest in &self.group {
+            let Some((path, spec, count, is_control_plane)) = self.machine(manifest)? else { continue };
+            let Some(credentials) = spec.identity_ref.clone().or(identity.clone()).or_else(|| self.any_identity())
+            else {
+                continue;
+            };
+            let wanted = Wanted { spec: &spec, count, is_control_plane, architecture: None, region: None };
+            let step =
+                async { wanted.check(&identity::visit(&reconcile, &credentials).await?, path, &mut report).await };
+            all.extend(ended(&manifest.title(), step.await));
+            all.extend(rows(&manifest.title(), report.drain()));
+            identity = identity.or(Some(credentials));
+        }
+        if let Some(scope) =
+            futures::future::OptionFuture::from(identity.as_ref().map(|it| identity::visit(&reconcile, it)))
+                .await
+                .and_then(Result::ok)
+        {
+            all.extend(ended("", report.quotas(&scope).await));
+            all.extend(rows("", report.drain()));
+        }
+        Ok(all)
+    }
+
+    /// For a machine that comes without its cluster: that of the namespace's only one, or else the user's own.
+    fn any_identity(&self) -> Option<IdentityRef> {
+        match &self.context.stores.all::<OpenStackCluster>()[..] {
+            _ if self.of_kind("OpenStackCluster").next().is_some() => None,
+            [only] => Some(only.identity()),
+            _ => Some(IdentityRef::default()),
+        }
+    }
+
+    /// Where its spec is, the spec, how many new servers it stands for, and whether they are a control plane's.
+    fn machine(&self, manifest: &Manifest) -> Result<Option<(&'static str, MachineSpec, u64, bool)>> {
+        let (stores, name) = (&self.context.stores, manifest.name());
+        Ok(match manifest.kind() {
+            "OpenStackMachine" => Some((
+                "spec",
+                manifest.typed::<OpenStackMachine>()?.spec,
+                stores.get::<OpenStackMachine>(self.namespace, name).is_none().into(),
+                false,
+            )),
+            "OpenStackServer" => Some((
+                "spec",
+                manifest.typed::<OpenStackServer>()?.spec.as_machine(),
+                stores.get::<OpenStackServer>(self.namespace, name).is_none().into(),
+                false,
+            )),
+            // A ClusterClass patches its templates, so they are not whole.
+            "OpenStackMachineTemplate" if self.of_kind("ClusterClass").next().is_none() => {
+                let paths = ["/spec/template/spec", "/spec/machineTemplate/spec", "/spec/machineTemplate"];
+                let uses = |owner: &&&Manifest| {
+                    paths.iter().any(|path| {
+                        owner.object.pointer(path).is_some_and(|it| it["infrastructureRef"]["name"] == name)
+                    })
+                };
+                let owners: Vec<_> = self.group.iter().filter(uses).collect();
+                let wanted: u64 =
+                    owners.iter().map(|owner| owner.object["spec"]["replicas"].as_u64().unwrap_or(1)).sum();
+                let is_clone = |it: &OpenStackMachine| {
+                    it.annotations().get(capo_api::capi::CLONED_FROM_ANNOTATION).is_some_and(|from| from == name)
+                };
+                let count = wanted.saturating_sub(stores.filter::<OpenStackMachine>(is_clone).len() as u64);
+                let spec = manifest.typed::<OpenStackMachineTemplate>()?.spec.template.spec;
+                Some((
+                    "spec.template.spec",
+                    spec,
+                    count,
+                    owners.iter().any(|owner| owner.kind() == "KubeadmControlPlane"),
+                ))
+            }
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! Everything in a project that can carry a mark.
+
+use anyhow::{Result, anyhow};
+use capo_api::validate::OWNER_METADATA_KEY;
+use capo_cloud::{Project, Query, Resource, cinder, designate, neutron, nova, octavia};
+use capo_runtime::Mark;
+use serde_json::Value;
+
+pub struct Item {
+    /// As in the record.
+    pub kind: &'static str,
+    pub id: String,
+    pub name: String,
+    pub state: String,
+    pub mark: Option<Mark>,
+    /// For a DNS record.
+    pub zone_id: Option<String>,
+}
+
+pub async fn read(project: &Project) -> Result<Vec<Item>> {
+    let id = project.id();
+    let queries = [
+        neutron::Network::in_project(id),
+        neutron::Subnet::in_project(id),
+        neutron::Router::in_project(id),
+        neutron::SecurityGroup::in_project(id),
+        octavia::LoadBalancer::in_project(id),
+        neutron::FloatingIp::in_project(id),
+        designate::ALL_RECORD_SETS.list(),
+        nova::ServerGroup::in_project(id),
+        nova::Server::in_project(id),
+        neutron::Port::in_project(id),
+        neutron::Trunk::in_project(id),
+        cinder::Volume::in_project(id),
+    ];
+    let lists = futures::future::try_join_all(queries.iter().map(|query| list(project, query))).await?;
+    Ok(lists.into_iter().flatten().collect())
+}
+
+async fn list(project: &Project, query: &Query) -> Result<Vec<Item>> {
+    let all = project.client.list_if_offered(query).await;
+    let all = all.map_err(|error| anyhow!("cannot list {}: {error}", query.collection.plural))?;
+    let item = |fields: Value| {
+        let first = |keys: &[&str]| keys.iter().find_map(|key| fields[key].as_str()).unwrap_or_default();
+        let marked = [
+            fields["metadata"][OWNER_METADATA_KEY].as_str().unwrap_or_default(),
+            first(&["description"]),
+            first(&["name"]),
+        ];
+        Item {
+            kind: query.collection.singular,
+            id: first(&["id"]).into(),
+            name: Mark::text_of(first(&["floating_ip_address", "name"])).into(),
+            state: first(&["provisioning_status", "status"]).into(),
+            mark: marked.into_iter().find_map(Mark::parse),
+            zone_id: fields["zone_id"].as_str().map(String::from),
+        }
+    };
+    Ok(all.into_iter().map(item).collect())
+}

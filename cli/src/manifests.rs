@@ -1,0 +1,191 @@
+//! Reads manifests as people save them, and brings ours into the version that the code takes.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail};
+use base64::prelude::*;
+use capo_api::convert::{self, Kind};
+use capo_api::finding::Findings;
+use capo_api::{GROUP, validate};
+use capo_runtime::secrets::Data;
+use k8s_openapi::ByteString;
+use k8s_openapi::api::core::v1::Secret;
+use kube::api::ObjectMeta;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+const SIZE_LIMIT: usize = 4 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Manifest {
+    pub object: Value,
+    /// Where one of ours does not fit its schema. Nothing more can be done with it then.
+    pub misfits: Findings,
+}
+
+#[derive(clap::Args)]
+pub struct Files {
+    /// A file of YAML or JSON manifests, or `-` for standard input; at most 4 MiB
+    #[arg(short, long = "filename", required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+}
+
+impl Files {
+    pub fn read(&self) -> Result<Vec<Manifest>> {
+        let mut all = Vec::new();
+        for path in &self.files {
+            let read = |input| capo_cloud::text::read_at_most::<Box<dyn std::io::Read>>(input, SIZE_LIMIT);
+            let bytes = if path.as_os_str() == "-" {
+                read(Box::new(std::io::stdin()))
+            } else {
+                std::fs::File::open(path).and_then(|file| read(Box::new(file)))
+            };
+            all.extend(
+                bytes
+                    .map_err(Into::into)
+                    .and_then(|bytes| parse(&bytes))
+                    .with_context(|| format!("cannot read {}", path.display()))?,
+            );
+        }
+        Ok(all)
+    }
+}
+
+/// The objects of a YAML or JSON stream. Nesting is limited to 64 levels.
+pub fn parse(bytes: &[u8]) -> Result<Vec<Manifest>> {
+    if bytes.len() > SIZE_LIMIT {
+        bail!("it is over the limit of {} MiB", SIZE_LIMIT >> 20);
+    }
+    let text = capo_cloud::text::decode(bytes).context("it is not UTF-8 or UTF-16 text")?;
+    // A snippet could show a Secret.
+    let options = serde_saphyr::options! { with_snippet: false };
+    let documents: Vec<Value> = serde_saphyr::from_str_multiple_with_options(&text, options)
+        .map_err(|error| anyhow!("it is not usable YAML: {error}"))?;
+    let (crds, mut manifests) = (json!(capo_api::crd::all()?), Vec::new());
+    for (index, mut document) in documents.into_iter().filter(|document| !document.is_null()).enumerate() {
+        let items = if document["kind"] == "List" {
+            document["items"].take().as_array().cloned().unwrap_or_default()
+        } else {
+            vec![document]
+        };
+        for object in items {
+            let lacking = ["/apiVersion", "/kind", "/metadata/name"]
+                .into_iter()
+                .find(|path| object.pointer(path).is_none_or(|it| !it.is_string()));
+            if let Some(path) = lacking {
+                bail!("document {} has no text at {}", index + 1, path[1..].replace('/', "."));
+            }
+            manifests.push(Manifest::new(object, &crds));
+        }
+    }
+    if manifests.is_empty() {
+        bail!("it holds no object");
+    }
+    Ok(manifests)
+}
+
+/// The API server drops them too. In a patch they mean something.
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields
+                .iter_mut()
+                .filter(|(key, _)| !["merge", "json"].contains(&key.as_str()))
+                .for_each(|(_, field)| drop_nulls(field));
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+impl Manifest {
+    fn new(mut object: Value, crds: &Value) -> Self {
+        drop_nulls(&mut object);
+        let (mut found, api_version) =
+            (Findings::default(), object["apiVersion"].as_str().unwrap_or_default().to_owned());
+        let crd = crds.as_array().into_iter().flatten().find(|crd| crd["spec"]["names"]["kind"] == object["kind"]);
+        let is_it = |version: &&Value| {
+            Some(version["name"].as_str().unwrap_or_default())
+                == api_version.strip_prefix(GROUP).and_then(|rest| rest.strip_prefix('/'))
+        };
+        match crd.map(|crd| crd["spec"]["versions"].as_array().into_iter().flatten().find(is_it)) {
+            Some(Some(version)) => validate::shape(
+                &mut found,
+                "spec",
+                &object["spec"],
+                &version["schema"]["openAPIV3Schema"]["properties"]["spec"],
+            ),
+            Some(None) => found.refuse("apiVersion", Some(format!("{api_version} is not served"))),
+            None => found.require(
+                !(api_version.starts_with(GROUP)
+                    && object["kind"].as_str().is_some_and(|it| it.starts_with("OpenStack"))),
+                "kind",
+                "is not one of ours",
+            ),
+        }
+        if found.0.is_empty() && object["kind"].as_str().and_then(Kind::named).is_some() {
+            object = convert::convert(object.clone(), &format!("{GROUP}/{}", convert::NEW)).unwrap_or(object);
+        }
+        Self { object, misfits: found }
+    }
+
+    pub fn kind(&self) -> &str {
+        self.object["kind"].as_str().unwrap_or_default()
+    }
+
+    pub fn name(&self) -> &str {
+        self.object["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.object["metadata"]["namespace"].as_str()
+    }
+
+    /// As in `Cluster/demo`.
+    pub fn title(&self) -> String {
+        format!("{}/{}", self.kind(), self.name())
+    }
+
+    pub fn require_fit(&self) -> Result<()> {
+        self.misfits.clone().into_result().map_err(|misfits| anyhow!("{misfits}"))
+    }
+
+    pub fn typed<K: DeserializeOwned>(&self) -> Result<K> {
+        self.require_fit().with_context(|| self.title())?;
+        K::deserialize(&self.object).with_context(|| self.title())
+    }
+
+    pub fn secret(&self) -> Result<Secret> {
+        let values = |key: &str| {
+            self.object[key]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(key, value)| (key.clone(), value.as_str().unwrap_or_default()))
+        };
+        let mut data = Data::new();
+        for (key, text) in values("data") {
+            let bytes = BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok();
+            data.insert(
+                key.clone(),
+                ByteString(bytes.with_context(|| format!("{}: data.{key} is not base64", self.title()))?),
+            );
+        }
+        data.extend(values("stringData").map(|(key, text)| (key, ByteString(text.into()))));
+        let metadata = ObjectMeta { name: Some(self.name().into()), ..ObjectMeta::default() };
+        Ok(Secret {
+            metadata,
+            type_: self.object["type"].as_str().map(String::from),
+            data: Some(data),
+            ..Secret::default()
+        })
+    }
+}
+
+/// The one with that kind and name in the namespace of `beside`.
+pub fn find<'a>(all: &'a [Manifest], beside: &Manifest, kind: &str, name: &str) -> Option<&'a Manifest> {
+    all.iter().find(|it| {
+        it.kind() == kind && it.name() == name && (it.namespace() == beside.namespace() || it.namespace().is_none())
+    })
+}

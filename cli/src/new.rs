@@ -1,0 +1,284 @@
+//! `new`: a blueprint that suits the cloud.
+
+use std::net::IpAddr;
+
+use anyhow::{Context as _, Result, anyhow, bail};
+use capo_api::blueprint::BlueprintSpec;
+use capo_api::region::{Catalogue, Flavor, Image};
+use capo_api::syntax::prefix;
+use capo_api::{GROUP, capi, validate, version};
+use capo_cloud::neutron::{NETWORKS, Network, SUBNETS, Subnet};
+use capo_cloud::{Project, Service};
+use capo_kinds::shared::catalogue;
+use capo_render::text::without_empties;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::access::Access;
+use crate::dns_servers;
+use crate::output::{Objects, working};
+use crate::session::Session;
+
+/// Room for the system's own Pods.
+const MEMORY_MIB: i64 = 4096;
+const DISK_GIB: i64 = 10;
+const SUBNET: &str = "10.6.0.0/20";
+const CLOUD_NAME: &str = "openstack";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+enum Topology {
+    /// The API has a floating IP
+    #[default]
+    Public,
+    /// The API has only an address on the cluster's network
+    Private,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    choices: Choices,
+    #[command(flatten)]
+    output: Objects,
+    #[command(flatten)]
+    access: Access,
+}
+
+pub async fn run(Args { choices, output, access }: Args) -> Result<()> {
+    let (objects, warning) =
+        working("reading the cloud", Box::pin(new(&Session::without_kubernetes(access), &choices))).await?;
+    warning.inspect(|warning| eprintln!("capo-rs: {warning}"));
+    output.print(&objects)
+}
+
+#[derive(Debug, clap::Args)]
+struct Choices {
+    /// The cluster's name
+    name: String,
+    /// By default the newest that an image has in its property `k8s`
+    #[arg(long, value_name = "VERSION")]
+    kubernetes_version: Option<String>,
+    /// An image's name or id; by default the newest for the version
+    #[arg(long)]
+    image: Option<String>,
+    #[arg(long, default_value_t = 3, value_name = "N")]
+    control_plane_count: u16,
+    /// By default one for each zone, and at least 2
+    #[arg(long, value_name = "N")]
+    worker_count: Option<u16>,
+    /// By default the smallest with 2 vCPUs, 4 GiB and a 10 GiB disk
+    #[arg(long, value_name = "NAME")]
+    control_plane_flavor: Option<String>,
+    /// Likewise
+    #[arg(long, value_name = "NAME")]
+    worker_flavor: Option<String>,
+    /// By default all of them
+    #[arg(long, value_delimiter = ',', value_name = "ZONE,...")]
+    zones: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    topology: Topology,
+    /// Add a server through which to reach the machines
+    #[arg(long)]
+    bastion: bool,
+    /// Who may reach the API; by default anyone
+    #[arg(long, value_delimiter = ',', value_name = "CIDR,...")]
+    api_access: Vec<String>,
+    /// Who may reach the bastion, or with none the machines, by SSH
+    #[arg(long, value_delimiter = ',', value_name = "CIDR,...")]
+    ssh_access: Vec<String>,
+    /// A key pair in Nova; by default one is generated
+    #[arg(long, value_name = "NAME")]
+    ssh_key: Option<String>,
+    /// An existing network's name or id; by default one is created
+    #[arg(long)]
+    network: Option<String>,
+    /// A name or id; by default the only one
+    #[arg(long, value_name = "NETWORK")]
+    external_network: Option<String>,
+    /// For the network that is created; by default those of the subnets that you can see
+    #[arg(long, value_delimiter = ',', value_name = "ADDRESS,...", conflicts_with = "network")]
+    dns_servers: Vec<IpAddr>,
+    /// Where the machines pull all images from first
+    #[arg(long, value_name = "URL")]
+    registry_mirror: Option<String>,
+}
+
+/// The one candidate that `chosen` names, or the only one. `describe` gives a name and an id.
+fn pick<'a, T>(flag: &str, chosen: Option<&str>, all: &'a [T], describe: fn(&T) -> (&str, &str)) -> Result<&'a T> {
+    let found: Vec<&T> =
+        all.iter().filter(|it| chosen.is_none_or(|text| [describe(it).0, describe(it).1].contains(&text))).collect();
+    let listed = |items: Vec<&T>| {
+        items.iter().take(30).map(|it| format!("\n  {} ({})", describe(it).0, describe(it).1)).collect::<String>()
+    };
+    match found[..] {
+        [only] => Ok(only),
+        [] if all.is_empty() => bail!("{flag}: the cloud offers none"),
+        [] => {
+            bail!("{flag}: there is no {:?}; choose one of{}", chosen.unwrap_or_default(), listed(all.iter().collect()))
+        }
+        _ => bail!("{flag}: choose one of{}", listed(found)),
+    }
+}
+
+fn image_names(image: &Image) -> (&str, &str) {
+    (&image.name, &image.id)
+}
+
+impl Choices {
+    fn image<'a>(&self, images: &'a [Image]) -> Result<(&'a Image, String)> {
+        let asked = self.kubernetes_version.as_ref().map(|text| format!("v{}", text.trim_start_matches('v')));
+        let image = match &self.image {
+            Some(chosen) => pick("--image", Some(chosen), images, image_names)?,
+            None => {
+                // `v1.34` stands for any of its patch releases.
+                let fits = |text: &&String| {
+                    asked.as_ref().is_none_or(|asked| *text == asked || text.starts_with(&format!("{asked}.")))
+                };
+                let version_of = |image: &Image| version::parse(image.kubernetes_version.as_ref().filter(fits)?);
+                let usable = images.iter().filter(|image| {
+                    image.architecture.as_deref().is_none_or(|it| it == "amd64") && version_of(image).is_some()
+                });
+                // The catalogue has the newest first.
+                let newest = usable.rev().max_by_key(|image| version_of(image));
+                let listed = || {
+                    images
+                        .iter()
+                        .take(30)
+                        .map(|it| {
+                            format!("\n  {} ({})", it.name, it.kubernetes_version.as_deref().unwrap_or("no version"))
+                        })
+                        .collect::<String>()
+                };
+                newest.ok_or_else(|| anyhow!("no amd64 image has {} in its property `k8s`; give --kubernetes-version, and --image with one of{}", asked.as_deref().unwrap_or("a version"), listed()))?
+            }
+        };
+        let version = asked.filter(|text| version::parse(text).is_some()).or(image.kubernetes_version.clone());
+        Ok((
+            image,
+            version.with_context(|| {
+                format!("image {} does not say its version; give --kubernetes-version, such as v1.34.3", image.name)
+            })?,
+        ))
+    }
+
+    fn zones(&self, catalogue: &Catalogue) -> Result<Vec<String>> {
+        if let Some(unknown) = self.zones.iter().find(|zone| !catalogue.compute_zones.contains(zone)) {
+            bail!("--zones: there is no {unknown:?}; choose among {}", catalogue.compute_zones.join(", "));
+        }
+        let mut zones = if self.zones.is_empty() { catalogue.compute_zones.clone() } else { self.zones.clone() };
+        zones.sort();
+        zones.dedup();
+        Ok(zones)
+    }
+
+    /// The OpenStackCluster's fields for its network and its endpoint, and the addresses that Pods must not take.
+    async fn network(&self, project: &Project, catalogue: &Catalogue) -> Result<(Value, Vec<String>)> {
+        let (is_public, has_octavia) = (self.topology == Topology::Public, project.has(Service::LoadBalancer).await?);
+        if !has_octavia && !self.api_access.is_empty() {
+            bail!("--api-access needs a load balancer, and the cloud has no Octavia");
+        }
+        let mut fields = json!({"apiServer": {"enableFloatingIP": (!is_public).then_some(false)}});
+        if has_octavia {
+            // By default a member gets traffic after 50 s, and kubeadm waits 60 s for the first one.
+            let monitor = json!({"delay": 5, "timeout": 4, "maxRetries": 2});
+            fields["apiServer"]["managedLoadBalancer"] =
+                json!({"enabled": true, "allowedCIDRs": self.api_access, "monitor": monitor});
+        } else {
+            fields["apiServer"]["virtualIP"] = json!({"enabled": true});
+        }
+        if is_public || self.bastion || !catalogue.external_networks.is_empty() {
+            let external =
+                pick("--external-network", self.external_network.as_deref(), &catalogue.external_networks, |it| {
+                    (&it.name, &it.id)
+                })?;
+            fields["externalNetwork"] = json!({"id": external.id});
+        }
+        let Some(chosen) = &self.network else {
+            let servers = match &self.dns_servers[..] {
+                [] => dns_servers::of_cloud(&project.client.list(&SUBNETS.list()).await?, catalogue, SUBNET),
+                given => given.iter().map(IpAddr::to_string).collect(),
+            };
+            fields["managedSubnets"] = json!([{"cidr": SUBNET, "dnsNameservers": servers}]);
+            return Ok((fields, servers));
+        };
+        let networks: Vec<Network> = project.client.list(&NETWORKS.list()).await?;
+        let network = pick("--network", Some(chosen), &networks, |it| (&it.name, &it.id))?;
+        fields["network"] = json!({"id": network.id});
+        let subnets: Vec<Subnet> = project.client.list(&SUBNETS.list().filter("network_id", &network.id)).await?;
+        Ok((
+            fields,
+            subnets.into_iter().flat_map(|subnet| [vec![subnet.cidr], subnet.dns_nameservers].concat()).collect(),
+        ))
+    }
+
+    fn machine(&self, flag: &str, chosen: Option<&str>, catalogue: &Catalogue, image: &Image) -> Result<Value> {
+        let is_enough = |it: &&Flavor| it.memory_mib >= MEMORY_MIB && it.gpus == 0;
+        // The catalogue has the smallest first.
+        let (flavors, with_disk) = (catalogue.flavors.iter().filter(is_enough), |it: &&Flavor| it.disk_gib >= DISK_GIB);
+        let smallest = flavors.clone().find(with_disk).or(flavors.clone().find(|it| it.disk_gib == 0));
+        let flavor =
+            pick(flag, chosen.or(smallest.map(|it| it.id.as_str())), &catalogue.flavors, |it| (&it.name, &it.id))?;
+        let is_unique =
+            catalogue.images.iter().filter(|other| other.name == image.name).count() == 1 && !image.name.is_empty();
+        Ok(json!({
+            "flavor": {"filter": {"name": flavor.name}},
+            "image": if is_unique { json!({"filter": {"name": image.name}}) } else { json!({"id": image.id}) },
+            "rootVolume": (flavor.disk_gib == 0).then(|| json!({"sizeGiB": 40})),
+            "sshKeyName": self.ssh_key,
+        }))
+    }
+}
+
+/// The Secret and the blueprint, and a warning if there is one.
+async fn new(session: &Session, choices: &Choices) -> Result<(Vec<Value>, Option<&'static str>)> {
+    let (project, name) = (session.project().await?, &choices.name);
+    let catalogue = catalogue::read(&project, &Default::default()).await?;
+    let ((image, version), zones) = (choices.image(&catalogue.images)?, choices.zones(&catalogue)?);
+    let control_plane =
+        choices.machine("--control-plane-flavor", choices.control_plane_flavor.as_deref(), &catalogue, image)?;
+    let worker = choices.machine("--worker-flavor", choices.worker_flavor.as_deref(), &catalogue, image)?;
+
+    let (mut infrastructure, ranges) = choices.network(&project, &catalogue).await?;
+    infrastructure["identityRef"] = json!({"name": format!("{name}-cloud"), "cloudName": CLOUD_NAME});
+    infrastructure["managedSSHKey"] = choices.ssh_key.is_none().then(|| json!({"enabled": true})).into();
+    infrastructure["controlPlaneAvailabilityZones"] = zones
+        .iter()
+        .take(if choices.zones.is_empty() { 0 } else { choices.control_plane_count.into() })
+        .cloned()
+        .collect();
+    if choices.bastion {
+        infrastructure["bastion"] =
+            json!({"spec": choices.machine("--bastion", None, &catalogue, image)?, "allowedCIDRs": choices.ssh_access});
+    } else {
+        let rule = |(index, cidr)| json!({"name": format!("ssh-{index}"), "direction": "ingress", "protocol": "tcp", "portRangeMin": 22, "portRangeMax": 22, "remoteIPPrefix": cidr});
+        infrastructure["managedSecurityGroups"]["clusterNodesSecurityGroupRules"] =
+            choices.ssh_access.iter().enumerate().map(rule).collect();
+    }
+    let workers = choices.worker_count.map_or(zones.len().max(2), usize::from);
+    let mut spec = without_empties(json!({
+        "version": version,
+        "infrastructure": infrastructure,
+        "addons": {"cni": {"type": "Flannel"}},
+        "registryMirrors": Value::from_iter(choices.registry_mirror.iter().map(|url| json!({"registry": "_default", "endpoint": url}))),
+        "controlPlane": {"replicas": choices.control_plane_count, "machine": control_plane},
+        "workers": [{"name": "general", "replicas": workers, "zones": zones, "machine": worker}],
+    }));
+    let typed = BlueprintSpec::deserialize(&spec)?;
+    if !validate::overlaps(&typed, ranges.iter().filter_map(|text| prefix(text))).0.is_empty() {
+        spec["network"] = json!({"pods": ["100.96.0.0/11"], "services": ["100.64.0.0/13"]});
+    }
+    validate::blueprint(name, &BlueprintSpec::deserialize(&spec)?).map_err(|found| anyhow!("{found}"))?;
+
+    let (credentials, namespace) = (project.credentials(), &session.access.namespace);
+    let secret = json!({
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": format!("{name}-cloud"), "namespace": namespace, "labels": {capi::MOVE_LABEL: "true"}},
+        "stringData": {"clouds.yaml": credentials.clouds_yaml(CLOUD_NAME, project.id()), "cacert": credentials.ca()},
+    });
+    let blueprint = json!({"apiVersion": format!("{GROUP}/v1alpha1"), "kind": "OpenStackBlueprint", "metadata": {"name": name, "namespace": namespace}, "spec": spec});
+    let warning =
+        "no subnet that you can see names DNS servers, so the machines may not resolve names; give --dns-servers";
+    let lacks_dns = dns_servers::missing(&typed.infrastructure).next().is_some();
+    Ok(([secret, blueprint].map(without_empties).into(), lacks_dns.then_some(warning)))
+}

@@ -1,0 +1,114 @@
+//! Which pools would be created, scaled, rolled, upgraded or removed.
+
+use anyhow::Result;
+use capo_render::blueprint::Rendered;
+use capo_runtime::generated::{Key, covers};
+use capo_runtime::{Context, NotReady, objects};
+use kube::Api;
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Debug, Serialize)]
+pub struct Rollout {
+    pub kind: String,
+    pub name: String,
+    /// Each starts with `create`, `scale`, `upgrade`, `roll` or `remove`.
+    pub changes: Vec<String>,
+}
+
+/// What Cluster API replaces machines for, but for the version: a name for it, and where it is in any API version.
+const ROLLING: [(&str, &[&str]); 4] = [
+    (
+        "machine template",
+        &[
+            "/spec/template/spec/infrastructureRef/name",
+            "/spec/machineTemplate/spec/infrastructureRef/name",
+            "/spec/machineTemplate/infrastructureRef/name",
+        ],
+    ),
+    ("bootstrap template", &["/spec/template/spec/bootstrap/configRef/name"]),
+    ("zone", &["/spec/template/spec/failureDomain"]),
+    ("rollout time", &["/spec/rollout/after", "/spec/rolloutAfter"]),
+];
+const VERSION: [&str; 2] = ["/spec/version", "/spec/template/spec/version"];
+
+fn text<'a>(object: &'a Value, paths: &[&str]) -> &'a str {
+    paths.iter().find_map(|path| object.pointer(path)?.as_str()).unwrap_or("none")
+}
+
+async fn live(context: &Context, namespace: &str, wanted: &Value) -> Result<Option<Value>> {
+    let (key, (group, version)) =
+        (Key::of(wanted), wanted["apiVersion"].as_str().and_then(|text| text.split_once('/')).unwrap_or_default());
+    anyhow::ensure!(
+        [&*key.name, group, version].into_iter().all(objects::is_name),
+        "{} {:?} has no usable name or apiVersion",
+        key.kind,
+        key.name
+    );
+    let kind = ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, &key.kind));
+    match Api::<DynamicObject>::namespaced_with(context.client.clone(), namespace, &kind).get(&key.name).await {
+        Ok(object) => Ok(Some(json!(object))),
+        Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
+        Err(error) => Err(NotReady::kubernetes(format_args!("read {} {}", key.kind, key.name), &error).into()),
+    }
+}
+
+/// `last` is what was applied before, if that is known. It shows a field that has been cleared.
+fn compare(wanted: &Value, live: Option<&Value>, last: Option<&Value>) -> Option<Rollout> {
+    let (key, replicas, version) = (Key::of(wanted), wanted["spec"]["replicas"].as_u64(), text(wanted, &VERSION));
+    let mut changes = Vec::new();
+    if let Some(live) = live {
+        let (count, running) = (live["spec"]["replicas"].as_u64().unwrap_or(0), text(live, &VERSION));
+        changes
+            .extend(replicas.filter(|wanted| *wanted != count).map(|wanted| format!("scale from {count} to {wanted}")));
+        changes.extend((running != version).then(|| format!("upgrade from {running} to {version}")));
+        let differing = ROLLING.iter().filter(|(_, paths)| text(live, paths) != text(wanted, paths));
+        changes.extend(
+            differing
+                .map(|(what, paths)| format!("roll: {what} {} becomes {}", text(live, paths), text(wanted, paths))),
+        );
+        let config = |object: &'_ Value| object["spec"].get("kubeadmConfigSpec").cloned().unwrap_or(json!({}));
+        let is_same = covers(&config(live), &config(wanted)) && last.is_none_or(|last| config(last) == config(wanted));
+        changes.extend((!is_same).then(|| "roll: its kubeadm settings change".into()));
+    } else {
+        changes.push(format!(
+            "create at {version}{}",
+            replicas.map(|count| format!(", with replicas: {count}")).unwrap_or_default()
+        ));
+    }
+    (!changes.is_empty()).then_some(Rollout { kind: key.kind, name: key.name, changes })
+}
+
+pub async fn of_manifest(context: &Context, namespace: &str, wanted: &Value) -> Result<Option<Rollout>> {
+    let live = live(context, namespace, wanted).await?;
+    let last = live
+        .as_ref()
+        .and_then(|live| live["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"].as_str());
+    let last = last
+        .and_then(|text| serde_json::from_str::<Value>(text).ok())
+        .filter(|last| last["apiVersion"] == wanted["apiVersion"]);
+    Ok(compare(wanted, live.as_ref(), last.as_ref()))
+}
+
+/// `before` is the rendering of the stored blueprint.
+pub async fn of_blueprint(
+    context: &Context,
+    namespace: &str,
+    rendered: &Rendered,
+    before: Option<&Rendered>,
+) -> Result<Vec<Rollout>> {
+    let owners =
+        |rendered: &'_ Rendered| rendered.pools.iter().flat_map(|pool| pool.owners.clone()).collect::<Vec<Value>>();
+    let (wanted, mut earlier, mut all) = (owners(rendered), before.map(owners).unwrap_or_default(), Vec::new());
+    for owner in &wanted {
+        let last = earlier.iter().position(|it| Key::of(it) == Key::of(owner)).map(|place| earlier.remove(place));
+        all.extend(compare(owner, live(context, namespace, owner).await?.as_ref(), last.as_ref()));
+    }
+    all.extend(earlier.iter().map(Key::of).map(|key| Rollout {
+        kind: key.kind,
+        name: key.name,
+        changes: vec!["remove, with its machines".into()],
+    }));
+    Ok(all)
+}

@@ -1,0 +1,55 @@
+//! A plan, for people.
+
+use serde_json::Value;
+
+use super::planned::Planned;
+use super::planner::Plan;
+use crate::output::{GREEN, RED, YELLOW, paint, plain};
+
+fn value(value: &Value) -> String {
+    plain(&value.as_str().filter(|text| !text.is_empty()).map_or_else(|| value.to_string(), String::from))
+}
+
+fn action(action: &Planned) -> String {
+    let (sign, colour) = match action.verb.as_str() {
+        "create" => ('+', GREEN),
+        "delete" => ('-', RED),
+        _ => ('~', YELLOW),
+    };
+    let mut text =
+        format!("  {}\n", paint(colour, &format!("{sign} {} {} {}", action.verb, action.kind, plain(&action.name))));
+    for (key, new) in action.fields.iter().filter(|(key, _)| *key != "name" || action.verb != "create") {
+        text += &match (action.before.get(key), new.as_array().filter(|items| items.iter().any(Value::is_object))) {
+            (Some(old), _) => format!("      {key:24} {} -> {}\n", value(old), value(new)),
+            (None, Some(items)) => format!(
+                "      {key}\n{}",
+                items.iter().map(|item| format!("        {}\n", value(item))).collect::<String>()
+            ),
+            (None, None) => format!("      {key:24} {}\n", value(new)),
+        };
+    }
+    text
+}
+
+pub fn plan(plan: &Plan) -> String {
+    let mut text = String::new();
+    if !plan.actions.is_empty() {
+        text += &format!("In OpenStack:\n{}\n", plan.actions.iter().map(action).collect::<String>());
+    }
+    if !plan.pools.is_empty() {
+        let lines = plan.pools.iter().flat_map(|pool| {
+            pool.changes.iter().map(move |change| format!("  {} {}: {}\n", pool.kind, pool.name, plain(change)))
+        });
+        text += &format!("Pools:\n{}\n", lines.collect::<String>());
+    }
+    text.extend(plan.warnings.iter().map(|warning| format!("{} {}\n", paint(YELLOW, "Warning:"), plain(warning))));
+    let count = |verbs: &[&str]| plan.actions.iter().filter(|action| verbs.contains(&action.verb.as_str())).count();
+    let (created, changed, deleted) = (count(&["create"]), count(&["adopt", "update"]), count(&["delete"]));
+    text + &match plan.is_empty() {
+        true => "Nothing to do.\n".into(),
+        false => format!(
+            "{created} to create, {changed} to change, {deleted} to delete. Pools that change: {}.\n",
+            plan.pools.len()
+        ),
+    }
+}

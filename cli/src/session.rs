@@ -1,0 +1,138 @@
+//! A command's way to the cloud and to the management cluster.
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, anyhow};
+use capo_cloud::dry_run::DryRun;
+use capo_cloud::{Clouds, Credentials, Instant, Project, Settings, local};
+use capo_runtime::objects::Stored;
+use capo_runtime::{Context, Controllers};
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::{Api, Client, Config};
+use prometheus::Registry;
+use serde_json::{Value, json};
+
+use crate::access::Access;
+use crate::manifests::Manifest;
+
+pub struct Session {
+    pub access: Access,
+    /// `None` if the user has no kubeconfig.
+    client: Option<Client>,
+    /// Any list from since then is recent enough.
+    pub began: Instant,
+}
+
+impl Session {
+    /// For a command that needs only the cloud.
+    pub fn without_kubernetes(access: Access) -> Self {
+        Self { access, client: None, began: Instant::now() }
+    }
+
+    pub async fn open(access: Access) -> Result<Self> {
+        let is_asked_for =
+            access.context.is_some() || std::env::var_os("KUBECONFIG").is_some_and(|paths| !paths.is_empty());
+        let has_default = std::env::home_dir().is_some_and(|home| home.join(".kube/config").exists());
+        let file = match &access.kubeconfig {
+            Some(path) => Kubeconfig::read_from(path),
+            None if is_asked_for || has_default => Kubeconfig::read(),
+            None => {
+                return Ok(Self {
+                    access,
+                    client: Config::incluster().ok().map(Client::try_from).transpose()?,
+                    began: Instant::now(),
+                });
+            }
+        };
+        // The parser's own message can quote a key.
+        let file = file.map_err(|error| {
+            anyhow!("cannot use the kubeconfig: {}", error.to_string().lines().next().unwrap_or_default())
+        })?;
+        let options = KubeConfigOptions { context: access.context.clone(), ..KubeConfigOptions::default() };
+        let mut config = Config::from_custom_kubeconfig(file, &options).await.context("cannot use the kubeconfig")?;
+        config.connect_timeout = Some(std::time::Duration::from_secs(10));
+        Ok(Self { access, client: Some(Client::try_from(config)?), began: Instant::now() })
+    }
+
+    /// For a command that can do without a management cluster. Everything then looks new, so that is said.
+    pub async fn open_or_warn(access: Access) -> Result<Self> {
+        let session = Self::open(access).await?;
+        if session.client.is_none() {
+            eprintln!("capo-rs: there is no kubeconfig, so every object is taken to be new");
+        }
+        Ok(session)
+    }
+
+    pub fn kubernetes(&self) -> Result<&Client> {
+        self.client.as_ref().context("this needs the management cluster; set KUBECONFIG or give --kubeconfig")
+    }
+
+    pub fn namespace(&self) -> &str {
+        self.access.namespace.as_deref().or(self.client.as_ref().map(Client::default_namespace)).unwrap_or("default")
+    }
+
+    pub fn credentials(&self) -> Result<Credentials> {
+        let variables =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        Ok(local::credentials(self.access.os_cloud.as_deref(), &variables.collect())?)
+    }
+
+    /// The project of the user's own credentials.
+    pub async fn project(&self) -> Result<Project> {
+        Ok(Clouds::new(Settings::default(), &Registry::new())?.connect(&self.credentials()?).await?)
+    }
+
+    /// What the controllers of `kinds` would see of `namespace`, with `manifests` as if they were applied. Their writes to
+    /// Kubernetes only seem to happen, and with `dry_run` so do those to the cloud.
+    pub async fn context(
+        &self,
+        kinds: &[fn(&mut Controllers)],
+        namespace: &str,
+        manifests: &[Manifest],
+        dry_run: Option<Arc<DryRun>>,
+    ) -> Result<Arc<Context>> {
+        anyhow::ensure!(capo_api::syntax::is_object_name(namespace), "{namespace:?} is no name for a namespace");
+        let (kubernetes, controllers) =
+            (capo_runtime::dry_run::DryRun::new(self.client.clone()), Controllers::new(kinds));
+        let (client, stores) = (kubernetes.client(), controllers.stores.clone());
+        controllers.load(&client, namespace).await?;
+        // A tenant may get its own namespace, and list none.
+        let own = Api::<Namespace>::all(client.clone()).get_metadata_opt(namespace).await.unwrap_or_default();
+        own.into_iter().for_each(|it| stores.insert(it));
+        for manifest in manifests {
+            let place = manifest.namespace().unwrap_or(self.namespace());
+            match manifest.kind() {
+                "Secret" => kubernetes.insert(place, &manifest.secret()?),
+                "ConfigMap" if place == namespace => kubernetes.insert(place, &manifest.typed::<ConfigMap>()?),
+                _ => controllers.insert_if_cluster_scoped(&manifest.object),
+            }
+        }
+        let clouds = Clouds::new(Settings { dry_run, ..Settings::default() }, &Registry::new())?;
+        Ok(Arc::new(Context {
+            default_credentials: Some(self.credentials().map_err(|error| error.to_string())),
+            workload_client: Some(capo_runtime::dry_run::DryRun::default().client()),
+            ..Context::new(client, clouds, stores, None)
+        }))
+    }
+}
+
+/// `wanted` as it would be stored: with what the controllers have put on `live`.
+pub fn as_applied<K: Stored + serde::Serialize>(wanted: &Value, namespace: &str, live: Option<&K>) -> Result<K> {
+    let mut object = live.map_or(json!({"metadata": {}}), |live| json!(live));
+    let published = object["spec"].get("controlPlaneEndpoint").cloned();
+    for key in ["labels", "annotations"] {
+        for (name, value) in wanted["metadata"][key].as_object().into_iter().flatten() {
+            object["metadata"][key][name] = value.clone();
+        }
+    }
+    for key in ["apiVersion", "kind", "spec"] {
+        object[key] = wanted[key].clone();
+    }
+    if let Some(endpoint) = published.filter(|_| wanted["spec"].get("controlPlaneEndpoint").is_none()) {
+        object["spec"]["controlPlaneEndpoint"] = endpoint;
+    }
+    (object["metadata"]["name"], object["metadata"]["namespace"]) =
+        (wanted["metadata"]["name"].clone(), namespace.into());
+    Ok(K::deserialize(&object)?)
+}

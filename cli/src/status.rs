@@ -1,0 +1,247 @@
+//! `status`: a cluster's resources as a tree, with whatever holds each part up.
+
+use std::collections::HashMap;
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, bail};
+use capo_api::capi::Cluster;
+use capo_api::condition::{self, CLOUD_PROVIDER_READY, Condition, READY, Truth};
+use capo_api::identity::IdentityRef;
+use capo_api::kind::{Kind, namespace_of};
+use capo_api::{OpenStackBlueprint, OpenStackMachine, non_empty};
+use capo_kinds::blueprint;
+use capo_kinds::shared::{identity, related};
+use capo_resources::Part;
+use capo_runtime::{Claim, Reconcile};
+use kube::ResourceExt;
+use serde::Serialize;
+
+use crate::access::Common;
+use crate::inventory::{self, Item};
+use crate::output::{Format, GREEN, YELLOW, paint, plain, print};
+use crate::session::Session;
+
+const WATCH_INTERVAL: Duration = Duration::from_secs(3);
+/// Of the record's entries, those that name a resource by its id.
+const RECORDED: [&str; 11] = [
+    "network",
+    "subnet",
+    "router",
+    "security_group",
+    "loadbalancer",
+    "floatingip",
+    "server_group",
+    "server",
+    "port",
+    "trunk",
+    "volume",
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    cluster: String,
+    /// Show each change, until nothing holds the cluster up or it is gone
+    #[arg(short, long)]
+    watch: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub async fn run(Args { cluster, watch, common }: Args) -> Result<()> {
+    let (session, format, mut last) = (Session::open(common.access).await?, common.output.output, None);
+    loop {
+        let tree = match Box::pin(status(&session, &cluster)).await? {
+            Some(tree) => tree,
+            None if last.is_some() => {
+                return print(if format == Format::Table { "The cluster is gone.\n" } else { "" });
+            }
+            None => bail!("there is no Cluster or blueprint {cluster:?} in this namespace"),
+        };
+        if last.as_ref() != Some(&tree) {
+            let redraws = watch && format == Format::Table && std::io::stdout().is_terminal();
+            print(if redraws {
+                "\x1b[H\x1b[2J"
+            } else if last.is_some() && format == Format::Table {
+                "\n"
+            } else {
+                ""
+            })?;
+            format.print(&tree, |root| branch(root, "", ""))?;
+        }
+        if !watch || tree.is_settled() {
+            return Ok(());
+        }
+        last = Some(tree);
+        tokio::time::sleep(WATCH_INTERVAL).await;
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct Node {
+    pub kind: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    pub state: String,
+    /// What holds it up.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub blocker: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub children: Vec<Node>,
+}
+
+impl Node {
+    pub fn is_settled(&self) -> bool {
+        self.blocker.is_empty() && self.children.iter().all(Self::is_settled)
+    }
+
+    fn of(kind: &str, name: String, conditions: &[Condition], summary: &str) -> Self {
+        let is_paused = condition::get(conditions, condition::PAUSED).is_some_and(|it| it.status == Truth::True);
+        let open = [summary, CLOUD_PROVIDER_READY]
+            .into_iter()
+            .filter_map(|kind| condition::get(conditions, kind))
+            .find(|it| it.status != Truth::True);
+        let (state, blocker) = match open {
+            _ if is_paused => ("Paused", "it is paused"),
+            Some(open) => {
+                (non_empty(&open.reason).unwrap_or("Unknown"), non_empty(&open.message).unwrap_or("no reason given"))
+            }
+            None if condition::get(conditions, summary).is_none() => ("Unknown", "no controller has seen it yet"),
+            None => (summary, ""),
+        };
+        Self {
+            kind: kind.into(),
+            name,
+            state: state.into(),
+            blocker: blocker.split_whitespace().collect::<Vec<_>>().join(" "),
+            ..Self::default()
+        }
+    }
+
+    fn of_object<K: Kind>(object: &K) -> Self {
+        Self::of(&K::kind(&()), object.name_any(), object.conditions(), READY)
+    }
+}
+
+/// Each project is listed once.
+#[derive(Default)]
+struct Projects(HashMap<String, Result<Vec<Item>, String>>);
+
+impl Projects {
+    async fn add<K: Kind>(&mut self, object: &K, reconcile: &Reconcile, identity: &IdentityRef) -> Node {
+        let mut node = Node::of_object(object);
+        if !reconcile.has_resources() {
+            return node;
+        }
+        let key = serde_json::json!(identity).to_string();
+        if !self.0.contains_key(&key) {
+            let read = async { inventory::read(&identity::visit(reconcile, identity).await?.project).await };
+            self.0.insert(key.clone(), read.await.map_err(|error| error.to_string()));
+        }
+
+        let entries = RECORDED
+            .iter()
+            .flat_map(|kind| Part::ALL.map(|part| (*kind, reconcile.record.entries(&part.key(kind)).all())));
+        let recorded: Vec<(&str, String, String)> = entries
+            .flat_map(|(kind, all)| {
+                all.into_iter().filter_map(move |(name, entry)| Some((kind, name, entry.id()?.into())))
+            })
+            .collect();
+        let (items, state) = match &self.0[&key] {
+            Ok(items) => (&items[..], "gone"),
+            Err(error) => {
+                node.blocker = [node.blocker.as_str(), error].join("; ").trim_start_matches("; ").into();
+                (&[][..], "unknown")
+            }
+        };
+        let is_marked = |item: &Item| {
+            item.mark.as_ref().is_some_and(|mark| reconcile.mark.claim(&mark.added_to("")) == Claim::Ours)
+        };
+        for item in items.iter().filter(|item| is_marked(item) || recorded.iter().any(|(.., id)| *id == item.id)) {
+            node.children.push(Node {
+                kind: item.kind.into(),
+                name: item.name.clone(),
+                id: item.id.clone(),
+                state: item.state.clone(),
+                ..Node::default()
+            });
+        }
+        for (kind, name, id) in recorded.into_iter().filter(|(.., id)| items.iter().all(|item| item.id != *id)) {
+            node.children.push(Node { kind: kind.into(), name, id, state: state.into(), ..Node::default() });
+        }
+        node
+    }
+}
+
+/// `None` if there is neither a Cluster nor a blueprint of that name.
+async fn status(session: &Session, name: &str) -> Result<Option<Node>> {
+    session.kubernetes()?;
+    let namespace = session.namespace();
+    let context = session.context(&[blueprint::setup], namespace, &[], None).await?;
+    let (stores, mut projects) = (&context.stores, Projects::default());
+    let blueprint = stores.get::<OpenStackBlueprint>(namespace, name).map(|blueprint| Node::of_object(&*blueprint));
+    let Some(cluster) = stores.get::<Cluster>(namespace, name) else { return Ok(blueprint) };
+
+    let conditions = cluster.status.as_ref().map_or(&[][..], |status| &status.conditions);
+    // A Cluster with no control plane never becomes Available.
+    let has_control_plane = !cluster.spec.control_plane_ref.name.is_empty();
+    let mut root = Node::of(
+        "Cluster",
+        name.into(),
+        conditions,
+        if has_control_plane { "Available" } else { "InfrastructureReady" },
+    );
+    let infrastructure = related::openstack_cluster(stores, &cluster);
+    if let Some(object) = &infrastructure {
+        root.children.push(
+            projects.add(&**object, &Reconcile::once(&**object, &context, session.began), &object.identity()).await,
+        );
+    }
+    for object in stores.in_cluster::<OpenStackMachine>(namespace_of(&*cluster), name) {
+        let reconcile = Reconcile::once(&*object, &context, session.began);
+        let identity = object
+            .spec
+            .identity_ref
+            .clone()
+            .or(infrastructure.as_ref().map(|it| it.identity()))
+            .or(reconcile.record.location().identity);
+        root.children.push(
+            projects
+                .add(
+                    &*object,
+                    &reconcile,
+                    &identity.with_context(|| format!("{} has no credentials", object.name_any()))?,
+                )
+                .await,
+        );
+    }
+    Ok(Some(match blueprint {
+        Some(blueprint) => Node { children: vec![root], ..blueprint },
+        None => root,
+    }))
+}
+
+/// `first` goes before the node's own line, and `rest` before all others.
+fn branch(node: &Node, first: &str, rest: &str) -> String {
+    let is_bad = !node.blocker.is_empty() || ["ERROR", "error", "gone"].contains(&node.state.as_str());
+    let words = [
+        node.kind.clone(),
+        plain(&node.name),
+        plain(&node.id),
+        paint(if is_bad { YELLOW } else { GREEN }, &plain(&node.state)),
+    ];
+    let mut text = format!("{first}{}\n", words.join("  ").replace("    ", "  ").trim_end());
+    if !node.blocker.is_empty() {
+        text += &format!(
+            "{rest}{} {}\n",
+            if node.children.is_empty() { " " } else { "│" },
+            paint(YELLOW, &plain(&node.blocker))
+        );
+    }
+    for (index, child) in node.children.iter().enumerate() {
+        let (first, below) = if index + 1 == node.children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+        text += &branch(child, &format!("{rest}{first}"), &format!("{rest}{below}"));
+    }
+    text
+}

@@ -1,0 +1,85 @@
+//! What is checked before a blueprint's objects are applied.
+
+use capo_api::blueprint::{CONTROL_PLANE, ManifestKind};
+use capo_api::condition::Reason;
+use capo_api::finding::Findings;
+use capo_api::machine::MachineSpec;
+use capo_api::{OpenStackBlueprint, validate};
+use capo_render::blueprint::Pool;
+use capo_resources::Scope;
+use capo_runtime::{NotReady, Reconcile, Step};
+use kube::ResourceExt;
+use serde::Deserialize;
+
+use crate::shared::checks::{self, Report, Wanted};
+
+/// A pool that is new, grows or rolls.
+pub struct Growth<'a> {
+    pub pool: &'a Pool,
+    /// How many machines more there will be at the peak.
+    pub more: u64,
+    /// Whether it does not exist yet.
+    pub first: bool,
+    /// The most that one of its server groups will hold.
+    pub largest: u64,
+}
+
+/// `is_new` if the infrastructure has yet to be made.
+pub async fn run(scope: &Scope<'_>, object: &OpenStackBlueprint, growth: &[Growth<'_>], is_new: bool) -> Step {
+    let (spec, cluster, mut report) = (&object.spec, object.spec.cluster_spec(), Report::default());
+    if is_new {
+        let subnets = checks::cluster(scope, "spec.infrastructure", &cluster, &mut report).await?;
+        report.found.0.extend(validate::overlaps(spec, subnets.into_iter()).0);
+    }
+    for Growth { pool, more, first, largest } in growth {
+        let template = pool.templates.first().map(|template| &template["spec"]["template"]["spec"]);
+        let Some(machine) = template.and_then(|spec| MachineSpec::deserialize(spec).ok()) else { continue };
+        let given = spec.pools().find(|(name, ..)| *name == pool.name).map(|(_, _, given, _)| given);
+        let group = spec.workers.iter().find(|group| group.name == pool.name);
+        checks::zones(scope, &format!("{}.zones", pool.path), group.map_or(&[], |group| &group.zones), &mut report)
+            .await?;
+        let wanted = Wanted {
+            spec: &machine,
+            count: *more,
+            is_control_plane: pool.name == CONTROL_PLANE,
+            architecture: given.and_then(|given| given.architecture),
+            region: cluster.region(),
+        };
+        wanted.check(scope, &format!("{}.machine", pool.path), &mut report).await?;
+        if machine.managed_server_group.is_some() {
+            report.demand.add_server_groups(if *first { pool.owners.len() as u64 } else { 0 }, *largest);
+        }
+    }
+    referenced_objects(scope.reconcile, object, &mut report.found).await?;
+    report.quotas(scope).await?;
+    report.found.0.dedup();
+    report.found.into_result().map_err(|found| NotReady::findings(Reason::ChecksFailed, found))
+}
+
+/// The Secrets and ConfigMaps that Cluster API would wait for without a word.
+async fn referenced_objects(reconcile: &Reconcile, object: &OpenStackBlueprint, found: &mut Findings) -> Step {
+    let (spec, secrets) = (&object.spec, &reconcile.context.secrets);
+    for purpose in ["etcd", "apiserver-etcd-client"].into_iter().filter(|_| spec.external_etcd.is_some()) {
+        let name = format!("{}-{purpose}", object.name_any());
+        found.require(
+            secrets.get(&reconcile.namespace, &name).await?.is_some(),
+            "spec.externalEtcd",
+            format_args!("Secret {name} does not exist"),
+        );
+    }
+    for (index, manifest) in spec.manifests.iter().enumerate() {
+        const TYPE: &str = "addons.cluster.x-k8s.io/resource-set";
+        let (field, name) = (format!("spec.manifests[{index}]"), &manifest.name);
+        let cause = match manifest.kind {
+            ManifestKind::ConfigMap => {
+                reconcile.config_map(name).await?.is_none().then(|| format!("ConfigMap {name} does not exist"))
+            }
+            ManifestKind::Secret => {
+                let kind = secrets.get(&reconcile.namespace, name).await?.and_then(|secret| secret.type_);
+                (kind.as_deref() != Some(TYPE)).then(|| format!("there is no Secret {name} of type {TYPE}"))
+            }
+        };
+        found.refuse(&field, cause);
+    }
+    Ok(())
+}

@@ -1,0 +1,38 @@
+//! Which changes wake a blueprint. It reports on all parts of its cluster, and has that cluster's name.
+
+use capo_api::capi::{Cluster, Machine, MachineDeployment};
+use capo_api::kind::Kind;
+use capo_api::{OpenStackBlueprint, OpenStackCluster, OpenStackMachine};
+use capo_runtime::{Builder, Change};
+
+use crate::shared::{identity, related};
+
+type Waker = capo_runtime::Waker<OpenStackBlueprint>;
+
+pub fn add(builder: Builder<'_, OpenStackBlueprint>) -> Builder<'_, OpenStackBlueprint> {
+    builder
+        .with(identity::watches)
+        .watches(on_cluster)
+        .watches(on_deployment)
+        .watches(on_machine)
+        .watches(on_part::<OpenStackCluster>)
+        .watches(on_part::<OpenStackMachine>)
+}
+
+fn on_cluster(waker: &Waker, change: &Change<'_, Cluster>) {
+    waker.wake_named(change.object, change.object.metadata.name.as_deref());
+}
+
+fn on_deployment(waker: &Waker, change: &Change<'_, MachineDeployment>) {
+    waker.wake_named(change.object, Some(&change.object.spec.cluster_name));
+}
+
+fn on_machine(waker: &Waker, change: &Change<'_, Machine>) {
+    if related::machine_moved_on(change) || change.differs(Machine::lacks_cni) {
+        waker.wake_named(change.object, Some(&change.object.spec.cluster_name));
+    }
+}
+
+fn on_part<K: Kind>(waker: &Waker, change: &Change<'_, K>) {
+    waker.wake_named(change.object, change.object.cluster_name());
+}

@@ -1,0 +1,197 @@
+//! A cluster's `cloud.conf`, cloud controller manager and CSI driver.
+
+use std::time::Duration;
+
+use capo_api::capi::Machine;
+use capo_api::cloud_provider::{CloudProvider, Mode};
+use capo_api::cluster_status::ClusterStatus;
+use capo_api::condition::{CLOUD_PROVIDER_READY, Reason};
+use capo_api::finding::Finding;
+use capo_api::identity::IdentityKind;
+use capo_api::kind::namespace_of;
+use capo_api::{OpenStackCluster, OpenStackClusterIdentity, non_empty, version};
+use capo_cloud::Service;
+use capo_render::cloud_provider::{CLOUD_NAME, Cloud, Provider, SALT, Size};
+use capo_render::workload::api_version;
+use capo_runtime::generated::Generated;
+use capo_runtime::{NotReady, Reconcile, Step, random_id};
+use kube::ResourceExt;
+use serde_json::{Value, json};
+
+use super::scope::ClusterScope;
+use super::state::State;
+use crate::shared::workload;
+
+const TRY_AGAIN: Duration = Duration::from_secs(20);
+
+/// It has a condition of its own and holds nothing up: trouble inside the cluster does not make its infrastructure unready.
+pub async fn ensure(cluster: &ClusterScope<'_>) {
+    let reconcile = cluster.scope.reconcile;
+    let step = match cluster.spec.cloud_provider() {
+        Some(spec) => reconcile.with_condition(CLOUD_PROVIDER_READY, install(cluster, spec)).await,
+        None => reconcile.condition_unless_done(CLOUD_PROVIDER_READY, remove(cluster).await),
+    };
+    if let Err(why) = step {
+        reconcile.requeue_after(why.delay().min(TRY_AGAIN));
+    }
+}
+
+fn beside<'a>(cluster: &ClusterScope<'a>) -> Generated<'a> {
+    let (reconcile, applied) = (cluster.scope.reconcile, cluster.state.provider_objects.clone());
+    Generated {
+        reconcile,
+        client: reconcile.context.client.clone(),
+        applied,
+        namespace: Some(&reconcile.namespace),
+        api_version,
+    }
+}
+
+async fn remove(cluster: &ClusterScope<'_>) -> Step {
+    beside(cluster).sync(&[]).await?;
+    deliver(cluster, &[]).await?;
+    cluster.status.lock().conditions.retain(|condition| condition.kind != CLOUD_PROVIDER_READY);
+    Ok(())
+}
+
+async fn deliver(cluster: &ClusterScope<'_>, objects: &[Value]) -> Step {
+    let reconcile = cluster.scope.reconcile;
+    if objects.is_empty() && cluster.state.workload_objects.is_empty() {
+        return Ok(());
+    }
+    workload::deliver(reconcile, Some(cluster.owner), &cluster.state.workload_objects, objects).await.map(drop)
+}
+
+/// An identity's Secret is lent for the provider's use, which does not mean that its users may read it.
+fn require_permission(cluster: &ClusterScope<'_>) -> Step {
+    let (stores, identity) = (&cluster.scope.reconcile.context.stores, &cluster.spec.identity_ref);
+    let allows = || {
+        stores
+            .get::<OpenStackClusterIdentity>("", &identity.name)
+            .is_some_and(|it| it.spec.allow_cloud_provider == Some(true))
+    };
+    if identity.kind != IdentityKind::ClusterIdentity || allows() {
+        return Ok(());
+    }
+    let message = Finding::error(
+        "spec.cloudProvider",
+        format!(
+            "would hand out the credentials of OpenStackClusterIdentity {}, which has no allowCloudProvider",
+            identity.name
+        ),
+    );
+    Err(NotReady::needs_user(Reason::InvalidSpec, message))
+}
+
+/// It is recorded, because the cluster's load balancers and volumes carry it.
+fn unique_name(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> String {
+    let reconcile = cluster.scope.reconcile;
+
+    let known = cluster.state.provider_name.get().or(cluster.before.cloud_provider_name.clone());
+    let new = || format!("{}-{}-{:.8}", reconcile.namespace, cluster.owner.name_any(), reconcile.mark.owner_id());
+    let name = spec.cluster_name.clone().or(known).unwrap_or_else(new);
+    cluster.state.provider_name.set(&name);
+    name
+}
+
+/// The cluster's name in the cloud, if it is one that we made up. One that the user chose may be another's too.
+pub fn generated_name(reconcile: &Reconcile, object: &OpenStackCluster) -> Option<String> {
+    let recorded = State::of(&reconcile.record).provider_name.get();
+    let name = recorded.or(object.status.as_ref().and_then(|status| status.cloud_provider_name.clone()))?;
+    let random = name.strip_prefix(&format!("{}-{}-", reconcile.namespace, reconcile.cluster_name.as_ref()?))?;
+    (random.len() == 8 && random.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(name)
+}
+
+/// The cloud controller manager must not be newer than the API server, so the oldest control-plane machine decides.
+fn size(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step<Size> {
+    let machines = cluster
+        .scope
+        .reconcile
+        .context
+        .stores
+        .in_cluster::<Machine>(namespace_of(cluster.owner), &cluster.owner.name_any());
+    let minor = |text: &Option<String>| Some(version::parse(non_empty(text)?)?.minor);
+    let minors = |control_plane| {
+        machines
+            .iter()
+            .filter(move |it| it.is_control_plane() == control_plane)
+            .filter_map(|it| minor(&it.spec.version))
+    };
+    let minor_version = minor(&spec.kubernetes_version)
+        .or(minors(true).min())
+        .or(minor(&cluster.owner.spec.topology.version))
+        .or(minors(false).max());
+    let unknown = || {
+        NotReady::waiting(
+            Reason::WaitingForControlPlane,
+            "waiting for a Machine with a version, or for spec.cloudProvider.kubernetesVersion",
+        )
+    };
+    Ok(Size {
+        minor_version: minor_version.ok_or_else(unknown)?,
+        control_plane_machines: cluster.owner.control_plane_size().unwrap_or(1),
+    })
+}
+
+async fn install(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step {
+    require_permission(cluster)?;
+    let (reconcile, project, name) =
+        (cluster.scope.reconcile, &cluster.scope.project, format!("{}-cloud-provider", cluster.object.name_any()));
+    let (credentials, unique_name) = (project.credentials(), unique_name(cluster, spec));
+    cluster.status.lock().cloud_provider_name = Some(unique_name.clone());
+    let status = ClusterStatus::clone(&cluster.status.lock());
+    let cloud = Cloud {
+        clouds_yaml: &credentials.clouds_yaml(CLOUD_NAME, project.id()),
+        ca: credentials.ca(),
+        insecure: credentials.is_insecure(),
+        external_network_id: status.external_network.as_ref().map(|network| network.id.as_str()),
+        subnets: status
+            .network
+            .iter()
+            .flat_map(|network| &network.subnets)
+            .map(|it| (it.named.id.as_str(), it.cidr.as_str()))
+            .collect(),
+        has_load_balancers: project
+            .has(Service::LoadBalancer)
+            .await
+            .map_err(|error| NotReady::cloud("read the catalog", &error))?,
+        load_balancer_provider: status
+            .api_server_managed_load_balancer
+            .as_ref()
+            .and_then(|load_balancer| non_empty(&load_balancer.provider)),
+        has_security_groups: cluster.spec.managed_security_groups.is_some(),
+    };
+    let stored = reconcile.context.secrets.follow(&reconcile.namespace, &name, &reconcile.wake()).await?;
+    let salt = stored
+        .as_ref()
+        .and_then(|data| String::from_utf8(data.get(SALT)?.0.clone()).ok())
+        .unwrap_or_else(|| random_id() + &random_id());
+    let provider = Provider {
+        spec,
+        name: &name,
+        cluster: &cluster.owner.name_any(),
+        unique_name: &unique_name,
+        cloud,
+        salt: &salt,
+    };
+
+    let owned = |mut object: Value| {
+        object["metadata"] = json!(kube::api::ObjectMeta { annotations: None, ..reconcile.child(&name) });
+        object
+    };
+    let mut objects: Vec<Value> = provider.configuration().into_iter().map(owned).collect();
+    for object in &objects {
+        beside(cluster).apply(object).await?;
+    }
+    if stored.is_none() {
+        reconcile.context.secrets.invalidate(&reconcile.namespace, &name);
+    }
+    if spec.mode == Mode::ConfigOnly && spec.csi.is_none() {
+        beside(cluster).sync(&objects).await?;
+        return deliver(cluster, &[]).await;
+    }
+    let size = size(cluster, spec)?;
+    objects.extend(provider.hosted(&size).into_iter().map(owned));
+    beside(cluster).sync(&objects).await?;
+    deliver(cluster, &provider.workload(&size)).await
+}

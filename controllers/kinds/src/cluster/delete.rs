@@ -1,0 +1,186 @@
+//! Deletes a cluster's resources in dependency order, from marks and recorded ids alone.
+
+use capo_api::capi::Machine;
+use capo_api::cluster_status::ClusterStatus;
+use capo_api::condition::Reason;
+use capo_api::kind::{Kind, namespace_of};
+use capo_api::lifecycle::Type;
+use capo_api::{OpenStackCluster, OpenStackMachine, non_empty};
+use capo_cloud::neutron::{Network, Port, Router, SUBNETS, SecurityGroup, Subnet};
+use capo_cloud::nova::ServerGroup;
+use capo_cloud::octavia::LoadBalancer;
+use capo_cloud::{Instant, Resource};
+use capo_resources::{Scope, router};
+use capo_runtime::{NotReady, Reconcile, Step, all, each, then};
+use futures::FutureExt;
+
+use super::cleanup::Workload;
+use super::{bastion, blockers, dns, floating, ssh_key};
+use crate::shared::identity;
+use crate::shared::names::Names;
+use crate::shared::region::ManagedProject;
+
+/// The ids in status that name resources the spec has us manage. The others were only looked up.
+#[derive(Default, PartialEq)]
+pub struct Evidence<'a> {
+    network: Option<&'a str>,
+    subnets: Vec<&'a str>,
+    router: Option<&'a str>,
+    groups: Vec<&'a str>,
+    /// Whether status names a bastion, a key pair or a project, whose own code reads it.
+    has_others: bool,
+    server_groups: Vec<&'a str>,
+    virtual_ip: Option<&'a str>,
+    load_balancer: Option<&'a str>,
+    /// An address, not an id.
+    floating_ip: Option<&'a str>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn of(object: &'a OpenStackCluster) -> Option<Self> {
+        let (spec, status) = (&object.spec, object.status.as_ref()?);
+        let network = status.network.as_ref().filter(|_| spec.has_managed_network());
+        let groups = [&status.control_plane_security_group, &status.worker_security_group];
+        let load_balancer = status.api_server_managed_load_balancer.as_ref().filter(|_| spec.load_balancer().is_some());
+        let allocated = spec.wants_floating_ip() && spec.floating_ip().is_none() && status.network.is_some();
+        let evidence = Self {
+            network: network.map(|network| &*network.named.id),
+            subnets: network.iter().flat_map(|network| &network.subnets).map(|subnet| &*subnet.named.id).collect(),
+            router: router_id(status).filter(|_| network.is_some() && spec.router.is_none()),
+            groups: groups
+                .into_iter()
+                .flatten()
+                .filter(|_| spec.managed_security_groups.is_some())
+                .map(|group| &*group.id)
+                .collect(),
+            has_others: status.bastion.is_some() || status.ssh_key.is_some() || status.credentials.is_some(),
+            server_groups: status.server_groups.iter().map(|group| &*group.id).collect(),
+            virtual_ip: status.virtual_ip.as_ref().map(|address| &*address.port_id),
+            load_balancer: load_balancer.map(|load_balancer| &*load_balancer.named.id),
+            floating_ip: load_balancer
+                .and_then(|load_balancer| non_empty(&load_balancer.ip))
+                .or(spec.endpoint_host())
+                .filter(|_| allocated),
+        };
+        (evidence != Self::default()).then_some(evidence)
+    }
+}
+
+fn router_id(status: &ClusterStatus) -> Option<&str> {
+    status.router.as_ref().map(|router| &*router.named.id)
+}
+
+pub async fn delete(object: &OpenStackCluster, reconcile: &Reconcile) -> Step {
+    wait_for_machines(object, reconcile)?;
+    let evidence = Evidence::of(object);
+    let has_workload = object.spec.cleanup.as_ref().is_some_and(|cleanup| cleanup.cluster_name.is_some())
+        && object.spec.endpoint_host().is_some();
+    if !reconcile.has_resources() && evidence.is_none() && !has_workload {
+        return Ok(());
+    }
+    let evidence = evidence.unwrap_or_default();
+    let Some(region) = object.spec.region() else {
+        return empty(&identity::connect(reconcile, &object.spec.identity_ref).await?, object, &evidence).await;
+    };
+    // As the project's user, so that it does not matter what has become of the cluster's Secret.
+    let managed = ManagedProject::of_cluster(reconcile, object, region).await?;
+    let scope = managed.enter_if_used().await?;
+    if let Some(scope) = &scope {
+        empty(scope, object, &evidence).await?;
+    }
+    managed.remove(scope.as_ref()).await
+}
+
+async fn empty(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
+    let scope = &scope.under(object.spec.lifecycle.as_ref());
+    let (cleanup, workload) = (object.spec.cleanup.clone().unwrap_or_default(), Workload::new(scope, object));
+    let bastion = Box::pin(bastion::delete(scope, object)).shared();
+    let services = then(bastion.clone(), async {
+        match cleanup.deletes_load_balancers() {
+            true => workload.delete_load_balancers(&scope.owned(evidence.network).await?).await,
+            false => Ok(()),
+        }
+    });
+    let users = async { all!(delete_endpoint(scope, object, evidence), services).map(drop) };
+    let router = object.status.as_ref().and_then(router_id);
+    let network = then(users, delete_network(scope, evidence, router, cleanup.deletes_load_balancers()));
+    // The bastion may be a member of them.
+    let groups = then(bastion.clone(), delete_groups(scope, evidence));
+    let volumes = async { if cleanup.deletes_volumes() { workload.delete_volumes().await } else { Ok(()) } };
+    let server_groups = scope.remove::<ServerGroup>(evidence.server_groups.clone());
+    all!(network, groups, ssh_key::delete(scope, object), server_groups, volumes).map(drop)
+}
+
+async fn delete_groups(scope: &Scope<'_>, evidence: &Evidence<'_>) -> Step {
+    let groups = scope.owned::<SecurityGroup>(evidence.groups.clone()).await?;
+    let delete =
+        async |group: &SecurityGroup| blockers::named(scope, scope.delete(group).await, group, "security_groups").await;
+    each(groups.iter().map(|group| delete(group))).await.map(drop)
+}
+
+/// Machines need the cluster's credentials, and hold its network.
+fn wait_for_machines(object: &OpenStackCluster, reconcile: &Reconcile) -> Step {
+    let Some(cluster) = object.cluster_name() else { return Ok(()) };
+    let stores = &reconcile.context.stores;
+    let left = stores
+        .in_cluster::<OpenStackMachine>(namespace_of(object), cluster)
+        .len()
+        .max(stores.in_cluster::<Machine>(namespace_of(object), cluster).len());
+    if left == 0 {
+        return Ok(());
+    }
+    Err(NotReady::waiting(Reason::WaitingForMachines, format!("waiting for the cluster's machines to go; {left} left")))
+}
+
+async fn delete_endpoint(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
+    let address = async {
+        // The name goes first, so that it never leads to an address that is someone else's by then.
+        scope.managed(Type::DnsRecord, dns::delete(scope, &object.spec)).await?;
+        floating::release(scope, &Names::of(object), evidence.floating_ip, object.spec.floating_ip()).await
+    };
+    let behind = async {
+        if object.spec.load_balancer().is_some() {
+            scope.remove::<LoadBalancer>(evidence.load_balancer).await?;
+        }
+        scope.remove::<Port>(evidence.virtual_ip).await
+    };
+    then(address, behind).await
+}
+
+/// The networks, subnets and routers that have the scope's mark.
+pub async fn delete_marked_network(scope: &Scope<'_>) -> Step {
+    delete_network(scope, &Evidence::default(), None, true).await
+}
+
+/// `reported` is the router in status, which may be the user's.
+async fn delete_network(scope: &Scope<'_>, evidence: &Evidence<'_>, reported: Option<&str>, with_routes: bool) -> Step {
+    let (networks, subnets, routers) = all!(
+        scope.owned::<Network>(evidence.network),
+        scope.owned::<Subnet>(evidence.subnets.clone()),
+        scope.owned::<Router>(evidence.router)
+    )?;
+
+    let router_ids: Vec<&str> = routers.iter().map(|router| router.id()).chain(reported).collect();
+    let detached =
+        async { each(subnets.iter().map(|it| router::detach(scope, it, &router_ids, with_routes))).await.map(drop) };
+    let bare = async {
+        each(subnets.iter().map(|subnet| scope.delete(&**subnet))).await?;
+        each(networks.iter().map(|network| delete_if_bare(scope, network))).await
+    };
+    let delete = async |router: &Router| blockers::named(scope, scope.delete(router).await, router, "device_id").await;
+    let step = then(detached, async { all!(bare, each(routers.iter().map(|it| delete(it)))).map(drop) }).await;
+    match networks.first() {
+        Some(network) => blockers::named(scope, step, &**network, "network_id").await,
+        None => step,
+    }
+}
+
+/// Neutron would delete other people's subnets along with the network.
+async fn delete_if_bare(scope: &Scope<'_>, network: &Network) -> Step {
+    let query = SUBNETS.list().filter("network_id", &network.id);
+    if let Some(subnet) = scope.lookup_since::<Subnet>(Instant::now(), &query, |_| false).await?.first() {
+        let message = format!("Network {} has a subnet that is not this cluster's: {}", network.name, subnet.id);
+        return Err(NotReady::needs_user(Reason::DeletionBlocked, message));
+    }
+    scope.delete(network).await
+}

@@ -1,0 +1,94 @@
+//! The endpoint's record in Designate.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use capo_api::cluster::ClusterSpec;
+use capo_api::condition::Reason;
+use capo_api::endpoint::Dns;
+use capo_api::lifecycle::{Policy, Type};
+use capo_api::non_empty;
+use capo_cloud::designate::RecordSet;
+use capo_resources::record_set::{WantedRecordSet, kind_for};
+use capo_resources::{Scope, Slot, Wanted};
+use capo_runtime::{Claim, NotReady, Step};
+
+use super::scope::ClusterScope;
+use super::state::State;
+use crate::shared::dns_zone;
+
+/// Reserved for documentation, so it leads nowhere.
+const PLACEHOLDER: &str = "203.0.113.123";
+const PLACEHOLDER_TTL: i32 = 10;
+const DEFAULT_TTL: i32 = 60;
+const LOOK_AGAIN: Duration = Duration::from_secs(3);
+
+fn slot(cluster: &ClusterScope<'_>, dns: &Dns) -> Slot {
+    Slot::new(&dns.name, &[], cluster.before.dns_address.as_deref())
+}
+
+async fn create(cluster: &ClusterScope<'_>, dns: &Dns, address: &str, ttl: i32) -> Step<Arc<RecordSet>> {
+    let (scope, zone_id) = (cluster.scope, &dns_zone::find(cluster.scope, dns).await?);
+    let wanted = WantedRecordSet { slot: slot(cluster, dns), zone_id, address, ttl, mark: None };
+    cluster.state.dns_name.set(&dns.name);
+    scope.create(wanted.slot(), wanted.creation()).await
+}
+
+/// Gives the name a placeholder, unless it has a record.
+pub async fn reserve(cluster: &ClusterScope<'_>, dns: &Dns) -> Step {
+    if cluster.scope.find::<RecordSet>(&slot(cluster, dns)).await?.is_none() {
+        create(cluster, dns, non_empty(&dns.placeholder).unwrap_or(PLACEHOLDER), PLACEHOLDER_TTL).await?;
+    }
+    Ok(())
+}
+
+/// Done when the name servers answer with `address`.
+pub async fn point(cluster: &ClusterScope<'_>, dns: &Dns, address: IpAddr) -> Step {
+    let (scope, address, ttl) = (cluster.scope, &address.to_string(), dns.ttl.unwrap_or(DEFAULT_TTL));
+    let (slot, policy) = (slot(cluster, dns), cluster.spec.policy(Type::DnsRecord));
+    let waiting = NotReady::waiting_for(
+        LOOK_AGAIN,
+        Reason::WaitingForDNS,
+        format!("waiting for Designate to publish {}", dns.name),
+    );
+    cluster.state.dns_name.set(&dns.name);
+    let Some(seen) = scope.find::<RecordSet>(&slot).await? else {
+        return create(cluster, dns, address, ttl).await.and(Err(waiting));
+    };
+    let wanted =
+        WantedRecordSet { slot, zone_id: &seen.zone_id, address, ttl, mark: policy.writes().then_some(&scope.mark) };
+    let changes = wanted.changes(&seen);
+    if !changes.is_empty() {
+        match seen.kind == kind_for(address) {
+            true => _ = scope.update(seen.clone(), changes).await?,
+            false => scope.delete(&*seen).await?,
+        }
+        // The lifecycle may have left it as it is, which is then nothing to wait for.
+        let is_left = policy != Policy::Sync && scope.list_now::<RecordSet>(&dns.name).await?.contains(&seen);
+        return if is_left { Ok(()) } else { Err(waiting) };
+    }
+    match seen.status.as_str() {
+        "ACTIVE" => {
+            cluster.status.lock().dns_address = Some(address.clone());
+            Ok(())
+        }
+        "ERROR" => {
+            let message =
+                format!("RecordSet {} ({}) is in ERROR: Designate cannot reach its name servers", dns.name, seen.id);
+            Err(NotReady::needs_user(Reason::OpenStackError, message))
+        }
+        _ => Err(waiting),
+    }
+}
+
+pub async fn delete(scope: &Scope<'_>, spec: &ClusterSpec) -> Step {
+    let may_exist = State::of(&scope.reconcile.record).dns_name.get().is_some() || scope.reconcile.must_search;
+    let Some(dns) = spec.dns().filter(|_| may_exist && spec.policy(Type::DnsRecord).writes()) else { return Ok(()) };
+    for set in scope.list_now::<RecordSet>(&dns.name).await? {
+        if scope.mark.claim(&set.description) == Claim::Ours {
+            scope.delete(&set).await?;
+        }
+    }
+    Ok(())
+}

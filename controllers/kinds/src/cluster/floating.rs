@@ -1,0 +1,176 @@
+//! The floating IPs of the API and of the bastion.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use capo_api::condition::Reason;
+use capo_api::finding::Finding;
+use capo_api::lifecycle::Type;
+use capo_api::non_empty;
+use capo_cloud::Instant;
+use capo_cloud::neutron::FloatingIp;
+use capo_resources::floating_ip::{WantedFloatingIp, attachment, detachment};
+use capo_resources::{Scope, Wanted};
+use capo_runtime::{NotReady, Step, each};
+
+use super::holder;
+use super::scope::ClusterScope;
+use crate::shared::names::Names;
+use crate::shared::references::{ClusterNetwork, References};
+
+/// The one floating IP of a scope.
+pub struct Address<'a> {
+    pub scope: &'a Scope<'a>,
+    pub slot: &'static str,
+    /// From the spec. It is never released.
+    pub chosen: Option<&'a str>,
+    /// What has been published or reported so far.
+    pub known: Option<&'a str>,
+    /// Whether `known` is in certificates, so that no other address will do.
+    pub lasting: bool,
+}
+
+fn api_address<'a>(cluster: &ClusterScope<'a>) -> Address<'a> {
+    let published = cluster.spec.endpoint_host().filter(|host| host.parse::<IpAddr>().is_ok());
+    let reported =
+        cluster.before.api_server_managed_load_balancer.as_ref().and_then(|load_balancer| non_empty(&load_balancer.ip));
+    let reported = reported.or(cluster.before.virtual_ip.as_ref().and_then(|address| non_empty(&address.floating_ip)));
+    Address {
+        scope: cluster.scope,
+        slot: "kubeapi",
+        chosen: cluster.spec.floating_ip(),
+        known: published.or(reported),
+        lasting: cluster.spec.dns().is_none(),
+    }
+}
+
+/// Attaches the API's address to the load balancer's port or the virtual IP's, and returns it.
+pub async fn on_port(cluster: &ClusterScope<'_>, references: &References, port_id: &str) -> Step<Option<String>> {
+    if !cluster.spec.wants_floating_ip() {
+        return Ok(None);
+    }
+    let address = api_address(cluster);
+    let attached = cluster.scope.managed(Type::FloatingIp, address.attach(cluster, references, port_id)).await?;
+    // The endpoint must not fall back on the port's own address, which could never be changed again.
+    let unknown = || {
+        NotReady::waiting(
+            Reason::NotManaged,
+            Finding::error("spec.lifecycle", "leaves the floating IP out, and apiServer.floatingIP is not set"),
+        )
+    };
+    attached.or(address.chosen.or(address.known).map(String::from)).map(Some).ok_or_else(unknown)
+}
+
+/// With no load balancer, keeps the API's address on one control-plane machine, and returns it.
+pub async fn on_control_plane(
+    cluster: &ClusterScope<'_>,
+    references: &References,
+    network: &ClusterNetwork,
+) -> Step<Option<String>> {
+    if !cluster.spec.wants_floating_ip() {
+        return Ok(None);
+    }
+    let address = api_address(cluster);
+    let was_ours = cluster.scope.entry::<FloatingIp>(address.slot).id().is_some() || cluster.spec.dns().is_some();
+    let floating = match address.find(cluster).await? {
+        Some(floating) => floating,
+        // The endpoint is not a floating IP of this project, and never was: the user serves it.
+        None if address.chosen.is_none() && cluster.spec.endpoint_host().is_some() && !was_ours => return Ok(None),
+        None => address.allocate(cluster, references, None).await?,
+    };
+    holder::place(cluster, network, &floating).await?;
+    Ok(Some(floating.floating_ip_address.clone()))
+}
+
+impl Address<'_> {
+    /// Makes it lead to the port, unless something else is using it, and returns it.
+    pub async fn attach(&self, cluster: &ClusterScope<'_>, references: &References, port_id: &str) -> Step<String> {
+        let floating = match self.find(cluster).await? {
+            Some(floating) => floating,
+            None => self.allocate(cluster, references, Some(port_id)).await?,
+        };
+        if floating.port_id.as_deref() != Some(port_id) {
+            let floating = self.scope.reread(&*floating).await?;
+            match floating.port_id.as_deref() {
+                None => _ = self.scope.update(floating.clone(), vec![attachment(&floating, port_id)]).await?,
+                Some(holder) if holder == port_id => {}
+                Some(holder) => {
+                    let message = format!("floating IP {} is in use by port {holder}", floating.floating_ip_address);
+                    return Err(NotReady::needs_user(Reason::FloatingIPError, message));
+                }
+            }
+        }
+        Ok(floating.floating_ip_address.clone())
+    }
+
+    /// Ours if we have one, or else the user's, which gets no mark.
+    async fn find(&self, cluster: &ClusterScope<'_>) -> Step<Option<Arc<FloatingIp>>> {
+        let scope = self.scope;
+        let evidence = allocated_by_capo(scope, &cluster.names, self.known.filter(|_| self.chosen.is_none())).await?;
+        let ours = scope.find::<FloatingIp>(&cluster.slot(self.slot.into(), evidence.as_ref())).await?;
+        let (None, Some(address)) = (&ours, self.chosen.or(self.known)) else { return Ok(ours) };
+        let at_address = |floating: &FloatingIp| floating.floating_ip_address == address;
+        let mut found = scope.select(at_address).await?;
+        if found.is_empty() && self.chosen.is_some() {
+            found = scope.select_since(Instant::now(), at_address).await?;
+        }
+        Ok(found.pop())
+    }
+
+    async fn allocate(
+        &self,
+        cluster: &ClusterScope<'_>,
+        references: &References,
+        port_id: Option<&str>,
+    ) -> Step<Arc<FloatingIp>> {
+        let address = self.chosen.or(self.known.filter(|_| self.lasting));
+        let explain = |why: NotReady| match address {
+            Some(address) if why.reason == Reason::OpenStackError => {
+                let message = format!("floating IP {address} is not in the project, and asking for it failed: {why}");
+                NotReady::needs_user(Reason::FloatingIPError, message)
+            }
+            _ => why,
+        };
+        let no_network = || explain(NotReady::needs_user(Reason::OpenStackError, "there is no external network"));
+        let external = references.external_network.as_ref().ok_or_else(no_network)?;
+        let wanted = WantedFloatingIp {
+            slot: cluster.slot(self.slot.into(), None),
+            external_network_id: &external.id,
+            address,
+            port_id,
+        };
+        self.scope.create(wanted.slot(), wanted.creation()).await.map_err(explain)
+    }
+}
+
+/// The id of the floating IP at `address`, if CAPO allocated it for this cluster.
+async fn allocated_by_capo(scope: &Scope<'_>, names: &Names, address: Option<&str>) -> Step<Option<String>> {
+    let Some(address) = address else { return Ok(None) };
+    let description = names.capo_description();
+    // Our mark follows the description once we have adopted it.
+    let described =
+        |text: &str| text.strip_prefix(&description).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
+    let found = scope
+        .select(|floating: &FloatingIp| floating.floating_ip_address == address && described(&floating.description))
+        .await?;
+    Ok(found.first().map(|floating| floating.id.clone()))
+}
+
+/// Releases the scope's floating IP, unless the spec has `chosen` it by its address.
+pub async fn release(scope: &Scope<'_>, names: &Names, known: Option<&str>, chosen: Option<&str>) -> Step {
+    let evidence = allocated_by_capo(scope, names, known).await?;
+    let mut owned = scope.owned::<FloatingIp>(evidence.as_deref()).await?;
+    owned.retain(|floating| Some(floating.floating_ip_address.as_str()) != chosen);
+    each(owned.iter().map(|floating| scope.delete(&**floating))).await.map(drop)
+}
+
+/// Takes the user's floating IP off our port, to make room for another.
+pub async fn detach(scope: &Scope<'_>, address: &str, port_id: &str) -> Step {
+    for floating in scope
+        .select(|it: &FloatingIp| it.floating_ip_address == address && it.port_id.as_deref() == Some(port_id))
+        .await?
+    {
+        scope.update(floating.clone(), vec![detachment(&floating)]).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! With no load balancer, which control-plane machine holds the API's floating IP.
+
+use std::sync::Arc;
+
+use capo_api::capi::Machine;
+use capo_api::condition::Reason;
+use capo_api::kind::namespace_of;
+use capo_api::{machine, non_empty};
+use capo_cloud::neutron::{FloatingIp, PORTS, Port};
+use capo_resources::floating_ip::attachment;
+use capo_runtime::{NotReady, Step};
+use kube::ResourceExt;
+
+use super::scope::ClusterScope;
+use crate::shared::references::ClusterNetwork;
+use crate::shared::related;
+
+/// A control-plane machine that has a server.
+#[derive(Debug, PartialEq)]
+struct Candidate {
+    server_id: String,
+    /// Its server runs, and its Machine is not being deleted.
+    stays: bool,
+    joined: bool,
+}
+
+/// The server that should get the address, if it should move. `holder` has it now.
+fn next_holder<'a>(candidates: &'a [Candidate], holder: Option<&str>) -> Option<&'a Candidate> {
+    let best = candidates.iter().filter(|candidate| candidate.stays).min_by_key(|candidate| !candidate.joined)?;
+    match holder {
+        None => Some(best),
+        // It leaves only a machine of ours that is going, and only for one that serves.
+        Some(holder) => candidates.iter().any(|it| it.server_id == holder && !it.stays && best.joined).then_some(best),
+    }
+}
+
+pub async fn place(cluster: &ClusterScope<'_>, network: &ClusterNetwork, floating: &Arc<FloatingIp>) -> Step {
+    let (scope, candidates) = (cluster.scope, candidates(cluster));
+    let mut holder = None;
+    if let Some(port_id) = &floating.port_id {
+        if candidates.iter().any(|candidate| !candidate.stays) {
+            // The cached port may date from before its server.
+            scope.project.table::<Port>().invalidate(port_id);
+        }
+        holder = scope.get::<Port>(port_id).await?;
+    }
+    let Some(next) = next_holder(&candidates, holder.as_ref().map(|port| port.device_id.as_str())) else {
+        return Ok(());
+    };
+
+    let current = scope.reread(&**floating).await?;
+    if current.port_id.is_some() && current.port_id != floating.port_id {
+        return Ok(());
+    }
+    let mut ports: Vec<Port> =
+        scope.lookup(&PORTS.list().filter("device_id", &next.server_id), |ports| !ports.is_empty()).await?;
+    ports.sort_by_key(|port| (port.network_id != network.network.id, port.name.clone()));
+    let no_port = || NotReady::needs_user(Reason::FloatingIPError, format!("server {} has no port", next.server_id));
+    scope.update(current, vec![attachment(floating, &ports.first().ok_or_else(no_port)?.id)]).await.map(drop)
+}
+
+fn candidates(cluster: &ClusterScope<'_>) -> Vec<Candidate> {
+    let stores = &cluster.scope.reconcile.context.stores;
+    let machines = stores.in_cluster::<Machine>(namespace_of(cluster.owner), &cluster.owner.name_any());
+    let candidate = |machine: &Arc<Machine>| {
+        let infrastructure = related::openstack_machine(stores, machine).filter(|_| machine.is_control_plane())?;
+        let state = infrastructure.status.as_ref().and_then(|status| status.instance_state.as_deref());
+        Some(Candidate {
+            server_id: machine::server_id(non_empty(&infrastructure.spec.provider_id)?)?.into(),
+            stays: matches!(state, None | Some("ACTIVE" | "MIGRATING"))
+                && machine.metadata.deletion_timestamp.is_none(),
+            joined: machine.has_joined(),
+        })
+    };
+    machines.iter().filter_map(candidate).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_address_moves_only_from_a_leaving_machine_to_a_joined_one() {
+        let machine = |id: &str, stays, joined| Candidate { server_id: id.into(), stays, joined };
+        let next =
+            |candidates: &[Candidate], holder| next_holder(candidates, holder).map(|next| next.server_id.clone());
+        assert_eq!(next(&[machine("first", true, false)], None).unwrap(), "first");
+        assert_eq!(next(&[machine("new", true, false), machine("old", true, true)], None).unwrap(), "old");
+        assert_eq!(next(&[machine("a", true, false), machine("b", true, true)], Some("a")), None);
+        assert_eq!(next(&[machine("old", false, true), machine("new", true, false)], Some("old")), None);
+        assert_eq!(next(&[machine("old", false, true), machine("new", true, true)], Some("old")).unwrap(), "new");
+        assert_eq!(next(&[machine("old", false, true), machine("new", true, true)], Some("a stranger")), None);
+    }
+}

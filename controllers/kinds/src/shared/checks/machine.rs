@@ -1,0 +1,143 @@
+//! Whether the cloud can build a machine.
+
+use std::collections::BTreeMap;
+
+use capo_api::blueprint::pool::Architecture;
+use capo_api::machine::MachineSpec;
+use capo_api::non_empty;
+use capo_cloud::glance::{Image, kubernetes_architecture};
+use capo_cloud::neutron::{NETWORKS, Network};
+use capo_cloud::nova::{self, Flavor, ZONES, Zone};
+use capo_resources::Scope;
+use capo_runtime::{NotReady, Step};
+
+use super::report::Report;
+use crate::shared::{identity, region, resolve};
+
+/// kubeadm's own limits.
+const CONTROL_PLANE_CPUS: u64 = 2;
+const CONTROL_PLANE_MEMORY_MIB: u64 = 1700;
+
+pub struct Wanted<'a> {
+    pub spec: &'a MachineSpec,
+    /// How many count against the quotas.
+    pub count: u64,
+    pub is_control_plane: bool,
+    pub architecture: Option<Architecture>,
+    pub region: Option<&'a str>,
+}
+
+pub async fn zones(scope: &Scope<'_>, field: &str, wanted: &[String], report: &mut Report) -> Step {
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let has =
+        |zones: &[Zone], name: &String| zones.iter().any(|zone| zone.zone_name == *name && zone.zone_state.available);
+    let zones: Vec<Zone> = scope.lookup(&ZONES.list(), |zones| wanted.iter().all(|name| has(zones, name))).await?;
+    let known: Vec<&String> = zones.iter().map(|zone| &zone.zone_name).filter(|name| has(&zones, name)).collect();
+    for name in wanted {
+        report.found.require(
+            has(&zones, name),
+            field,
+            format_args!("Nova has no available zone {name:?}, only {known:?}"),
+        );
+    }
+    Ok(())
+}
+
+/// The architecture that a flavor asks the scheduler for.
+fn architecture_of(extra: &BTreeMap<String, String>) -> Option<&str> {
+    let stated = ["capabilities:cpu_info:arch", "hw:cpu_arch"].into_iter().find_map(|key| extra.get(key));
+    let required = |name: &str| extra.get(&format!("trait:HW_ARCH_{name}")).is_some_and(|value| value == "required");
+    let by_trait = [("X86_64", "amd64"), ("AARCH64", "arm64")].into_iter().find(|(name, _)| required(name));
+    stated.and_then(|text| kubernetes_architecture(text.split_whitespace().last()?)).or(by_trait.map(|(_, name)| name))
+}
+
+impl Wanted<'_> {
+    pub async fn check(&self, cluster_scope: &Scope<'_>, path: &str, report: &mut Report) -> Step {
+        let spec = self.spec;
+        let scope = &match &spec.identity_ref {
+            Some(identity) => identity::visit(cluster_scope.reconcile, identity).await?,
+            None => cluster_scope.clone(),
+        };
+        let flavor = report.take(path, resolve::flavor(scope, "spec.flavor", &spec.flavor).await)?;
+        let image = report.take(path, resolve::image(scope, "spec.image", &spec.image).await)?;
+        report.take(path, resolve::key_pair(scope, "spec.sshKeyName", non_empty(&spec.ssh_key_name)).await)?;
+        report.take(path, resolve::server_group(scope, "spec.serverGroup", spec.server_group.as_ref()).await)?;
+        report.take(path, resolve::security_groups(scope, "spec.securityGroups", &spec.security_groups).await)?;
+        for index in 0..spec.ports.len() {
+            self.port(scope, path, index, report).await?;
+        }
+        if let Some((name, image)) = self.region.zip(image.as_ref()) {
+            report.take(path, region::require_signed(&scope.reconcile.context.stores, name, image))?;
+        }
+        if let Some(flavor) = &flavor {
+            let extra = nova::extra_specs(&scope.project.client, &flavor.id).await;
+            let extra =
+                report.take(path, extra.map_err(|error| NotReady::cloud("read the flavor's extra specs", &error)))?;
+            self.fit(path, flavor, architecture_of(&extra.unwrap_or_default()), image.as_ref(), report);
+        }
+        if scope.project.id() == cluster_scope.project.id() {
+            report.demand.add_servers(spec, flavor.as_ref(), self.count);
+        }
+        Ok(())
+    }
+
+    async fn port(&self, scope: &Scope<'_>, path: &str, index: usize, report: &mut Report) -> Step {
+        let (port, field) = (&self.spec.ports[index], format!("spec.ports[{index}]"));
+        let mut network: Option<Network> = None;
+        if let Some(reference) = &port.network {
+            network = report
+                .take(path, resolve::by_reference(scope, &format!("{field}.network"), NETWORKS, reference).await)?;
+        }
+        for (index, fixed) in port.fixed_ips.iter().enumerate() {
+            if let Some(reference) = &fixed.subnet {
+                let (field, on) =
+                    (format!("{field}.fixedIPs[{index}].subnet"), network.as_ref().map(|network| &network.id));
+                report.take(path, resolve::subnet(scope, &field, reference, on).await)?;
+            }
+        }
+        report
+            .take(
+                path,
+                resolve::security_groups(scope, &format!("{field}.securityGroups"), &port.security_groups).await,
+            )
+            .map(drop)
+    }
+
+    fn fit(&self, path: &str, flavor: &Flavor, architecture: Option<&str>, image: Option<&Image>, report: &mut Report) {
+        let (found, field, name) = (&mut report.found, format!("{path}.flavor"), &flavor.name);
+        let enough = flavor.vcpus >= CONTROL_PLANE_CPUS && flavor.ram >= CONTROL_PLANE_MEMORY_MIB;
+        let cause = format_args!(
+            "{name} has {} vCPUs and {} MiB, and kubeadm needs {CONTROL_PLANE_CPUS} and {CONTROL_PLANE_MEMORY_MIB}",
+            flavor.vcpus, flavor.ram
+        );
+        found.require(enough || !self.is_control_plane, &field, cause);
+        let disk = self.spec.root_volume.as_ref().map_or(flavor.disk, |volume| volume.size_gib.unsigned_abs().into());
+        found.require(disk > 0, &field, format_args!("{name} has no disk, so it needs a rootVolume"));
+        let Some(image) = image else { return };
+        let least = |key: &str| image.properties.get(key).and_then(|value| value.as_u64()).unwrap_or(0);
+        let least_disk = least("min_disk").max(least("virtual_size").div_ceil(1 << 30));
+        found.require(
+            disk == 0 || disk >= least_disk,
+            &field,
+            format_args!("gives {disk} GiB of disk, and the image needs {least_disk}"),
+        );
+        found.require(
+            flavor.ram >= least("min_ram"),
+            &field,
+            format_args!("{name} has {} MiB, and the image needs {}", flavor.ram, least("min_ram")),
+        );
+        let Some(built_for) = image.kubernetes_architecture() else { return };
+        let differs = |other: &&str| *other != built_for;
+        found.refuse(
+            &field,
+            architecture.filter(differs).map(|other| format!("{name} is for {other}, and the image for {built_for}")),
+        );
+        let stated = self.architecture.map(Architecture::name).filter(differs);
+        found.refuse(
+            &format!("{path}.image"),
+            stated.map(|other| format!("is for {built_for}, and the pool's architecture is {other}")),
+        );
+    }
+}

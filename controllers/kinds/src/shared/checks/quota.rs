@@ -1,0 +1,89 @@
+//! What is about to be created, against what the quotas leave.
+
+use std::collections::HashMap;
+
+use capo_api::cluster::ClusterSpec;
+use capo_api::finding::Findings;
+use capo_api::lifecycle::Type;
+use capo_api::machine::MachineSpec;
+use capo_api::storage::StorageKind;
+use capo_cloud::Service::{self, BlockStorage, Compute, LoadBalancer, Network};
+use capo_cloud::nova::Flavor;
+use capo_cloud::quota;
+use capo_resources::Scope;
+use capo_runtime::{NotReady, Step};
+
+const MEMBERS: &str = "server_group_members";
+
+#[derive(Default)]
+pub struct Demand(HashMap<Service, std::collections::BTreeMap<&'static str, u64>>);
+
+impl Demand {
+    fn add(&mut self, service: Service, name: &'static str, amount: u64) {
+        if amount > 0 {
+            let total = self.0.entry(service).or_default().entry(name).or_default();
+            *total = if name == MEMBERS { amount.max(*total) } else { total.saturating_add(amount) };
+        }
+    }
+
+    pub fn add_servers(&mut self, spec: &MachineSpec, flavor: Option<&Flavor>, count: u64) {
+        let volumes = spec.additional_block_devices.iter().filter(|device| device.storage.kind == StorageKind::Volume);
+        let sizes = spec.root_volume.iter().map(|volume| volume.size_gib).chain(volumes.map(|device| device.size_gib));
+        let sizes: Vec<u64> = sizes.map(|size| size.unsigned_abs().into()).collect();
+        for (service, name, each) in [
+            (Compute, "instances", 1),
+            (Compute, "cores", flavor.map_or(0, |flavor| flavor.vcpus)),
+            (Compute, "ram", flavor.map_or(0, |flavor| flavor.ram)),
+            (Network, "port", spec.ports.len().max(1) as u64),
+            (BlockStorage, "volumes", sizes.len() as u64),
+            (BlockStorage, "gigabytes", sizes.iter().sum()),
+        ] {
+            self.add(service, name, each.saturating_mul(count));
+        }
+    }
+
+    pub fn add_server_groups(&mut self, count: u64, largest: u64) {
+        self.add(Compute, "server_groups", count);
+        self.add(Compute, MEMBERS, largest);
+    }
+
+    pub fn add_cluster(&mut self, spec: &ClusterSpec, has_external_network: bool) {
+        let (subnets, bastion) = (spec.managed_subnets.len() as u64, spec.bastion());
+        let routed = subnets > 0 && spec.router.is_none() && (has_external_network || subnets > 1);
+        let own_address = spec.wants_floating_ip() && spec.floating_ip().is_none();
+        let bastion_address = has_external_network && bastion.is_some_and(|(bastion, _)| bastion.floating_ip.is_none());
+        let groups = spec.managed_security_groups.as_ref().map_or(0, |_| 2 + u64::from(bastion.is_some()));
+        for (kind, service, name, amount) in [
+            (Type::Network, Network, "network", subnets.min(1)),
+            (Type::Subnet, Network, "subnet", subnets),
+            (Type::Router, Network, "router", routed.into()),
+            (Type::Router, Network, "port", u64::from(routed) * subnets),
+            (Type::LoadBalancer, Network, "port", spec.has_endpoint_port().into()),
+            (Type::FloatingIp, Network, "floatingip", u64::from(own_address) + u64::from(bastion_address)),
+            (Type::SecurityGroup, Network, "security_group", groups),
+            (Type::LoadBalancer, LoadBalancer, "load_balancer", spec.load_balancer().is_some().into()),
+        ] {
+            self.add(service, name, if spec.policy(kind).writes() { amount } else { 0 });
+        }
+    }
+
+    pub async fn check(&self, scope: &Scope<'_>, found: &mut Findings) -> Step {
+        for service in [Compute, Network, BlockStorage, LoadBalancer] {
+            let Some(wanted) = self.0.get(&service) else { continue };
+            let quotas = quota::read(&scope.project, service)
+                .await
+                .map_err(|error| NotReady::cloud("read the quotas", &error))?;
+            for (name, amount, quota) in
+                wanted.iter().filter_map(|(name, amount)| Some((name, amount, quotas.get(*name)?)))
+            {
+                let left = quota.limit.saturating_sub(quota.used);
+                found.require(
+                    *amount <= left,
+                    &format!("quota {name}"),
+                    format_args!("{amount} are needed, and {left} of {} are left", quota.limit),
+                );
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! What several kinds, or a kind and a command, use.
+
+pub mod catalogue;
+pub mod checks;
+pub(crate) mod dns_zone;
+pub(crate) mod gpus;
+pub mod identity;
+pub(crate) mod leases;
+pub(crate) mod names;
+pub(crate) mod references;
+pub(crate) mod region;
+pub mod related;
+pub(crate) mod resolve;
+pub(crate) mod server;
+pub(crate) mod workload;

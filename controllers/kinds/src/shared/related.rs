@@ -1,0 +1,41 @@
+//! How Cluster API's objects and ours point at each other.
+
+use std::sync::Arc;
+
+use capo_api::capi::{self, Cluster, Machine};
+use capo_api::kind::{Kind, namespace_of};
+use capo_api::{OpenStackCluster, OpenStackMachine};
+use capo_runtime::{Change, Stores, Waker};
+use kube::Resource;
+
+pub fn openstack_cluster(stores: &Stores, cluster: &Cluster) -> Option<Arc<OpenStackCluster>> {
+    stores.get(namespace_of(cluster), cluster.spec.infrastructure_ref.to("OpenStackCluster")?)
+}
+
+pub fn openstack_machine(stores: &Stores, machine: &Machine) -> Option<Arc<OpenStackMachine>> {
+    stores.get(namespace_of(machine), machine.spec.infrastructure_ref.to("OpenStackMachine")?)
+}
+
+pub fn owner_machine(stores: &Stores, object: &impl Resource) -> Option<Arc<Machine>> {
+    stores.get(namespace_of(object), capi::owner(object.meta(), "Machine")?)
+}
+
+/// Whether a Cluster's change bears on its parts: it is paused or resumed, is provisioned, or is going.
+pub fn cluster_moved_on(change: &Change<'_, Cluster>) -> bool {
+    change.differs(|it| {
+        (&it.spec, it.status.as_ref().map(|status| &status.initialization), it.metadata.deletion_timestamp.is_some())
+    })
+}
+
+/// Likewise for a Machine.
+pub fn machine_moved_on(change: &Change<'_, Machine>) -> bool {
+    change.differs(|it| (&it.spec, it.has_joined(), it.is_control_plane(), it.metadata.deletion_timestamp.is_some()))
+}
+
+/// Wakes a Cluster's objects of a kind that has few.
+pub fn wake_parts<K: Kind>(waker: &Waker<K>, change: &Change<'_, Cluster>) {
+    let cluster = &change.object.metadata;
+    if cluster_moved_on(change) {
+        waker.wake_where(|it| it.meta().namespace == cluster.namespace && it.cluster_name() == cluster.name.as_deref());
+    }
+}

@@ -1,0 +1,71 @@
+//! The way into a workload cluster.
+
+use std::time::Duration;
+
+use capo_api::capi::Cluster;
+use capo_api::condition::Reason;
+use capo_render::workload::api_version;
+use capo_runtime::generated::Generated;
+use capo_runtime::record::Entries;
+use capo_runtime::{NotReady, Reconcile, Step};
+use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig};
+use kube::{Client, Config, ResourceExt};
+use serde_json::Value;
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Makes what is `applied` in the cluster be exactly `objects`.
+pub async fn deliver<'a>(
+    reconcile: &'a Reconcile,
+    cluster: Option<&Cluster>,
+    applied: &Entries,
+    objects: &[Value],
+) -> Step<Generated<'a>> {
+    let Some(cluster) = cluster.filter(|cluster| cluster.control_plane_initialized()) else {
+        return Err(NotReady::waiting(Reason::WaitingForControlPlane, "waiting for the control plane"));
+    };
+    let inside = Generated {
+        reconcile,
+        client: client(reconcile, &cluster.name_any()).await?,
+        applied: applied.clone(),
+        namespace: None,
+        api_version,
+    };
+    inside.sync(objects).await.map_err(locate)?;
+    Ok(inside)
+}
+
+pub fn locate(why: NotReady) -> NotReady {
+    let message = format!("in the workload cluster: {why}");
+    why.with_message(message)
+}
+
+/// The kubeconfig is a tenant's input, so only what it holds inline is used: no file that it names, and no program.
+async fn client(reconcile: &Reconcile, cluster: &str) -> Step<Client> {
+    if let Some(client) = &reconcile.context.workload_client {
+        return Ok(client.clone());
+    }
+    let name = format!("{cluster}-kubeconfig");
+    // A parser's own message could quote a key.
+    let fail = |cause: &str| NotReady::needs_user(Reason::KubernetesError, format!("Secret {name} {cause}"));
+    let data = reconcile
+        .context
+        .secrets
+        .follow(&reconcile.namespace, &name, &reconcile.wake())
+        .await?
+        .ok_or_else(|| fail("does not exist"))?;
+    let text = data.get("value").and_then(|value| str::from_utf8(&value.0).ok());
+    let mut file = text
+        .and_then(|text| Kubeconfig::from_yaml(text).ok())
+        .ok_or_else(|| fail("has no kubeconfig in key `value`"))?;
+    for user in file.auth_infos.iter_mut().filter_map(|entry| entry.auth_info.as_mut()) {
+        let AuthInfo { client_certificate_data, client_key_data, token, .. } = std::mem::take(user);
+        *user = AuthInfo { client_certificate_data, client_key_data, token, ..AuthInfo::default() };
+    }
+    file.clusters.iter_mut().filter_map(|entry| entry.cluster.as_mut()).for_each(|it| it.certificate_authority = None);
+    let config = Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await;
+    let mut config = config.map_err(|_| fail("has no usable cluster and user"))?;
+    (config.connect_timeout, config.read_timeout, config.write_timeout) = (Some(TIMEOUT), Some(TIMEOUT), Some(TIMEOUT));
+    config.proxy_url = None;
+    Client::try_from(config).map_err(|_| fail("has no usable certificates"))
+}

@@ -1,0 +1,48 @@
+//! The frame of a reconcile, the same for every kind. docs/architecture.md has the map.
+//!
+//! A kind implements [`Reconciler`], and says what it watches when it is added to the [`Controllers`].
+
+mod concurrency;
+mod context;
+mod controllers;
+pub mod dry_run;
+pub mod generated;
+mod mark;
+mod memory;
+mod metrics;
+mod not_ready;
+pub mod objects;
+mod own_object;
+mod protection;
+mod queue;
+mod raw;
+mod reconcile;
+mod reconciler;
+pub mod record;
+mod report;
+pub mod secrets;
+mod startup;
+mod step;
+mod store;
+mod timer;
+mod waker;
+mod watch;
+mod weak_map;
+pub mod workflow;
+
+pub use kube::runtime::events::EventType;
+
+pub use self::context::{Clock, Context};
+pub use self::controllers::{Builder, Controllers, Validate};
+pub use self::mark::{Claim, Mark, random_id};
+pub use self::not_ready::{NotReady, Retry, Step};
+pub use self::protection::SecretName;
+pub use self::queue::RunOptions;
+pub use self::raw::Raw;
+pub use self::reconcile::{Reconcile, Sent};
+pub use self::reconciler::{Reconciler, waiting_for_owner};
+pub use self::record::{Entry, Record};
+pub use self::step::{Combine, both, each, ignore_waiting, join, then};
+pub use self::store::Stores;
+pub use self::timer::{Timer, may_replace};
+pub use self::waker::{Change, Waker};

@@ -1,0 +1,179 @@
+//! One kind's work queue. There is no pool of workers, so a slow cloud holds up only its own objects.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use capo_api::condition::{self, Truth};
+use capo_api::kind::{Kind, namespace_of};
+use capo_api::{annotation, capi};
+use capo_cloud::Instant;
+use futures::channel::mpsc::UnboundedReceiver;
+use futures::future::LocalBoxFuture;
+use futures::{FutureExt, StreamExt};
+use jiff::Timestamp;
+use kube::runtime::controller::{Action, Config, applier};
+use kube::runtime::reflector::ObjectRef;
+use kube::{Resource, ResourceExt};
+use tokio::task::JoinError;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use crate::concurrency::ConcurrencyLimiter;
+use crate::context::Context;
+use crate::memory::{Memories, Memory};
+use crate::metrics::Metrics;
+use crate::not_ready::{CATCH_UP, NotReady};
+use crate::reconcile::Reconcile;
+use crate::reconciler::{self, Reconciler};
+use crate::report;
+use crate::startup::StartupLimiter;
+use crate::waker::{Wake, Waker};
+
+const AFTER_PANIC: Duration = Duration::from_secs(60);
+
+/// Which objects are reconciled, and how often.
+#[derive(Clone)]
+pub struct RunOptions {
+    pub namespace: Option<String>,
+    pub watch_filter: Option<String>,
+    pub disabled_feature_gates: Vec<String>,
+    /// Most waits end with a wake-up. This is the net under those.
+    pub fallback_requeue: Duration,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            namespace: None,
+            watch_filter: None,
+            disabled_feature_gates: Vec::new(),
+            fallback_requeue: Duration::from_secs(120),
+        }
+    }
+}
+
+/// What the queues of all kinds share.
+pub struct Shared {
+    pub context: Arc<Context>,
+    pub options: RunOptions,
+    pub metrics: Metrics,
+    pub limiter: ConcurrencyLimiter,
+    pub started: (Instant, Timestamp),
+}
+
+/// A queue of some kind.
+pub trait Run {
+    /// Reconciles every object, and more as they are woken, until `stop`. Then it lets those under way finish.
+    fn run(self: Box<Self>, shared: Arc<Shared>, stop: CancellationToken) -> LocalBoxFuture<'static, ()>;
+}
+
+pub struct Queue<R: Reconciler> {
+    pub waker: Waker<R::Object>,
+    pub woken: UnboundedReceiver<ObjectRef<R::Object>>,
+    pub memories: Arc<Memories>,
+    pub is_namespaced: bool,
+}
+
+impl<R: Reconciler> Run for Queue<R> {
+    fn run(self: Box<Self>, shared: Arc<Shared>, stop: CancellationToken) -> LocalBoxFuture<'static, ()> {
+        let options = &shared.options;
+        let is_off = options.disabled_feature_gates.iter().any(|gate| Some(gate.as_str()) == R::FEATURE_GATE);
+        // A manager that sees one namespace cannot tell whether a cluster-scoped object is in use.
+        if is_off || (options.namespace.is_some() && !self.is_namespaced) {
+            return Box::pin(async {});
+        }
+        Box::pin(self.work(shared, stop))
+    }
+}
+
+impl<R: Reconciler> Queue<R> {
+    async fn work(self, shared: Arc<Shared>, stop: CancellationToken) {
+        let (Self { waker, woken, memories, .. }, startup) = (self, Arc::new(StartupLimiter::new()));
+        let store = waker.stores.of::<R::Object>().reader.clone();
+        let (settled, busy): (Vec<_>, Vec<_>) = store.state().into_iter().partition(|object| is_settled(&**object));
+        waker.wake(busy);
+        let settled = settled.into_iter().map(|object| ObjectRef::from_obj(&*object));
+        let recheck = startup.run(settled, |reference| waker.send(reference));
+
+        let start = |object: Arc<R::Object>, shared: Arc<Shared>| {
+            let (waker, startup, reference) = (waker.clone(), startup.clone(), ObjectRef::from_obj(&*object));
+            let (latest, memories, name) = (store.clone(), memories.clone(), object.name_any());
+            let kind = R::Object::kind(&());
+            let span = tracing::info_span!(parent: None, "reconcile", %kind, namespace = object.namespace(), name);
+            let cluster = format!("{}/{}", namespace_of(&*object), object.cluster_name().unwrap_or(&name));
+            let admitted = async move {
+                let once = || async {
+                    let (object, reference) = (latest.get(&reference)?, reference.clone());
+                    reconcile::<R>(&object, &shared, &memories, Arc::new(move || waker.send(reference.clone()))).await
+                };
+                let next = shared.limiter.run(&cluster, once).await;
+                startup.ended(&reference);
+                next
+            };
+            // Its own task, so that a panic ends this reconcile and nothing else.
+            let task = tokio::spawn(admitted.instrument(span));
+            task.map(|next| next.map(|next| next.map_or_else(Action::await_change, Action::requeue)))
+        };
+        let after_panic = |object: Arc<R::Object>, error: &JoinError, _| {
+            tracing::error!(%error, name = object.name_any(), "a reconcile panicked");
+            Action::requeue(AFTER_PANIC)
+        };
+        let woken = woken.map(Ok::<_, Infallible>).take_until(stop.clone().cancelled_owned());
+        let reconciles = applier(start, after_panic, shared, store.clone(), woken, Config::default());
+        tokio::join!(reconciles.count(), stop.run_until_cancelled(recheck));
+    }
+}
+
+/// Whether its last reconcile left nothing to do, so that nobody waits for the next.
+fn is_settled<K: Kind>(object: &K) -> bool {
+    let (meta, ready) = (object.meta(), condition::get(object.conditions(), condition::READY));
+    meta.deletion_timestamp.is_none()
+        && ready.is_some_and(|ready| ready.status == Truth::True && ready.observed_generation == meta.generation)
+}
+
+/// Runs one reconcile, and says when the next is due. `None` is only after a change.
+async fn reconcile<R: Reconciler>(
+    object: &R::Object,
+    shared: &Shared,
+    memories: &Memories,
+    wake: Wake,
+) -> Option<Duration> {
+    let (Shared { context, options, metrics, .. }, began) = (shared, Instant::now());
+    let new = || Memory::new(wake, first_since::<R>(object, shared.started));
+    let memory = memories.lock().entry(object.uid().unwrap_or_default()).or_insert_with(new).clone();
+    let deleting = object.meta().deletion_timestamp.is_some();
+    let finalized = deleting && !object.finalizers().iter().any(|name| Some(name.as_str()) == R::Object::FINALIZER);
+    let filtered = options.watch_filter.is_some() && R::watch_filter(object, &context.stores) != options.watch_filter;
+    if finalized || filtered || object.is_externally_managed() {
+        memory.lock().let_go();
+        return None;
+    }
+    let reconcile = Reconcile::new(object, context.clone(), memory);
+    if reconcile.is_behind() {
+        return Some(CATCH_UP);
+    }
+    let (mut status, kind) = (object.current_status().cloned().unwrap_or_default(), R::Object::kind(&()));
+    let outcome = reconciler::run::<R>(object, &reconcile, &mut status).await;
+    let outcome = report::report(object, &reconcile, status, outcome).await;
+    if !outcome.as_ref().is_err_and(NotReady::is_outdated) {
+        reconcile.memory.lock().not_ready =
+            outcome.as_ref().err().map(|why| metrics.not_ready(&kind, why.reason, deleting));
+    }
+    let (result, next) = report::schedule(&reconcile, outcome, options.fallback_requeue);
+    metrics.observe(&kind, result, began.elapsed());
+    next
+}
+
+/// How recent a list must be for an object that this process has not seen before.
+fn first_since<R: Reconciler>(object: &R::Object, (started, started_at): (Instant, Timestamp)) -> Instant {
+    let (now, keys) = (Instant::now(), [annotation::OWNER_ID, annotation::ADOPT]);
+    if object.creation_timestamp().is_some_and(|created| created.0 + Duration::from_secs(1) < started_at) {
+        // After a restart, one list serves everyone.
+        started
+    } else if R::has_evidence(object) || keys.iter().any(|key| capi::annotation(object.meta(), key).is_some()) {
+        now
+    } else {
+        now.checked_sub(R::LOOKBACK).unwrap_or(now)
+    }
+}

@@ -1,0 +1,339 @@
+//! One reconcile over one object: its Kubernetes side. Steps that run side by side share it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use capo_api::annotation::{ADOPT, OWNER_ID, RECORD};
+use capo_api::capi;
+use capo_api::condition::Reason;
+use capo_api::kind::Kind;
+use capo_api::lifecycle::Type;
+use capo_cloud::{Action, Instant, Watcher};
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{ConfigMap, ObjectReference, Secret};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use kube::api::ObjectMeta;
+use kube::core::NamespaceResourceScope;
+use kube::runtime::events::{Event, EventType, Recorder};
+use kube::{Api, Resource, ResourceExt};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::mark::{self, Mark};
+use crate::memory::Memory;
+use crate::not_ready::{NotReady, Step};
+use crate::objects::{self, finalizers, has_finalizer};
+use crate::own_object::{Guard, OwnObject};
+use crate::record::Record;
+use crate::secrets::Data;
+use crate::waker::Wake;
+
+/// The API server's limit for an event's note.
+const NOTE_LIMIT: usize = 1024;
+
+pub struct Reconcile {
+    pub context: Arc<Context>,
+    pub namespace: String,
+    pub cluster_name: Option<String>,
+    pub mark: Mark,
+    /// Whether the user lets us take over same-named resources.
+    pub may_adopt: bool,
+    pub record: Record,
+    /// The object is being deleted and its record is partial, so every kind has to be searched for marks.
+    pub must_search: bool,
+    /// The ids of what it has created.
+    created: Mutex<BTreeSet<String>>,
+    sent: Mutex<Vec<Sent>>,
+    warnings: Mutex<Vec<String>>,
+    pub(crate) record_error: Option<NotReady>,
+    pub(crate) memory: Arc<Mutex<Memory>>,
+    pub(crate) object: tokio::sync::Mutex<OwnObject>,
+    /// How each part that has its own condition ended.
+    pub(crate) parts: Mutex<Vec<(&'static str, Step)>>,
+    pub(crate) watchers: Mutex<Vec<Arc<Watcher>>>,
+    /// When a step wants the next reconcile, if that is sooner than usual.
+    pub(crate) requeue: Mutex<Duration>,
+    watch_filter: Option<String>,
+    reference: ObjectReference,
+    version: Option<u64>,
+}
+
+/// A write that the cloud took.
+pub struct Sent {
+    pub action: Action,
+    /// The part of a cluster's lifecycle that it counts as.
+    pub lifecycle_type: Option<Type>,
+    /// In a dry run, the resource that an update would change.
+    pub before: Option<Value>,
+}
+
+impl Reconcile {
+    /// For a command: nothing is remembered from before, and nothing is woken. Any list since `since` is recent enough.
+    pub fn once<K: Kind>(object: &K, context: &Arc<Context>, since: Instant) -> Self {
+        Self::new(object, context.clone(), Memory::new(Arc::new(|| ()), since))
+    }
+
+    pub(crate) fn new<K: Kind>(object: &K, context: Arc<Context>, memory: Arc<Mutex<Memory>>) -> Self {
+        let annotation = |key| capi::annotation(object.meta(), key);
+        let namespace = object.namespace().unwrap_or_default();
+        let owner_id = annotation(OWNER_ID).filter(|id| mark::is_owner_id(id));
+        let id = owner_id.map_or_else(mark::random_id, String::from);
+        let record = Record::of(object.meta());
+        let (record_error, record) = (record.as_ref().err().cloned(), record.unwrap_or_default());
+        Self {
+            mark: Mark::new(&id, &K::kind(&()), &namespace, &object.name_any()),
+            may_adopt: annotation(ADOPT).is_some_and(|value| value != "false"),
+            must_search: record.is_partial() && object.meta().deletion_timestamp.is_some(),
+            record_error,
+            record,
+            sent: Mutex::default(),
+            warnings: Mutex::default(),
+            created: Mutex::default(),
+            memory,
+            object: OwnObject::new(object, &context.client).into(),
+            parts: Mutex::default(),
+            watchers: Mutex::default(),
+            requeue: Mutex::new(Duration::MAX),
+            cluster_name: object.cluster_name().filter(|name| !name.is_empty()).map(String::from),
+            watch_filter: capi::label(object.meta(), capi::WATCH_FILTER_LABEL).map(String::from),
+            reference: ObjectReference { resource_version: None, ..object.object_ref(&()) },
+            version: object.resource_version().and_then(|version| version.parse().ok()),
+            namespace,
+            context,
+        }
+    }
+
+    /// Whether the cached object lacks our own last write.
+    pub(crate) fn is_behind(&self) -> bool {
+        self.version.is_some_and(|version| version < self.memory.lock().written)
+    }
+
+    /// Whether anything may have been created or adopted. If not, deletion needs no cloud.
+    pub fn has_resources(&self) -> bool {
+        self.must_search || self.record_error.is_some() || !self.record.is_empty()
+    }
+
+    pub fn check_record(&self) -> Step {
+        self.record_error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Trusts no list from before now, and takes nothing to be new.
+    pub fn look_afresh(&self) {
+        self.created.lock().clear();
+        self.memory.lock().look_afresh();
+    }
+
+    /// A ConfigMap beside the object.
+    pub async fn config_map(&self, name: &str) -> Step<Option<ConfigMap>> {
+        if objects::is_name(name) { objects::get(&self.api(), name).await } else { Ok(None) }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        (self.context.clock)()
+    }
+
+    pub fn wake(&self) -> Wake {
+        self.memory.lock().wake.clone()
+    }
+
+    /// How recent a list must be for this object.
+    pub fn since(&self) -> Instant {
+        self.memory.lock().since()
+    }
+
+    /// How recent a lookup must be. One that looked right may have led to the last failure, so it is asked again.
+    pub fn lookups_since(&self) -> Instant {
+        let mut memory = self.memory.lock();
+        let since = memory.since();
+        memory.refused.map_or(since, |refused| refused.max(since))
+    }
+
+    /// Keeps `watcher` alive until the next reconcile has ended.
+    pub fn keep(&self, watcher: Arc<Watcher>) {
+        self.watchers.lock().push(watcher);
+    }
+
+    /// Runs `step` and shows its end in the condition `kind`.
+    pub fn with_condition<T>(
+        &self,
+        kind: &'static str,
+        step: impl Future<Output = Step<T>>,
+    ) -> impl Future<Output = Step<T>> {
+        let step = Box::pin(step);
+        async move {
+            let step = step.await;
+            self.parts.lock().push((kind, step.as_ref().map(drop).map_err(NotReady::clone)));
+            step
+        }
+    }
+
+    /// For an early step of a part, whose success does not yet make the condition true.
+    pub fn condition_unless_done<T>(&self, kind: &'static str, step: Step<T>) -> Step<T> {
+        step.inspect_err(|why| self.parts.lock().push((kind, Err(why.clone()))))
+    }
+
+    pub fn requeue_after(&self, delay: Duration) {
+        let mut requeue = self.requeue.lock();
+        *requeue = delay.min(*requeue);
+    }
+
+    /// For objects beside this one.
+    pub fn api<K: Resource<DynamicType = (), Scope = NamespaceResourceScope>>(&self) -> Api<K> {
+        Api::namespaced(self.context.client.clone(), &self.namespace)
+    }
+
+    pub fn owner_reference(&self) -> OwnerReference {
+        let text = |field: &Option<String>| field.clone().unwrap_or_default();
+        let ObjectReference { api_version, kind, name, uid, .. } = &self.reference;
+        OwnerReference {
+            api_version: text(api_version),
+            kind: text(kind),
+            name: text(name),
+            uid: text(uid),
+            controller: Some(true),
+            block_owner_deletion: Some(true),
+        }
+    }
+
+    /// The metadata of an object that belongs to this one. It holds up no foreground deletion: it may be needed to the end.
+    pub fn child(&self, name: &str) -> ObjectMeta {
+        let labels = [(capi::CLUSTER_NAME_LABEL, &self.cluster_name), (capi::WATCH_FILTER_LABEL, &self.watch_filter)];
+        ObjectMeta {
+            name: Some(name.into()),
+            labels: Some(labels.into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?))).collect()),
+            annotations: Some([(OWNER_ID.into(), self.mark.owner_id().into())].into()),
+            owner_references: Some(vec![OwnerReference { block_owner_deletion: None, ..self.owner_reference() }]),
+            ..ObjectMeta::default()
+        }
+    }
+
+    /// Whether the object belongs to this one. A restore may drop its owner, or change the owner's UID.
+    pub fn owns(&self, meta: &ObjectMeta) -> bool {
+        let kind = self.reference.kind.as_deref().unwrap_or_default();
+        capi::owner_in(meta, capo_api::GROUP, kind) == self.reference.name.as_deref()
+            || capi::annotation(meta, OWNER_ID) == Some(self.mark.owner_id())
+    }
+
+    pub fn note_created(&self, id: &str) {
+        self.created.lock().insert(id.into());
+    }
+
+    pub fn has_created(&self, id: &str) -> bool {
+        self.created.lock().contains(id)
+    }
+
+    pub fn note_sent(&self, sent: Sent) {
+        self.sent.lock().push(sent);
+    }
+
+    /// The writes to the cloud and the warnings since the last call, for a plan to show.
+    pub fn take_journal(&self) -> (Vec<Sent>, Vec<String>) {
+        (std::mem::take(&mut self.sent.lock()), std::mem::take(&mut self.warnings.lock()))
+    }
+
+    /// Puts `data` into a Secret that belongs to this object, and goes with it. Other keys stay.
+    pub async fn write_secret(&self, name: &str, kind: &str, data: Data) -> Step {
+        let api = self.api::<Secret>();
+        let written = match objects::get(&api, name).await? {
+            Some(secret) if self.owns(&secret.metadata) => {
+                objects::update(&api, &secret.metadata, json!({"data": data})).await
+            }
+            Some(_) => Err(NotReady::needs_user(
+                Reason::NotOwned,
+                format!("Secret {name} is not this object's; delete or rename it"),
+            )),
+            None => {
+                let secret = Secret {
+                    metadata: self.child(name),
+                    type_: Some(kind.into()),
+                    data: Some(data),
+                    ..Secret::default()
+                };
+                objects::create(&api, &secret)
+                    .await
+                    .and_then(|created| if created { Ok(()) } else { Err(NotReady::outdated()) })
+            }
+        };
+        self.context.secrets.invalidate(&self.namespace, name);
+        written
+    }
+
+    /// Stores the owner id and the record, if they have changed. Every write to the cloud comes after this.
+    pub async fn save_record(&self) -> Step {
+        self.store_record(Guard::Spec).await
+    }
+
+    pub(crate) async fn store_record(&self, guard: Guard) -> Step {
+        let mut object = self.object.lock().await;
+        let (text, empty) = (self.record.to_text(), self.record.is_empty());
+        let stored = |key| capi::annotation(&object.meta, key);
+        let saved = stored(RECORD) == Some(&text) && stored(OWNER_ID) == Some(self.mark.owner_id());
+        if saved || (empty && stored(RECORD).is_none()) || self.record_error.is_some() {
+            return Ok(());
+        }
+        let annotations = json!({OWNER_ID: self.mark.owner_id(), RECORD: text});
+        self.patch(&mut object, guard, |_| json!({"metadata": {"annotations": annotations}})).await
+    }
+
+    pub async fn annotate(&self, key: &str, value: &str) -> Step {
+        let mut object = self.object.lock().await;
+        if capi::annotation(&object.meta, key) == Some(value) {
+            return Ok(());
+        }
+        self.patch(&mut object, Guard::Record, |_| json!({"metadata": {"annotations": {key: value}}})).await
+    }
+
+    pub async fn patch_spec(&self, fields: Value) -> Step {
+        self.patch(&mut *self.object.lock().await, Guard::Spec, |_| json!({"spec": fields})).await
+    }
+
+    pub(crate) async fn set_finalizer(&self, name: Option<&str>, present: bool) -> Step {
+        let Some(name) = name else { return Ok(()) };
+        let mut object = self.object.lock().await;
+        if has_finalizer(&object.meta, name) == present {
+            return Ok(());
+        }
+        self.patch(&mut object, Guard::Spec, |meta| finalizers(meta, name, present)).await
+    }
+
+    async fn patch(&self, object: &mut OwnObject, guard: Guard, patch: impl Fn(&ObjectMeta) -> Value) -> Step {
+        object.patch(guard, patch).await?;
+        self.wrote(object.meta.resource_version.as_deref());
+        Ok(())
+    }
+
+    pub(crate) fn wrote(&self, version: Option<&str>) {
+        self.memory.lock().written = version.and_then(|version| version.parse().ok()).unwrap_or(0);
+    }
+
+    /// For a lasting state that holds nothing up. Saying it on every reconcile would make idle reconciles write.
+    pub fn warn_once(&self, reason: &str, note: impl ToString) {
+        let note = note.to_string();
+        if self.memory.lock().warned.insert(note.clone()) {
+            self.event(EventType::Warning, reason.into(), note);
+        }
+    }
+
+    /// Logs and publishes an event. An event that cannot be sent fails nothing.
+    pub fn event(&self, kind: EventType, reason: String, mut note: String) {
+        if kind == EventType::Warning {
+            self.warnings.lock().push(note.clone());
+        }
+        match kind {
+            EventType::Normal => tracing::info!(reason, "{note}"),
+            EventType::Warning => tracing::warn!(reason, "{note}"),
+        }
+        note.truncate(note.floor_char_boundary(NOTE_LIMIT));
+        let event = Event { type_: kind, action: reason.clone(), reason, note: Some(note), secondary: None };
+        // A shared recorder keeps every recent event, and looks through them all for each new one.
+        let recorder = Recorder::new(self.context.client.clone(), self.context.reporter.clone());
+        let reference = self.reference.clone();
+        tokio::spawn(async move {
+            if let Err(error) = recorder.publish(&event, &reference).await {
+                tracing::debug!(%error, "cannot publish an event");
+            }
+        });
+    }
+}

@@ -1,0 +1,316 @@
+//! What an object has created, or is about to. It lives in an annotation, so it outlasts status and moves.
+//!
+//! Only this module knows the annotation's format. A kind's state is a struct of the typed parts below, each of which
+//! reads and writes its own share of the record. Keys that no part names, such as a later release's, are kept.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::marker::PhantomData;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use capo_api::annotation::{OWNER_ID, RECORD};
+use capo_api::condition::Reason;
+use capo_api::identity::IdentityRef;
+use capo_api::{capi, digest};
+use kube::api::ObjectMeta;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::mark::is_owner_id;
+use crate::not_ready::{NotReady, Step};
+
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+struct Stored {
+    format: u32,
+    /// The credentials last used, so that a machine can be deleted without its cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    identity: Option<IdentityRef>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    region: Option<String>,
+    /// An earlier record was removed, so this one may lack something that only its mark can show.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    partial: bool,
+    /// Ids by `<kind>/<name>`. Null is a create that was about to be sent, and whose outcome is not known.
+    resources: BTreeMap<String, Option<String>>,
+    /// The tags that we set, so that dropping one from the spec removes it and no other.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    tags: BTreeSet<String>,
+    /// Likewise the address pairs that we set, by port name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pairs: BTreeMap<String, BTreeSet<String>>,
+    /// Digests of settings as they were when last acted on, to tell when they change.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    digests: BTreeMap<String, String>,
+    /// The tags that this reconcile has wanted somewhere.
+    #[serde(skip)]
+    wanted_tags: BTreeSet<String>,
+}
+
+/// Steps that run side by side share it.
+#[derive(Clone, Debug, Default)]
+pub struct Record(Arc<Mutex<Stored>>);
+
+/// Where an object's resources are.
+#[derive(Clone, Debug, Default)]
+pub struct Location {
+    pub identity: Option<IdentityRef>,
+    pub project: Option<String>,
+    pub region: Option<String>,
+}
+
+impl Record {
+    pub fn of(meta: &ObjectMeta) -> Step<Self> {
+        let partial = capi::annotation(meta, OWNER_ID).is_some_and(is_owner_id);
+        capi::annotation(meta, RECORD)
+            .map_or(Ok(Self(Arc::new(Stored { partial, ..Stored::default() }.into()))), Self::parse)
+    }
+
+    pub fn parse(text: &str) -> Step<Self> {
+        let fail = |cause| NotReady::needs_user(Reason::InvalidSpec, format!("annotation {RECORD} {cause}"));
+        let stored: Stored = serde_json::from_str(text)
+            .map_err(|error| fail(format!("cannot be read ({error}); remove it, and it is rebuilt from the cloud")))?;
+        match stored.format {
+            0..=FORMAT => Ok(Self(Arc::new(stored.into()))),
+            newer => Err(fail(format!("has format {newer}, which needs a newer capo-rs"))),
+        }
+    }
+
+    pub fn to_text(&self) -> String {
+        let mut stored = self.0.lock();
+        stored.format = FORMAT;
+        json!(*stored).to_string()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().resources.is_empty()
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.0.lock().partial
+    }
+
+    pub fn location(&self) -> Location {
+        let Stored { identity, project, region, .. } = &*self.0.lock();
+        Location { identity: identity.clone(), project: project.clone(), region: region.clone() }
+    }
+
+    pub fn set_location(&self, Location { identity, project, region }: Location) {
+        let mut stored = self.0.lock();
+        (stored.identity, stored.project, stored.region) = (identity, project, region);
+    }
+
+    /// The tags that we have set on any resource.
+    pub fn tags(&self) -> BTreeSet<String> {
+        self.0.lock().tags.clone()
+    }
+
+    /// They stay on record after this reconcile.
+    pub fn keep_tags<'a>(&self, tags: impl IntoIterator<Item = &'a String>) {
+        let mut stored = self.0.lock();
+        for tag in tags {
+            stored.tags.insert(tag.clone());
+            stored.wanted_tags.insert(tag.clone());
+        }
+    }
+
+    /// For the end of a reconcile that has seen every resource.
+    pub(crate) fn drop_other_tags(&self) {
+        let mut stored = self.0.lock();
+        stored.tags = stored.wanted_tags.clone();
+    }
+
+    /// The address pairs that we have set on a port.
+    pub fn address_pairs(&self, port: &str) -> BTreeSet<String> {
+        self.0.lock().pairs.get(port).cloned().unwrap_or_default()
+    }
+
+    pub fn set_address_pairs(&self, port: &str, addresses: BTreeSet<String>) {
+        let pairs = &mut self.0.lock().pairs;
+        pairs.insert(port.into(), addresses);
+        pairs.retain(|_, addresses| !addresses.is_empty());
+    }
+
+    /// Drops everything whose key starts with `prefix`.
+    pub fn forget(&self, prefix: &str) {
+        let mut stored = self.0.lock();
+        stored.resources.retain(|key, _| !key.starts_with(prefix));
+        stored.digests.retain(|key, _| !key.starts_with(prefix));
+    }
+
+    pub fn entries(&self, key: &str) -> Entries {
+        Entries { record: self.clone(), prefix: format!("{key}/") }
+    }
+
+    pub fn map<K, V>(&self, key: &str) -> Map<K, V> {
+        Map(self.entries(key), PhantomData)
+    }
+
+    pub fn set(&self, key: &str) -> Set {
+        Set(self.entries(key))
+    }
+
+    pub fn field(&self, key: &str, name: &'static str) -> Field {
+        Field(self.entries(key), name)
+    }
+
+    pub fn digest(&self, key: &'static str) -> Digest {
+        Digest(self.clone(), key)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    Absent,
+    /// Its create was about to be sent, and the outcome is not known.
+    Pending,
+    Id(String),
+}
+
+impl Entry {
+    fn new(id: &Option<String>) -> Self {
+        id.clone().map_or(Self::Pending, Self::Id)
+    }
+
+    pub fn id(&self) -> Option<&str> {
+        if let Self::Id(id) = self { Some(id) } else { None }
+    }
+}
+
+/// Things of one sort that are created elsewhere, by name.
+#[derive(Clone)]
+pub struct Entries {
+    record: Record,
+    prefix: String,
+}
+
+impl Entries {
+    /// Unique in the record.
+    pub fn key(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
+    pub fn get(&self, name: &str) -> Entry {
+        self.record.0.lock().resources.get(&self.key(name)).map_or(Entry::Absent, Entry::new)
+    }
+
+    pub fn set(&self, name: &str, entry: Entry) {
+        let (key, resources) = (self.key(name), &mut self.record.0.lock().resources);
+        match entry {
+            Entry::Absent => resources.remove(&key),
+            Entry::Pending => resources.insert(key, None),
+            Entry::Id(id) => resources.insert(key, Some(id)),
+        };
+    }
+
+    pub fn all(&self) -> Vec<(String, Entry)> {
+        let named = |(key, id): (&String, _)| Some((key.strip_prefix(&self.prefix)?.into(), Entry::new(id)));
+        self.record.0.lock().resources.iter().filter_map(named).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all().is_empty()
+    }
+}
+
+/// What a user has edited into some other form reads as absent.
+pub struct Map<K, V>(Entries, PhantomData<fn() -> (K, V)>);
+
+impl<K: FromStr + ToString, V: FromStr + ToString> Map<K, V> {
+    pub fn get(&self, key: &K) -> Option<V> {
+        self.0.get(&key.to_string()).id()?.parse().ok()
+    }
+
+    pub fn insert(&self, key: &K, value: &V) {
+        self.0.set(&key.to_string(), Entry::Id(value.to_string()));
+    }
+
+    pub fn remove(&self, key: &K) {
+        self.0.set(&key.to_string(), Entry::Absent);
+    }
+
+    pub fn all(&self) -> Vec<(K, V)> {
+        let typed = |(key, value): (String, Entry)| Some((key.parse().ok()?, value.id()?.parse().ok()?));
+        self.0.all().into_iter().filter_map(typed).collect()
+    }
+}
+
+/// Ids or names.
+pub struct Set(Entries);
+
+impl Set {
+    pub fn contains(&self, name: &str) -> bool {
+        self.0.get(name) != Entry::Absent
+    }
+
+    pub fn insert(&self, name: &str) {
+        self.0.set(name, Entry::Id(name.into()));
+    }
+
+    pub fn all(&self) -> BTreeSet<String> {
+        self.0.all().into_iter().map(|(name, _)| name).collect()
+    }
+}
+
+/// One id or name.
+pub struct Field(Entries, &'static str);
+
+impl Field {
+    pub fn get(&self) -> Option<String> {
+        self.0.get(self.1).id().map(String::from)
+    }
+
+    pub fn set(&self, value: &str) {
+        self.0.set(self.1, Entry::Id(value.into()));
+    }
+
+    pub fn clear(&self) {
+        self.0.set(self.1, Entry::Absent);
+    }
+}
+
+/// Some settings as they were when last acted on.
+pub struct Digest(Record, &'static str);
+
+impl Digest {
+    /// The first settings that it is shown count as acted on.
+    pub fn differs_from(&self, settings: &Value) -> bool {
+        let now = digest::of(settings);
+        *self.0.0.lock().digests.entry(self.1.into()).or_insert_with(|| now.clone()) != now
+    }
+
+    pub fn set(&self, settings: &Value) {
+        self.0.0.lock().digests.insert(self.1.into(), digest::of(settings));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    // Stored objects carry this text, so every release must read it.
+    #[test]
+    fn format_1_is_read_and_written_back_whole() {
+        let text = r#"{"format":1,"identity":{"type":"Secret","name":"s","cloudName":"c"},"project":"p","region":"R",
+            "resources":{"port/m-0":"id","server/m":null},"tags":["a"],"pairs":{"m-0":["10.0.0.1"]},"digests":{"d":"1"}}"#;
+        let record = Record::parse(text).unwrap();
+        assert_eq!(record.entries("port").all(), [("m-0".into(), Entry::Id("id".into()))]);
+        assert_eq!(
+            (record.entries("server").get("m"), record.entries("server").get("n")),
+            (Entry::Pending, Entry::Absent)
+        );
+        let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+        assert_eq!(json(&record.to_text()), json(text));
+    }
+
+    #[test]
+    fn other_text_is_refused() {
+        assert!(Record::parse(r#"{"format":2}"#).unwrap_err().to_string().contains("needs a newer capo-rs"));
+        assert!(Record::parse("{").unwrap_err().to_string().contains("cannot be read"));
+    }
+}

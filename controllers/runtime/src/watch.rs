@@ -1,0 +1,154 @@
+//! Keeps a store in step with the API server, and tells what changed.
+
+use std::any::Any;
+use std::collections::HashSet;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use capo_api::condition::Reason;
+use capo_api::kind::namespace_of;
+use futures::StreamExt;
+use futures::future::LocalBoxFuture;
+use k8s_openapi::api::core::v1::Secret;
+use kube::api::ApiResource;
+use kube::core::PartialObjectMeta;
+use kube::runtime::watcher::Event;
+use kube::runtime::{WatchStreamExt, watcher};
+use kube::{Api, Client, Resource, ResourceExt};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use crate::context::Context;
+use crate::not_ready::{NotReady, Step};
+use crate::objects::Stored;
+use crate::protection::Protection;
+use crate::raw::Raw;
+use crate::store::Store;
+use crate::waker::Change;
+
+/// A page is read whole, and takes many times its size while it is.
+const PAGE: u32 = 100;
+
+/// It is told whether the first list is done.
+type Handler<K> = Box<dyn FnMut(Event<K>, bool) + Send>;
+
+/// A watch of some type.
+pub trait Source: Any + Send {
+    /// Starts it. The receiver hears when the first list is done, which calls no handler.
+    fn follow(self: Box<Self>, client: &Client, namespace: Option<&str>) -> oneshot::Receiver<()>;
+    /// Fills its store with one list.
+    fn load<'a>(&'a self, client: &'a Client, namespace: &'a str) -> LocalBoxFuture<'a, Step>;
+    fn insert_if_cluster_scoped(&self, manifest: &Value);
+}
+
+type OnChange<K> = Box<dyn Fn(&Change<'_, K>) + Send>;
+
+pub struct Watch<K: Stored> {
+    pub store: Arc<Store<K>>,
+    pub is_namespaced: bool,
+    pub handlers: Vec<OnChange<K>>,
+}
+
+impl<K: Stored> Source for Watch<K> {
+    fn follow(self: Box<Self>, client: &Client, namespace: Option<&str>) -> oneshot::Receiver<()> {
+        let api = Raw::api::<K>(client, namespace.filter(|_| self.is_namespaced));
+        events(api, K::plural(&()).into(), handler(*self))
+    }
+
+    fn load<'a>(&'a self, client: &'a Client, namespace: &'a str) -> LocalBoxFuture<'a, Step> {
+        Box::pin(async move {
+            let all = Raw::list(client, &ApiResource::erase::<K>(&()), self.is_namespaced.then_some(namespace)).await;
+            // A tenant may not read what is cluster-scoped, and needs it only if an identity is shared.
+            for object in if self.is_namespaced { all? } else { all.unwrap_or_default() } {
+                let object = object.read().map_err(|error| NotReady::needs_user(Reason::KubernetesError, error))?;
+                self.store.apply(&Event::Apply(object));
+            }
+            Ok(())
+        })
+    }
+
+    fn insert_if_cluster_scoped(&self, manifest: &Value) {
+        if !self.is_namespaced && manifest["kind"] == *K::kind(&()) {
+            K::deserialize(manifest).into_iter().for_each(|object| _ = self.store.apply(&Event::Apply(object)));
+        }
+    }
+}
+
+fn handler<K: Stored>(watch: Watch<K>) -> Handler<Raw> {
+    let (store, mut listed) = (watch.store.clone(), HashSet::new());
+    let apply = move |event: Event<K>, in_sync: bool| {
+        let (Event::Apply(object) | Event::Delete(object)) = &event else { return };
+        let (before, after) = (watch.store.apply(&event), matches!(event, Event::Apply(_)).then_some(object));
+        if in_sync {
+            let change = Change { before: before.as_deref(), after, object };
+            watch.handlers.iter().for_each(|handle| handle(&change));
+        }
+    };
+    // One object that does not fit our types must not stop the others.
+    let readable = |object: Raw| object.read().inspect_err(|error| tracing::error!("{error}")).ok();
+    let handle = move |event: Event<Raw>, in_sync: bool| match event {
+        Event::Init => listed.clear(),
+        Event::InitApply(object) => {
+            listed.extend(object.uid());
+            readable(object).into_iter().for_each(|object| apply(Event::Apply(object), in_sync));
+        }
+        Event::InitDone => {
+            let gone = store.reader.state_filter(|object| object.uid().is_none_or(|uid| !listed.contains(&uid)));
+            gone.iter().for_each(|object| apply(Event::Delete((**object).clone()), in_sync));
+            listed = HashSet::new();
+        }
+        Event::Apply(object) => readable(object).into_iter().for_each(|object| apply(Event::Apply(object), in_sync)),
+        Event::Delete(object) => {
+            let stored = store.get(namespace_of(&object), &object.name_any());
+            stored.into_iter().for_each(|object| apply(Event::Delete((*object).clone()), in_sync));
+        }
+    };
+    Box::new(handle)
+}
+
+/// Watches metadata only, and keeps none of it.
+pub fn follow_secrets(
+    context: Arc<Context>,
+    protection: Arc<Protection>,
+    namespace: Option<&str>,
+) -> oneshot::Receiver<()> {
+    let client = context.client.clone();
+    let api = namespace.map_or(Api::all(client.clone()), |namespace| Api::namespaced(client, namespace));
+    let handle = move |event: Event<PartialObjectMeta<Secret>>, _| match &event {
+        Event::Apply(secret) | Event::Delete(secret) => {
+            protection.secret_changed(&secret.metadata, matches!(event, Event::Apply(_)));
+            context.secrets.changed(secret.namespace().unwrap_or_default(), secret.name_any());
+        }
+        Event::Init => protection.reset(),
+        Event::InitApply(secret) => protection.secret_changed(&secret.metadata, true),
+        Event::InitDone => {
+            context.secrets.all_changed();
+            protection.review();
+        }
+    };
+    events(api, "secrets".into(), Box::new(handle))
+}
+
+/// The receiver hears when the first list is done.
+fn events<K>(api: Api<K>, plural: String, mut handle: Handler<K>) -> oneshot::Receiver<()>
+where
+    K: Resource + Clone + Debug + DeserializeOwned + Send + 'static,
+{
+    let (sender, synced) = oneshot::channel();
+    let mut sender = Some(sender);
+    tokio::spawn(watcher(api, watcher::Config::default().page_size(PAGE)).default_backoff().for_each(move |event| {
+        match event {
+            Ok(event) => {
+                let done = matches!(event, Event::InitDone);
+                handle(event, sender.is_none());
+                if let Some(sender) = sender.take_if(|_| done) {
+                    _ = sender.send(());
+                }
+            }
+            Err(error) => tracing::warn!(%error, "cannot watch {plural}"),
+        }
+        std::future::ready(())
+    }));
+    synced
+}

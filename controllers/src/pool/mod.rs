@@ -1,5 +1,0 @@
-//! The controllers of the two kinds of address pool, as Cluster API IPAM providers.
-
-mod fixed;
-mod floating;
-mod ledger;
