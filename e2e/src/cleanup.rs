@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// A Service's balancer on `subnet` and its security group. Returns the balancer.
+/// A Service's load balancer on `subnet` and its security group. Returns the load balancer.
 pub async fn service(t: &Tenant, cluster: &str, name: &str, subnet: &Value) -> Value {
     let description = format!("Security Group for ns/{name} Service LoadBalancer in cluster {cluster}");
     t.cloud

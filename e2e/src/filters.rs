@@ -17,7 +17,7 @@ async fn filters_hold_drift_is_mended_and_idle_passes_write_nothing() {
     assert!(refusal.contains("failed calling webhook"), "{refusal}");
     t.delete(OSM, "idle").await;
 
-    let (elsewhere, labels) = (t.neighbour("elsewhere").await, json!({"cluster.x-k8s.io/watch-filter": "mine"}));
+    let (elsewhere, labels) = (t.in_same_project("elsewhere").await, json!({"cluster.x-k8s.io/watch-filter": "mine"}));
     let mut args = vec!["--namespace", &t.name, "--watch-filter=mine", "--sync-period=5s", "--v=9"];
     args.extend(webhooks.iter().map(String::as_str));
     let manager = Manager::start(&args).await;

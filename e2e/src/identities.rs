@@ -44,7 +44,7 @@ async fn clouds_yaml_as_people_have_it_logs_in() {
 #[ignore = "needs the lab"]
 async fn a_cluster_identity_serves_only_the_namespaces_that_it_selects() {
     let (_manager, owner) = (lab::share_manager().await, Tenant::new("identity").await);
-    let t = owner.neighbour("borrower").await;
+    let t = owner.in_same_project("borrower").await;
     t.delete(SECRET, "cloud").await;
     t.cluster("c", json!({"identityRef": {"type": "ClusterIdentity", "name": owner.name, "cloudName": "test"}})).await;
     t.reason(OSC, "c", "OpenStackAuthenticationFailed", &["OpenStackClusterIdentity", "does not exist"]).await;

@@ -65,7 +65,7 @@ async fn a_managed_subnet_and_rules_follow_the_spec() {
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn an_existing_network_with_a_private_balancer_is_left_as_it_was() {
+async fn an_existing_network_with_a_private_load_balancer_is_left_as_it_was() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("existing").await);
     let (network, _) = t.cloud.make_network("theirs", "127.80.1.0/24").await;
     let fields = json!({"name": "chosen", "network_id": network["id"], "cidr": "127.80.2.0/24", "ip_version": 4, "enable_dhcp": false});

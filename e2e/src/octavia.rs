@@ -1,4 +1,4 @@
-//! Clouds in which Octavia has to make the balancer's port: the `ovn` provider, and settings that rule ours out.
+//! Clouds in which Octavia has to make the load balancer's port: the `ovn` provider, and settings that rule ours out.
 
 use std::process::Stdio;
 
@@ -37,7 +37,7 @@ impl Octavia {
     }
 }
 
-/// The balancer's port. It must be the only one for the address.
+/// The load balancer's port. It must be the only one for the address.
 async fn vip_port(t: &Tenant) -> (Value, Value) {
     let (balancer, mut ports) = (t.cloud.only("loadbalancers").await, t.cloud.list("ports").await);
     ports.retain(|port| ["-vip", "octavia-lb-"].iter().any(|part| text(&port["name"]).contains(part)));
@@ -95,7 +95,7 @@ async fn where_our_port_is_ruled_out_it_gives_up_its_address_to_octavia_s() {
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn a_balancer_comes_up_on_an_external_network_whether_or_not_its_subnets_show() {
+async fn a_load_balancer_comes_up_on_an_external_network_whether_or_not_its_subnets_show() {
     let _manager = lab::share_manager().await;
     let case = async |hides_subnets: bool| {
         let t = Tenant::new("outside").await;

@@ -31,7 +31,7 @@ async fn machines_of_one_name_in_two_namespaces_keep_apart() {
     let provider_id = t.ready(OSM, "m").await["spec"]["providerID"].take();
     let first = t.cloud.listing().await;
 
-    let other = t.neighbour("apart").await;
+    let other = t.in_same_project("apart").await;
     other.cluster("c", json!({})).await;
     other.machine("m", json!({})).await;
     // As if the first machine's manifest had been copied.

@@ -61,7 +61,7 @@ async fn concurrent_claims_get_one_address_each_and_an_exhausted_pool_resumes() 
 #[ignore = "needs the lab"]
 async fn a_pool_that_arrives_before_its_claims_keeps_their_addresses() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("source").await);
-    let (target, claim) = (t.neighbour("target").await, json!({"spec": {"poolRef": pool_ref(IP_POOL, "p")}}));
+    let (target, claim) = (t.in_same_project("target").await, json!({"spec": {"poolRef": pool_ref(IP_POOL, "p")}}));
     t.create(IP_POOL, "p", json!({"spec": ranges("10.6.0.2", "10.6.0.9")})).await;
     t.create(CLAIM, "old", claim.clone()).await;
     t.ready(CLAIM, "old").await;

@@ -31,7 +31,7 @@ async fn on_a_shared_network_only_what_has_the_cluster_s_own_name_goes() {
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn a_network_that_another_cluster_runs_on_keeps_its_balancers_and_names_them() {
+async fn a_network_that_another_cluster_runs_on_keeps_its_load_balancers_and_names_them() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("lodger").await);
     t.cluster("c", json!({"managedSecurityGroups": {}})).await;
     let status = t.ready(OSC, "c").await["status"].take();

@@ -70,7 +70,7 @@ async fn new_gives_a_cluster_that_status_and_plan_then_describe() {
 #[ignore = "needs the lab"]
 async fn orphans_are_listed_and_deleted_only_by_name_and_with_consent() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("orphans").await);
-    let other = t.neighbour("living").await;
+    let other = t.in_same_project("living").await;
     other.cluster("c", json!({})).await;
     other.ready(OSC, "c").await;
     t.cloud.make_network("unmarked", "10.9.0.0/24").await;

@@ -1,4 +1,4 @@
-//! Endpoints without a balancer, and names for them.
+//! Endpoints without a load balancer, and names for them.
 
 use crate::support::*;
 

@@ -24,7 +24,7 @@ async fn assert_nothing_twice(t: &Tenant) {
 }
 
 async fn delete_everything(t: &Tenant) {
-    // By itself, so that it has to leave the balancer.
+    // By itself, so that it has to leave the load balancer.
     t.delete(MACHINE, "m").await;
     t.finish(&[]).await;
     assert_eq!(t.cloud.key_pairs().await.len(), 0);

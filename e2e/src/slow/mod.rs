@@ -1,12 +1,11 @@
 //! The tests that only `hack/test slow` runs.
 
-mod balancer;
 mod blueprint;
 mod cleanup;
 mod cli;
-
 mod endpoints;
 mod faults;
+mod load_balancer;
 mod networks;
 mod quotas;
 mod regions;
@@ -15,3 +14,4 @@ mod rivals;
 mod servers;
 mod templates;
 mod together;
+mod upgrade;

@@ -121,7 +121,7 @@ async fn an_allow_list_holds_for_the_secret_and_for_the_catalog() {
 #[ignore = "needs the lab"]
 async fn managers_that_are_split_by_namespace_or_by_label_share_a_fleet_without_overlap() {
     let (_manager, t) = (lab::own_manager().await, Tenant::new("split").await);
-    let (apart, webhooks) = (t.neighbour("apart").await, lab::webhook_arguments());
+    let (apart, webhooks) = (t.in_same_project("apart").await, lab::webhook_arguments());
     let _stopped = lab::stop_manager().await;
     let mut managers = Vec::new();
     for (index, share) in

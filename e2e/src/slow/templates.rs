@@ -10,7 +10,7 @@ const SMALL: [&str; 4] = ["--control-plane-machine-count", "1", "--worker-machin
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn without_a_balancer_the_floating_ip_follows_a_roll() {
+async fn without_a_load_balancer_the_floating_ip_follows_a_roll() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("nolb").await);
     t.apply_template(&[], &["--flavor", "without-lb", "--worker-machine-count", "0"]).await;
     for version in ["v1.34.2", "v1.34.3"] {

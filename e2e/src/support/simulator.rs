@@ -16,7 +16,7 @@ use super::{Value, request_kind};
 #[derive(Clone, Copy)]
 pub struct Pace {
     pub latency: Duration,
-    /// For a server or a balancer.
+    /// For a server or a load balancer.
     pub build_time: Duration,
     /// For each project. More get 429.
     pub requests_per_second: usize,

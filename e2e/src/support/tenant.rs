@@ -50,7 +50,7 @@ impl Tenant {
     }
 
     /// Another namespace with the same project.
-    pub async fn neighbour(&self, prefix: &str) -> Self {
+    pub async fn in_same_project(&self, prefix: &str) -> Self {
         Self::in_project(Namespace::new(prefix).await, self.user.clone()).await
     }
 
@@ -159,7 +159,7 @@ impl Tenant {
         Namespace::through("second-kubeconfig", &self.name).await
     }
 
-    /// Makes the provider run a pass, and waits until it has: a status that is taken away comes back.
+    /// Makes the provider run a reconcile, and waits until it has: a status that is taken away comes back.
     pub async fn rebuild_status(&self, kind: super::kubernetes::Kind, name: &str) -> Value {
         self.patch_status(kind, name, Value::Null).await;
         self.ready(kind, name).await

@@ -1,10 +1,10 @@
-//! The balancer's options, the bastion, and the settings of the managed network and router.
+//! The load balancer's options, the bastion, and the settings of the managed network and router.
 
 use crate::support::*;
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn the_balancer_and_the_bastion_follow_the_spec() {
+async fn the_load_balancer_and_the_bastion_follow_the_spec() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("options").await);
     let balancer = json!({
         "additionalPorts": [22623],
@@ -89,7 +89,7 @@ async fn the_balancer_and_the_bastion_follow_the_spec() {
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn the_network_s_settings_and_a_balancer_on_its_own_network() {
+async fn the_network_s_settings_and_a_load_balancer_on_its_own_network() {
     // A router's external addresses are for administrators.
     let (_manager, t) = (lab::share_manager().await, Tenant::with_roles("settings", &["admin"]).await);
     let (_, subnet) = t.cloud.make_network(&t.name, "127.80.3.0/24").await;
