@@ -34,7 +34,6 @@ impl Project {
             ("flavors", json!({"name": "small", "vcpus": 2, "ram": 4096, "disk": 20})),
             ("images", json!({"name": "tiny", "status": "active"})),
             ("providers", json!({"name": "amphora"})),
-            ("zones", json!({"name": "lab.test."})),
             ("extensions", json!({"alias": "standard-attr-tag"})),
             ("extensions", json!({"alias": "trunk"})),
         ] {
@@ -93,7 +92,9 @@ impl Project {
         let is_later = |item: &Value| get("marker").is_none_or(|marker| text(&item["id"]) > marker);
         let mut all: Vec<Value> = self.model.list(route, query).map(|(item, _)| item).collect();
         all.extend(self.deleted_servers.iter().filter(|_| since.is_some()).cloned());
-        all.retain(|item| is_recent(item) && is_later(item));
+        // What a project starts with is shared with it.
+        let is_in_project = |item: &Value| item["is_preset"] != true || get("project_id").or(get("owner")).is_none();
+        all.retain(|item| is_recent(item) && is_later(item) && is_in_project(item));
         all.sort_by(|a, b| text(&a["id"]).cmp(text(&b["id"])));
         let limit = get("limit").map_or(PAGE, |text| text.parse().unwrap());
         all.truncate(limit);

@@ -15,6 +15,11 @@ fn ready(spec: Value) -> Scenario {
     }
 }
 
+fn with_zone(kit: &mut Kit) {
+    namespace(kit);
+    kit.world(|world| world.cloud.project("p").model.create("zones", None, json!({"name": "lab.test."})));
+}
+
 mod behind_a_load_balancer {
     use super::*;
 
@@ -36,8 +41,8 @@ mod with_a_name_and_a_key {
             assert_eq!(only(kit, "recordsets")["records"], json!([only(kit, "ports")["fixed_ips"][0]["ip_address"]]));
             assert_eq!(stored(kit, "OpenStackCluster", "c")["status"]["sshKey"]["name"], only(kit, "keypairs")["name"]);
         },
-        ..ready(
-            json!({"apiServer": {"fixedIP": null, "virtualIP": {}, "dns": {"name": "api.lab.test"}}, "managedSSHKey": {}})
+        given: with_zone,
+        ..ready(json!({"apiServer": {"fixedIP": null, "virtualIP": {}, "dns": {"name": "api.lab.test"}}, "managedSSHKey": {}})
         )
     });
 }
@@ -113,7 +118,7 @@ fn a_create_that_never_arrived_is_looked_for_and_then_sent_again() {
 #[test]
 fn a_name_that_someone_else_has_is_taken_over_only_when_the_user_says_so() {
     let mut kit = Kit::new(KINDS);
-    namespace(&mut kit);
+    with_zone(&mut kit);
     let theirs = json!({"name": "api.lab.test.", "type": "A", "records": ["127.0.0.1"]});
     kit.world(|world| world.cloud.project("p").model.create("recordsets", Some("zone"), theirs));
     let objects = cluster("c", json!({"apiServer": {"dns": {"name": "api.lab.test"}}}));
