@@ -119,7 +119,7 @@ spec:
                     type: string
                   enabled:
                     default: true
-                    description: False is the same as leaving the balancer out.
+                    description: False is the same as leaving the load balancer out.
                     type: boolean
                   flavor:
                     description: The name of an Octavia flavor.
@@ -151,7 +151,7 @@ spec:
                         type: integer
                     type: object
                   network:
-                    description: The network for the balancer's address. The default is the cluster's.
+                    description: The network for the load balancer's address. The default is the cluster's.
                     maxProperties: 1
                     minProperties: 1
                     properties:
@@ -210,7 +210,7 @@ spec:
                     description: An Octavia provider, such as `amphora` or `ovn`. The default is the cloud's.
                     type: string
                   subnets:
-                    description: The first of these is the subnet for the balancer's address.
+                    description: The first of these is the subnet for the load balancer's address.
                     items:
                       description: An existing resource, by id or by a filter.
                       maxProperties: 1
@@ -995,7 +995,7 @@ spec:
                 - message: an enabled bastion needs a spec
                   rule: "!self.enabled || has(self.spec)"
               cleanup:
-                description: What is deleted, with the cluster, of the balancers and volumes that its workload made.
+                description: What is deleted, with the cluster, of the load balancers and volumes that its workload made.
                 properties:
                   clusterName:
                     description: The name that your own cloud controller manager and CSI driver use. No other cluster in the project may have it.
@@ -1003,7 +1003,7 @@ spec:
                     minLength: 1
                     type: string
                   loadBalancers:
-                    description: The balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
+                    description: The load balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
                     enum:
                     - Keep
                     - Delete
@@ -1310,7 +1310,7 @@ spec:
                     - ExistsAndWarnIfChanges
                     type: string
                   loadBalancer:
-                    description: The balancer with its parts, and the port of the balancer or of the virtual IP.
+                    description: The load balancer with its parts, and the port of the load balancer or of the virtual IP.
                     enum:
                     - Sync
                     - Ignore
@@ -1671,7 +1671,7 @@ spec:
                 format: int32
                 type: integer
               primarySubnet:
-                description: The one subnet for new machines' default ports and for a new balancer's address.
+                description: The one subnet for new machines' default ports and for a new load balancer's address.
                 maxProperties: 1
                 minProperties: 1
                 properties:
@@ -2362,7 +2362,7 @@ spec:
                     description: Give the endpoint a floating IP. The default is true.
                     type: boolean
                   fixedIP:
-                    description: The balancer's own address, or the virtual IP. With neither and no floating IP it is the endpoint, which you serve.
+                    description: The load balancer's own address, or the virtual IP. With neither and no floating IP it is the endpoint, which you serve.
                     type: string
                   floatingIP:
                     description: The floating IP to use. One that exists already is kept when the cluster is deleted.
@@ -2388,7 +2388,7 @@ spec:
                         type: string
                       enabled:
                         default: true
-                        description: False is the same as leaving the balancer out.
+                        description: False is the same as leaving the load balancer out.
                         type: boolean
                       flavor:
                         description: The name of an Octavia flavor.
@@ -2420,7 +2420,7 @@ spec:
                             type: integer
                         type: object
                       network:
-                        description: The network for the balancer's address. The default is the cluster's.
+                        description: The network for the load balancer's address. The default is the cluster's.
                         maxProperties: 1
                         minProperties: 1
                         properties:
@@ -2479,7 +2479,7 @@ spec:
                         description: An Octavia provider, such as `amphora` or `ovn`. The default is the cloud's.
                         type: string
                       subnets:
-                        description: The first of these is the subnet for the balancer's address.
+                        description: The first of these is the subnet for the load balancer's address.
                         items:
                           description: An existing resource, by id or by a filter.
                           maxProperties: 1
@@ -2555,7 +2555,7 @@ spec:
                         type: array
                     type: object
                   port:
-                    description: The API's port, on the balancer and on the machines. The default is 6443.
+                    description: The API's port, on the load balancer and on the machines. The default is 6443.
                     format: int32
                     maximum: 65535.0
                     minimum: 0.0
@@ -3274,7 +3274,7 @@ spec:
                 - message: an enabled bastion needs a spec
                   rule: "!self.enabled || has(self.spec)"
               cleanup:
-                description: What is deleted, with the cluster, of the balancers and volumes that its workload made.
+                description: What is deleted, with the cluster, of the load balancers and volumes that its workload made.
                 properties:
                   clusterName:
                     description: The name that your own cloud controller manager and CSI driver use. No other cluster in the project may have it.
@@ -3282,7 +3282,7 @@ spec:
                     minLength: 1
                     type: string
                   loadBalancers:
-                    description: The balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
+                    description: The load balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
                     enum:
                     - Keep
                     - Delete
@@ -3502,7 +3502,7 @@ spec:
                     - ExistsAndWarnIfChanges
                     type: string
                   loadBalancer:
-                    description: The balancer with its parts, and the port of the balancer or of the virtual IP.
+                    description: The load balancer with its parts, and the port of the load balancer or of the virtual IP.
                     enum:
                     - Sync
                     - Ignore
@@ -3968,7 +3968,7 @@ spec:
                 description: The range from which managed subnets that have no `cidr` get theirs.
                 type: string
               primarySubnet:
-                description: The one subnet for new machines' default ports and for a new balancer's address.
+                description: The one subnet for new machines' default ports and for a new load balancer's address.
                 maxProperties: 1
                 minProperties: 1
                 properties:

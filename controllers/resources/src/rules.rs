@@ -121,7 +121,7 @@ pub async fn apply(scope: &Scope<'_>, seen: &Arc<SecurityGroup>, wanted: &[Wante
     // The usual case. Its reply has the new rules, which saves reading the group again.
     let Some(sent) = unless_skipped(scope.attempt(action).await)? else { return Ok(()) };
     table.invalidate(&seen.id);
-    let reply = sent.map_err(|error| NotReady::action(&action, &error))?;
+    let reply = sent.map_err(|error| NotReady::action(action, &error))?;
     if let Some(added) = reply.and_then(|reply| Vec::<Rule>::deserialize(&reply.body[RULES.plural]).ok()) {
         let security_group_rules = [&seen.security_group_rules[..], &added].concat();
         table.store(SecurityGroup { common: seen.common.clone(), security_group_rules });

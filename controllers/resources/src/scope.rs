@@ -150,7 +150,7 @@ impl<'a> Scope<'a> {
                 Ok(Some(reply))
             }
             Err(error) if error.cause == Cause::NotFound && action.verb == Verb::Delete => Ok(None),
-            Err(error) => match self.excuse(self.type_of(action.kind), NotReady::action(&action, &error)) {
+            Err(error) => match self.excuse(self.type_of(action.kind), NotReady::action(action, &error)) {
                 excused if excused.reason == Reason::NotManaged => return Err(excused),
                 _ => Err(error),
             },
@@ -158,6 +158,6 @@ impl<'a> Scope<'a> {
     }
 
     pub async fn act(&self, action: &Action) -> Step {
-        self.attempt(action).await?.map(drop).map_err(|error| NotReady::action(&action, &error))
+        self.attempt(action).await?.map(drop).map_err(|error| NotReady::action(action, &error))
     }
 }

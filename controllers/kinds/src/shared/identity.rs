@@ -114,5 +114,5 @@ fn shared_secret(context: &Context, namespace: &str, name: &str) -> Step<SecretN
 }
 
 fn refuse(cause: String) -> NotReady {
-    NotReady::needs_user(Reason::OpenStackAuthenticationFailed, Finding::error("identityRef", format!("{cause}")))
+    NotReady::needs_user(Reason::OpenStackAuthenticationFailed, Finding::error("identityRef", cause))
 }

@@ -21,7 +21,10 @@ standing_checks!(|| {
         verify: |kit| {
             assert!(is_ready(kit, "OpenStackBlueprint", "c"));
             assert_eq!(stored(kit, "KubeadmControlPlane", "c-control-plane")["spec"]["version"], "v1.34.3");
-            assert_eq!(kit.world(|world| ["DaemonSet", "Deployment"].map(|kind| world.workload.all(kind).len())), [1, 1]);
+            assert_eq!(
+                kit.world(|world| ["DaemonSet", "Deployment"].map(|kind| world.workload.all(kind).len())),
+                [1, 1]
+            );
         },
     }
 });

@@ -42,7 +42,8 @@ mod with_a_name_and_a_key {
             assert_eq!(stored(kit, "OpenStackCluster", "c")["status"]["sshKey"]["name"], only(kit, "keypairs")["name"]);
         },
         given: with_zone,
-        ..ready(json!({"apiServer": {"fixedIP": null, "virtualIP": {}, "dns": {"name": "api.lab.test"}}, "managedSSHKey": {}})
+        ..ready(
+            json!({"apiServer": {"fixedIP": null, "virtualIP": {}, "dns": {"name": "api.lab.test"}}, "managedSSHKey": {}})
         )
     });
 }

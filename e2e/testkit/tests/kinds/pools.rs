@@ -20,7 +20,10 @@ mod fixed {
     standing_checks!(|| Scenario {
         kinds: &[capo_kinds::ip_pool::setup],
         given: namespace,
-        objects: with_claims("OpenStackIPPool", json!({"ranges": [{"start": "10.9.0.2", "end": "10.9.0.9", "subnet": "10.9.0.0/24"}]})),
+        objects: with_claims(
+            "OpenStackIPPool",
+            json!({"ranges": [{"start": "10.9.0.2", "end": "10.9.0.9", "subnet": "10.9.0.0/24"}]})
+        ),
         verify: assert_each_has_its_own,
     });
 }

@@ -60,7 +60,7 @@ fn narrowed(field: &str, query: Query) -> Step<Query> {
 }
 
 fn empty(field: &str) -> NotReady {
-    NotReady::needs_user(Reason::InvalidSpec, Finding::error(&field, "the id or filter is empty"))
+    NotReady::needs_user(Reason::InvalidSpec, Finding::error(field, "the id or filter is empty"))
 }
 
 fn describe(query: &Query) -> String {
@@ -70,17 +70,15 @@ fn describe(query: &Query) -> String {
 fn not_found(field: &str, noun: &str, criteria: &str) -> NotReady {
     NotReady::needs_user(
         Reason::ReferenceNotFound,
-        Finding::error(&field, format!("no {} matches {criteria}", noun.replace('_', " "))),
+        Finding::error(field, format!("no {} matches {criteria}", noun.replace('_', " "))),
     )
 }
 
 fn only<T>(field: &str, noun: &str, criteria: &str, mut found: Vec<T>, id: impl Fn(&T) -> &str) -> Step<T> {
     if found.len() > 1 {
         let (count, ids) = (found.len(), found.iter().take(5).map(id).collect::<Vec<_>>().join(", "));
-        let message = Finding::error(
-            &field,
-            format!("{count} {noun}s match {criteria} ({ids}); narrow the filter or give an id"),
-        );
+        let message =
+            Finding::error(field, format!("{count} {noun}s match {criteria} ({ids}); narrow the filter or give an id"));
         return Err(NotReady::needs_user(Reason::ReferenceAmbiguous, message));
     }
     found.pop().ok_or_else(|| not_found(field, noun, criteria))

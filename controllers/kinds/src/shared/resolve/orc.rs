@@ -16,7 +16,7 @@ pub async fn image_id(reconcile: &Reconcile, field: &str, name: &str) -> Step<St
     let api = Api::<DynamicObject>::namespaced_with(reconcile.context.client.clone(), &reconcile.namespace, &kind);
     let missing = || {
         let message = Finding::error(
-            &field,
+            field,
             format!("there is no Image {name:?}, or the OpenStack Resource Controller is not installed"),
         );
         NotReady::needs_user(Reason::ReferenceNotFound, message)
@@ -37,6 +37,6 @@ pub async fn image_id(reconcile: &Reconcile, field: &str, name: &str) -> Step<St
     Err(NotReady::waiting_for(
         LOOK_AGAIN,
         Reason::WaitingForImage,
-        Finding::error(&field, format!("Image {name} is not Available: {why}")),
+        Finding::error(field, format!("Image {name} is not Available: {why}")),
     ))
 }

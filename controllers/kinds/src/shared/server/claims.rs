@@ -58,7 +58,7 @@ pub async fn address(scope: &Scope<'_>, field: &str, name: &str, pool: &PoolRefe
     let (reconcile, api) = (scope.reconcile, scope.reconcile.api::<IPAddressClaim>());
     let stores = &reconcile.context.stores;
     let waiting = |why: &str| {
-        let message = Finding::error(&field, format!("waiting for an address from {} {}{why}", pool.kind, pool.name));
+        let message = Finding::error(field, format!("waiting for an address from {} {}{why}", pool.kind, pool.name));
         NotReady::waiting(Reason::WaitingForIPAMProvider, message)
     };
     let claim = match stores
@@ -71,7 +71,7 @@ pub async fn address(scope: &Scope<'_>, field: &str, name: &str, pool: &PoolRefe
     if claim.as_ref().is_some_and(|claim| !is_ours(scope, claim)) {
         return Err(NotReady::needs_user(
             Reason::NotOwned,
-            Finding::error(&field, format!("IPAddressClaim {name} is another object's")),
+            Finding::error(field, format!("IPAddressClaim {name} is another object's")),
         ));
     }
     claims(scope).insert(name);
@@ -103,7 +103,7 @@ pub async fn address(scope: &Scope<'_>, field: &str, name: &str, pool: &PoolRefe
     let unreadable = |_| {
         NotReady::needs_user(
             Reason::InvalidSpec,
-            Finding::error(&field, format!("the pool gave {text:?}, which is no address")),
+            Finding::error(field, format!("the pool gave {text:?}, which is no address")),
         )
     };
     text.parse().map_err(unreadable)
