@@ -27,8 +27,11 @@ async fn build_cluster(t: &Tenant) -> Value {
     let named = |fields| with(json!({"name": name, "description": description}), fields);
     let public = cloud.public_network().await;
     let network = cloud.make("network", json!({"name": name})).await;
-    let subnet =
-        cloud.make("subnet", named(json!({"network_id": network["id"], "cidr": "10.6.0.0/24", "ip_version": 4}))).await;
+    // Neutron picks at random for the ports that Octavia makes, so it gets a range apart from this test's addresses.
+    let pools = json!([{"start": "10.6.0.100", "end": "10.6.0.199"}]);
+    let fields =
+        json!({"network_id": network["id"], "cidr": "10.6.0.0/24", "ip_version": 4, "allocation_pools": pools});
+    let subnet = cloud.make("subnet", named(fields)).await;
     let router = cloud.make("router", named(json!({"external_gateway_info": {"network_id": public}}))).await;
     cloud
         .put(

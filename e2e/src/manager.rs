@@ -68,7 +68,8 @@ async fn capo_s_flags_work_metrics_need_permission_and_certificates_are_reloaded
     let manager = Manager::start(&own.into_iter().chain(capo.split_whitespace()).collect::<Vec<_>>()).await;
 
     let convert = async |client: &reqwest::Client| {
-        client.post(format!("https://{webhook}/convert")).json(&json!({})).send().await
+        let review = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "ConversionReview"});
+        client.post(format!("https://{webhook}/convert")).json(&review).send().await
     };
     assert_eq!(convert(&first).await.unwrap().status(), 200);
     let second = issue();
