@@ -11,7 +11,7 @@ use serde_with::skip_serializing_none;
 pub struct Cleanup {
     /// The load balancers of Services, with their floating IPs and security groups, and the Pods' routes. The default is `Delete`.
     pub load_balancers: Option<Fate>,
-    /// The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+    /// The Cinder CSI driver's volumes and snapshots, but for those that the workload wants retained. The default is `Keep`.
     pub volumes: Option<Fate>,
     /// The name that your own cloud controller manager and CSI driver use. No other cluster in the project may have it.
     #[schemars(length(min = 1, max = 200))]

@@ -17,7 +17,7 @@ const SECTIONS: [&str; 7] =
 /// Keys of `[Global]` that would put a secret into the ConfigMap.
 const SECRET_KEYS: [&str; 3] = ["password", "application-credential-secret", "trustee-password"];
 
-/// `cloud.conf`, and what runs with it. The cluster's credentials become readable to the cluster's administrators.
+/// `cloud.conf`, and what runs with it. The cluster's administrators can read the application credential that it gets.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,6 +39,11 @@ pub struct CloudProvider {
     pub image_repository: Option<String>,
     /// Whole image references, by container name, in place of the defaults.
     pub images: Option<BTreeMap<String, String>>,
+    /// The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
+    #[schemars(length(min = 1, max = 16))]
+    pub roles: Option<Vec<String>>,
+    /// Where the cloud refuses to make an application credential, send the password of `identityRef` in its place.
+    pub allow_password: Option<bool>,
     /// Install the Cinder CSI driver in the cluster. `{}` is enough.
     pub csi: Option<Csi>,
 }
@@ -53,6 +58,8 @@ impl Default for CloudProvider {
             kubernetes_version: None,
             image_repository: None,
             images: None,
+            roles: None,
+            allow_password: None,
             csi: None,
         }
     }

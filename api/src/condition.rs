@@ -75,6 +75,7 @@ pub enum Reason {
     InstanceNotReady,
     InstanceStateError,
     InstanceDeleted,
+    ControlPlaneLost,
 }
 
 impl std::fmt::Display for Reason {

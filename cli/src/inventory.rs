@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use capo_api::validate::OWNER_METADATA_KEY;
-use capo_cloud::{Project, Query, Resource, cinder, designate, neutron, nova, octavia};
+use capo_cloud::{Project, Query, Resource, Service, cinder, designate, neutron, nova, octavia};
 use capo_runtime::Mark;
 use serde_json::Value;
 
@@ -38,8 +38,14 @@ pub async fn read(project: &Project) -> Result<Vec<Item>> {
 }
 
 async fn list(project: &Project, query: &Query) -> Result<Vec<Item>> {
-    let all = project.client.list_if_offered(query).await;
-    let all = all.map_err(|error| anyhow!("cannot list {}: {error}", query.collection.plural))?;
+    let all = match project.list_if_offered(query).await {
+        // Many clouds give some services to few users. Nothing is decided from what this leaves out.
+        Err(error) if error.is_forbidden() && query.collection.service != Service::Network => {
+            eprintln!("capo-rs: {} are left out, since they cannot be listed: {error}", query.collection.plural);
+            Vec::new()
+        }
+        all => all.map_err(|error| anyhow!("cannot list {}: {error}", query.collection.plural))?,
+    };
     let item = |fields: Value| {
         let first = |keys: &[&str]| keys.iter().find_map(|key| fields[key].as_str()).unwrap_or_default();
         let marked = [

@@ -10,6 +10,7 @@ mod new;
 mod orphans;
 mod output;
 mod plan;
+mod private;
 mod render;
 mod review;
 mod session;
@@ -27,7 +28,7 @@ pub use self::output::print;
 pub enum Command {
     /// Look at the cloud, and print a blueprint and its Secret
     #[command(
-        after_help = "Examples:\n  capo-rs new demo | kubectl apply -f -\n  capo-rs new demo --topology private --bastion --ssh-access 192.0.2.0/24"
+        after_help = "Examples:\n  capo-rs new demo | kubectl apply -f -\n  capo-rs new demo --secret-file ~/demo-secret.yaml >demo.yaml\n  capo-rs new demo --topology private --bastion --ssh-access 192.0.2.0/24"
     )]
     New(Box<new::Args>),
     /// Check manifests, by themselves and against the cloud; exits with 1 on any error

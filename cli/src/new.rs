@@ -1,6 +1,7 @@
 //! `new`: a blueprint that suits the cloud.
 
 use std::net::IpAddr;
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, anyhow, bail};
 use capo_api::blueprint::BlueprintSpec;
@@ -15,9 +16,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::access::Access;
-use crate::dns_servers;
 use crate::output::{Objects, working};
 use crate::session::Session;
+use crate::{dns_servers, private};
 
 /// Room for the system's own Pods.
 const MEMORY_MIB: i64 = 4096;
@@ -38,16 +39,27 @@ enum Topology {
 pub struct Args {
     #[command(flatten)]
     choices: Choices,
+    /// Write the Secret to this file, which only you can read, and print only the blueprint
+    #[arg(long, value_name = "FILE")]
+    secret_file: Option<PathBuf>,
     #[command(flatten)]
     output: Objects,
     #[command(flatten)]
     access: Access,
 }
 
-pub async fn run(Args { choices, output, access }: Args) -> Result<()> {
+pub async fn run(Args { choices, secret_file, output, access }: Args) -> Result<()> {
     let (objects, warning) =
         working("reading the cloud", Box::pin(new(&Session::without_kubernetes(access), &choices))).await?;
     warning.inspect(|warning| eprintln!("capo-rs: {warning}"));
+    let (secret, blueprint) = objects.split_at(1);
+    if let Some(path) = secret_file {
+        private::write(&path, &output.text(secret)?).with_context(|| format!("--secret-file {}", path.display()))?;
+        return output.print(blueprint);
+    }
+    if private::restrict_output().context("cannot make the output private; give --secret-file")? {
+        eprintln!("capo-rs: the file holds your credentials, so only you can read it; --secret-file keeps them apart");
+    }
     output.print(&objects)
 }
 

@@ -109,8 +109,11 @@ async fn orphans(session: &Session) -> Result<Vec<Orphan>> {
         .await
         .map_err(|error| NotReady::kubernetes("list OpenStackClusters", &error))?;
     let kinds = Controllers::new(capo_kinds::ALL).owners;
-    let known =
-        json!(futures::future::try_join_all(kinds.iter().map(|kind| Raw::list(client, kind, None))).await?).to_string();
+    let mut objects =
+        futures::future::try_join_all(kinds.iter().map(|kind| Raw::list(client, kind, None))).await?.concat();
+    // A condition names what is in an object's way, which does not make it that object's.
+    objects.iter_mut().filter_map(|it| it.status.as_object_mut()).for_each(|status| _ = status.remove("conditions"));
+    let known = json!(objects).to_string();
     // An object that names a resource by its id still needs it, even if it has lost its annotations.
     let words: std::collections::HashSet<&str> =
         known.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').collect();

@@ -45,11 +45,15 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub fn print(&self, objects: &[Value]) -> Result<()> {
+    pub fn text(&self, objects: &[Value]) -> Result<String> {
         match self.output.as_str() {
-            "json" => print(&format!("{:#}\n", json!({"apiVersion": "v1", "kind": "List", "items": objects}))),
-            _ => print(&capo_render::text::yaml(objects)?),
+            "json" => Ok(format!("{:#}\n", json!({"apiVersion": "v1", "kind": "List", "items": objects}))),
+            _ => Ok(capo_render::text::yaml(objects)?),
         }
+    }
+
+    pub fn print(&self, objects: &[Value]) -> Result<()> {
+        print(&self.text(objects)?)
     }
 }
 

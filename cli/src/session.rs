@@ -111,6 +111,8 @@ impl Session {
         let clouds = Clouds::new(Settings { dry_run, ..Settings::default() }, &Registry::new())?;
         Ok(Arc::new(Context {
             default_credentials: Some(self.credentials().map_err(|error| error.to_string())),
+            // Only the manager knows its list.
+            allowed_images: vec!["*".into()],
             workload_client: Some(capo_runtime::dry_run::DryRun::default().client()),
             ..Context::new(client, clouds, stores, None)
         }))

@@ -1,5 +1,6 @@
 //! The places to which a Secret, or the catalog behind it, may lead.
 
+use std::net::IpAddr;
 use std::str::FromStr;
 
 use reqwest::Url;
@@ -39,8 +40,29 @@ impl Allowed {
     }
 }
 
-/// An empty list admits everything.
+fn address_of(url: &Url) -> Option<IpAddr> {
+    url.host_str()?.trim_matches(['[', ']']).parse().ok()
+}
+
+/// An address on which a metadata service may answer is admitted only by an entry that has that very address.
+pub(crate) fn check_address(list: &[Allowed], address: IpAddr) -> Result<(), String> {
+    let is_link_local = match address.to_canonical() {
+        IpAddr::V4(address) => address.is_link_local(),
+        // The other two are 169.254.0.0/16 through NAT64, and EC2's metadata service.
+        IpAddr::V6(address) => {
+            address.is_unicast_link_local()
+                || matches!(address.segments(), [0x64, 0xff9b, .., 0xa9fe, _] | [0xfd00, 0xec2, ..])
+        }
+    };
+    if is_link_local && list.iter().all(|allowed| address_of(&allowed.url) != Some(address)) {
+        return Err(format!("{address} is link-local, and not among the manager's --allowed-endpoints"));
+    }
+    Ok(())
+}
+
+/// An empty list admits everything but link-local addresses.
 pub(crate) fn check(list: &[Allowed], url: Url) -> Result<Url, String> {
+    address_of(&url).map_or(Ok(()), |address| check_address(list, address))?;
     if list.is_empty() || list.iter().any(|allowed| allowed.admits(&url)) {
         return Ok(url);
     }
@@ -50,6 +72,16 @@ pub(crate) fn check(list: &[Allowed], url: Url) -> Result<Url, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn link_local_addresses_need_an_entry_of_their_own() {
+        for host in ["169.254.7.7", "0xa9fe0707", "[fe80::7]", "[::ffff:169.254.7.7]", "[64:ff9b::169.254.7.7]"] {
+            let url: Url = format!("http://{host}").parse().unwrap();
+            assert!(check(&[], url.clone()).unwrap_err().contains("link-local"), "{host}");
+            assert!(check(&[format!("http://{host}").parse().unwrap()], url).is_ok(), "{host}");
+        }
+        assert!(check_address(&["https://*.a.test".parse().unwrap()], [169, 254, 7, 7].into()).is_err());
+    }
 
     #[test]
     fn scheme_host_and_port_all_count() {

@@ -76,6 +76,19 @@ pub(crate) fn is_version(segment: &str) -> bool {
     segment.strip_prefix('v').is_some_and(|rest| rest.split('.').all(|number| number.parse::<u8>().is_ok()))
 }
 
+/// Whether the catalog has the service at all, though perhaps nowhere that we may call.
+pub(crate) fn lists(catalog: &[Entry], service: Service, region: Option<&str>) -> bool {
+    let entries =
+        catalog.iter().filter(|entry| entry.kind.as_deref().is_some_and(|kind| service.facts().0.contains(&kind)));
+    entries.flat_map(|entry| entry.endpoints.iter().flatten()).any(|endpoint| endpoint.is_in(region))
+}
+
+impl Endpoint {
+    fn is_in(&self, region: Option<&str>) -> bool {
+        region.is_none() || [&self.region, &self.region_id].map(Option::as_deref).contains(&region)
+    }
+}
+
 pub(crate) fn find(
     catalog: &[Entry],
     service: Service,
@@ -90,9 +103,7 @@ pub(crate) fn find(
         let offered: Vec<&Endpoint> = entries
             .flat_map(|entry| entry.endpoints.iter().flatten())
             .filter(|endpoint| endpoint.interface.as_deref() == Some(interface))
-            .filter(|endpoint| {
-                region.is_none() || [&endpoint.region, &endpoint.region_id].map(Option::as_deref).contains(&region)
-            })
+            .filter(|endpoint| endpoint.is_in(region))
             .collect();
         let regions: BTreeSet<String> = offered.iter().filter_map(|endpoint| region_of(endpoint)).collect();
         if region.is_none() && regions.len() > 1 {

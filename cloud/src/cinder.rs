@@ -13,6 +13,7 @@ use crate::resource::{Resource, or_default};
 pub const VOLUMES: Collection = Collection::new(Service::BlockStorage, "volumes", "volume", "volumes");
 
 pub const SNAPSHOTS: Collection = Collection::new(Service::BlockStorage, "snapshots", "snapshot", "snapshots");
+pub const BACKUPS: Collection = Collection::new(Service::BlockStorage, "backups", "backup", "backups");
 pub const ZONES: Collection =
     Collection::new(Service::BlockStorage, "os-availability-zone", "volume_zone", "availabilityZoneInfo");
 const ATTACHMENTS: Collection = Collection::new(Service::BlockStorage, "attachments", "attachment", "attachments");

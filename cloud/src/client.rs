@@ -7,7 +7,6 @@ use reqwest::Method;
 use serde::de::DeserializeOwned;
 
 use crate::budget::{Budget, LONGEST_WAIT};
-use crate::catalog::Service;
 use crate::dry_run::DryRun;
 use crate::error::{Cause, Result};
 use crate::login::{Login, Token};
@@ -92,8 +91,6 @@ impl Client {
         match self.send(&collection.get(id)).await {
             Ok(reply) => reply.field(collection.singular).map(Some),
             Err(error) if error.cause == Cause::NotFound => Ok(None),
-            // What is gone is in no domain, so Keystone refuses a domain manager before it looks.
-            Err(error) if collection.service == Service::Identity && error.status == Some(403) => Ok(None),
             Err(error) => Err(error),
         }
     }

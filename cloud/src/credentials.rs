@@ -3,7 +3,7 @@
 use reqwest::Url;
 use ring::digest;
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// One entry of a clouds.yaml, checked and ready for use. `Debug` shows no secret.
 #[derive(Clone, Debug)]
@@ -56,6 +56,22 @@ impl Credentials {
         let auth: Vec<(&str, &str)> = fields.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
         // Machines are seldom where the management cluster's internal endpoints are.
         self.file(entry, if credential.is_null() { "password" } else { "v3applicationcredential" }, &auth, "public")
+    }
+
+    pub fn is_password(&self) -> bool {
+        let login: Value = serde_json::from_str(self.login.expose_secret()).unwrap_or_default();
+        login["auth"]["identity"]["password"].is_object()
+    }
+
+    /// An application credential's login to the same cloud.
+    pub fn with_application_credential(&self, id: &str, secret: &str) -> Self {
+        let identity =
+            json!({"methods": ["application_credential"], "application_credential": {"id": id, "secret": secret}});
+        Self {
+            login: json!({"auth": {"identity": identity}}).to_string().into(),
+            secret: secret.into(),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn file(&self, entry: &str, kind: &str, auth: &[(&str, &str)], interface: &str) -> String {

@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::catalog::Service;
+use crate::error_body;
+
 const MESSAGE_LIMIT: usize = 800;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Cause {
-    /// No connection was made, so nothing was sent.
+    /// The request did not reach the service: no connection was made, or a gateway turned it away.
     Unreachable,
     /// The request may have arrived, but no usable answer came back.
     NoAnswer,
@@ -20,6 +23,7 @@ pub enum Cause {
     /// The credentials do not work. Keystone's 404 is this too, and never means that a resource is gone.
     Unauthorized,
     Quota,
+    /// The service itself says that the resource does not exist.
     NotFound,
     Conflict,
     /// Any other 5xx. A write may have happened.
@@ -61,16 +65,37 @@ impl Error {
         Self::new(Cause::NoAnswer, format!("the cloud sent {what} that cannot be read: {problem}")).without(&[])
     }
 
-    /// Classifies a reply that is not a success.
-    pub(crate) fn from_reply(status: reqwest::StatusCode, body: &Value, retry_after: Option<Duration>) -> Self {
-        let message = cloud_message(body).or(status.canonical_reason()).unwrap_or("no reason given").trim();
+    /// A parser's message quotes what it read, which may be any server's answer. Only what it expected is passed on.
+    pub(crate) fn malformed(what: &str, problem: &serde_json::Error) -> Self {
+        let text = problem.to_string();
+        match text.rsplit_once(", expected ") {
+            Some((_, expected)) => Self::unreadable(what, format_args!("a value is not {expected}")),
+            None if text.starts_with("missing field") => Self::unreadable(what, text),
+            None => Self::unreadable(what, "it has another form"),
+        }
+    }
+
+    /// Classifies a reply to a call of `service` that is not a success.
+    pub(crate) fn from_reply(
+        service: Service,
+        status: reqwest::StatusCode,
+        body: &Value,
+        retry_after: Option<Duration>,
+    ) -> Self {
+        let own = error_body::message(body);
+        let message =
+            own.filter(|text| !text.is_empty()).or(status.canonical_reason()).unwrap_or("no reason given").trim();
         let lower = message.to_lowercase();
         let quota = lower.contains("quota") || lower.contains("maximum number of") || lower.contains("limitexceeded");
         let cause = match status.as_u16() {
             401 => Cause::Unauthorized,
             403 | 409 | 413 if quota => Cause::Quota,
-            404 => Cause::NotFound,
-            406 | 501 => Cause::Unsupported,
+            403 | 404 if own.is_none() => {
+                let message = format!("{message}, from something in front of the {} service", service.official_type());
+                return Self { status: Some(status.as_u16()), ..Self::new(Cause::Unreachable, message) };
+            }
+            404 if error_body::says_gone(service, body) => Cause::NotFound,
+            404 | 406 | 501 => Cause::Unsupported,
             409 => Cause::Conflict,
             429 => Cause::Throttled(retry_after.unwrap_or(Duration::from_secs(1))),
             500.. => Cause::ServerError,
@@ -98,17 +123,15 @@ impl Error {
         matches!(self.cause, Cause::NoAnswer | Cause::ServerError)
     }
 
+    /// Whether the service's policy refused it.
+    pub fn is_forbidden(&self) -> bool {
+        self.cause == Cause::Refused && self.status == Some(403)
+    }
+
     /// Whether time alone is likely to mend it.
     pub fn is_transient(&self) -> bool {
         self.may_have_happened() || matches!(self.cause, Cause::Unreachable | Cause::Throttled(_))
     }
-}
-
-/// Only OpenStack's error shapes are read, so a Secret cannot be used to read some other server's pages.
-fn cloud_message(body: &Value) -> Option<&str> {
-    let wrapped = || body.as_object()?.values().find_map(|inner| inner.get("message"));
-    let found = body.get("faultstring").or_else(wrapped).or_else(|| body.get("title").and(body.get("message")));
-    found.or_else(|| body.get("NeutronError"))?.as_str().filter(|text| !text.is_empty())
 }
 
 #[cfg(test)]
@@ -119,23 +142,43 @@ mod tests {
 
     #[test]
     fn each_service_s_errors_are_understood() {
-        for (status, body, cause, message) in [
-            (
-                403,
-                json!({"forbidden": {"message": "Quota exceeded for cores"}}),
-                Cause::Quota,
-                "Quota exceeded for cores",
-            ),
-            (409, json!({"NeutronError": {"message": "Quota exceeded"}}), Cause::Quota, "Quota exceeded"),
-            (403, json!({"faultstring": "Quota has been met"}), Cause::Quota, "Quota has been met"),
-            (409, json!({"NeutronError": {"message": "in use"}}), Cause::Conflict, "in use"),
-            (403, json!({"error": {"message": "policy"}}), Cause::Refused, "policy"),
-            (404, json!({"title": "Not Found", "message": "No image"}), Cause::NotFound, "No image"),
-            (502, json!({"page": "of some other server"}), Cause::ServerError, "Bad Gateway"),
+        use Service::*;
+        let neutron = |kind, message| json!({"NeutronError": {"type": kind, "message": message}});
+        let (keystone, webob) =
+            (json!({"error": {"title": "", "message": "no"}}), json!({"code": "404", "title": "", "message": "no"}));
+        let gateway = "Not Found, from something in front of the network service";
+        for (service, status, body, cause, message) in [
+            (Compute, 403, json!({"forbidden": {"message": "Quota exceeded"}}), Cause::Quota, "Quota exceeded"),
+            (Network, 409, neutron("OverQuota", "Quota exceeded"), Cause::Quota, "Quota exceeded"),
+            (LoadBalancer, 403, json!({"faultstring": "Quota has been met"}), Cause::Quota, "Quota has been met"),
+            (Network, 409, neutron("PortInUse", "in use"), Cause::Conflict, "in use"),
+            (Identity, 403, keystone.clone(), Cause::Refused, "no"),
+            (Identity, 404, keystone.clone(), Cause::NotFound, "no"),
+            (Image, 404, webob.clone(), Cause::NotFound, "no"),
+            (Dns, 404, json!({"code": 404, "type": "zone_not_found"}), Cause::NotFound, "zone_not_found"),
+            (Network, 404, neutron("PortNotFound", "no"), Cause::NotFound, "no"),
+            // A path that the service does not have, or another service's answer.
+            (Network, 404, neutron("HTTPNotFound", "no"), Cause::Unsupported, "no"),
+            (Compute, 404, webob, Cause::Unsupported, "no"),
+            (Network, 404, keystone, Cause::Unsupported, "no"),
+            // Not OpenStack's.
+            (Network, 404, Value::Null, Cause::Unreachable, gateway),
+            (Network, 404, json!({"message": "no route"}), Cause::Unreachable, gateway),
+            (Network, 400, json!({"error": {"code": 400, "message": "private"}}), Cause::Refused, "Bad Request"),
+            (Network, 502, json!({"page": {"message": "private"}}), Cause::ServerError, "Bad Gateway"),
         ] {
-            let error = Error::from_reply(status.try_into().unwrap(), &body, None);
+            let error = Error::from_reply(service, status.try_into().unwrap(), &body, None);
             assert_eq!((error.cause, error.message.as_str()), (cause, message));
         }
+    }
+
+    #[test]
+    fn an_answer_of_another_form_is_not_quoted() {
+        let problem = serde_json::from_value::<Vec<String>>(json!("private, expected nothing")).unwrap_err();
+        assert_eq!(
+            Error::malformed("`a`", &problem).message,
+            "the cloud sent `a` that cannot be read: a value is not a sequence"
+        );
     }
 
     #[test]

@@ -8,14 +8,17 @@ use jiff::Timestamp;
 use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
+use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use crate::allow_list::{self, Allowed};
 use crate::catalog;
+use crate::catalog::Service;
 use crate::credentials::{Credentials, Interface};
 use crate::error::{Cause, Error, Result};
 use crate::metrics::Metrics;
+use crate::neutron::Common;
 use crate::transport::{self, Http, Transport};
 
 /// A failed login answers for everyone this long, so that many machines with a bad password lock no account.
@@ -43,9 +46,20 @@ pub(crate) struct Token {
     /// Or the domain's, for a domain manager.
     pub project_id: String,
     pub user_id: String,
+    /// Those that the catalog has.
+    pub services: Vec<Service>,
+    pub rights: Rights,
     pub value: HeaderValue,
     renew_at: Instant,
     expires_at: Instant,
+}
+
+/// What a login may do.
+#[derive(Clone, Debug)]
+pub struct Rights {
+    pub roles: Vec<Common>,
+    /// A password may, and an application credential only if it is unrestricted.
+    pub may_create_credentials: bool,
 }
 
 // Everything comes from the login's reply: access rules may forbid validating one's own token.
@@ -58,6 +72,9 @@ struct Issued {
     expires_at: Timestamp,
     #[serde(default)]
     catalog: Vec<catalog::Entry>,
+    #[serde(default)]
+    roles: Vec<Common>,
+    application_credential: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -113,9 +130,10 @@ impl Login {
             .map_err(|cause| Error::new(Cause::Unauthorized, format!("auth_url: {cause}")))?;
         let began = Instant::now();
         let request = self.http.client.post(format!("{auth_url}/auth/tokens")).header(CONTENT_TYPE, "application/json");
-        let (mut reply, mut headers) = transport::exchange(&self.http, request.body(login.expose_secret().to_owned()))
-            .await
-            .map_err(|error| refusal(error.without(&[secret.expose_secret()])))?;
+        let (mut reply, mut headers) =
+            transport::exchange(&self.http, Service::Identity, request.body(login.expose_secret().to_owned()))
+                .await
+                .map_err(|error| refusal(error.without(&[secret.expose_secret()])))?;
 
         let not_keystone = || refusal(Error::new(Cause::Refused, "auth_url did not answer with a Keystone v3 token"));
         let value = headers.remove("x-subject-token").ok_or_else(not_keystone)?;
@@ -132,7 +150,7 @@ impl Login {
         let public = Interface { name: "public", or_public: false };
         let interface = if self.use_public.load(Ordering::Relaxed) { &public } else { interface };
         let root = |service| match service {
-            catalog::Service::Identity => Ok(auth_url.clone()),
+            Service::Identity => Ok(auth_url.clone()),
             _ => catalog::find(&issued.catalog, service, region.as_deref(), interface)
                 .and_then(|url| allow_list::check(&self.allowed, url)),
         };
@@ -140,6 +158,14 @@ impl Login {
             transport: Transport::new(self.http.clone(), value.clone(), root).await?,
             project_id: project.id,
             user_id: issued.user.id,
+            services: Service::CALLED
+                .into_iter()
+                .filter(|it| catalog::lists(&issued.catalog, *it, region.as_deref()))
+                .collect(),
+            rights: Rights {
+                roles: issued.roles,
+                may_create_credentials: issued.application_credential.is_none_or(|it| it["restricted"] == false),
+            },
             value,
             renew_at: began + life * 4 / 5,
             expires_at: began + life,

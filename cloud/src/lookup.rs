@@ -75,6 +75,6 @@ impl Lookups {
 impl Answer {
     fn read<T: DeserializeOwned>(&self, query: &Query) -> Result<Vec<T>> {
         let text = self.items.as_ref().map_err(Error::clone)?;
-        serde_json::from_str(text).map_err(|problem| Error::unreadable(query.collection.plural, problem))
+        serde_json::from_str(text).map_err(|problem| Error::malformed(query.collection.plural, &problem))
     }
 }

@@ -112,6 +112,8 @@ pub struct Port {
     pub fixed_ips: Vec<FixedIp>,
     #[serde(default, deserialize_with = "or_default")]
     pub allowed_address_pairs: Vec<AddressPair>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub security_groups: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -132,6 +134,21 @@ impl Port {
     pub fn is_router_interface(&self) -> bool {
         let owners = ["router_interface", "router_interface_distributed", "ha_router_replicated_interface"];
         self.device_owner.strip_prefix("network:").is_some_and(|owner| owners.contains(&owner))
+    }
+
+    /// Whether Neutron made it for a network's or a router's own use.
+    pub fn is_neutron_s(&self) -> bool {
+        let owners = ["dhcp", "distributed", "router_gateway", "router_centralized_snat", "routed"];
+        self.device_owner.strip_prefix("network:").is_some_and(|owner| owners.contains(&owner))
+    }
+
+    pub fn is_server_s(&self) -> bool {
+        self.device_owner.starts_with("compute:")
+    }
+
+    /// Whether it holds a load balancer's address.
+    pub fn is_load_balancer_s(&self) -> bool {
+        self.device_id.starts_with("lb-") || ["octavia-lb-", "ovn-lb-vip-"].iter().any(|it| self.name.starts_with(it))
     }
 
     pub fn is_on(&self, subnet_id: &str) -> bool {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::catalog::Service::Compute;
 use crate::client::Client;
-use crate::error::Result;
+use crate::error::{Cause, Error, Result};
 use crate::request::{Collection, Query};
 use crate::resource::{Resource, or_default};
 
@@ -21,6 +21,8 @@ pub const TAGS_MICROVERSION: u16 = 52;
 
 /// From here on a list of flavors has their extra specs.
 pub const EXTRA_SPECS_MICROVERSION: u16 = 61;
+/// From here on a list with no filter has the servers of a cell that is down, with little more than their ids.
+pub const DOWN_CELL_MICROVERSION: u16 = 69;
 
 pub const SERVERS: Collection = Collection::new(Compute, "servers", "server", "servers");
 pub const FLAVORS: Collection = Collection::new(Compute, "flavors/detail", "flavor", "flavors");
@@ -207,6 +209,17 @@ pub struct ZoneState {
 
 pub async fn extra_specs(client: &Client, flavor_id: &str) -> Result<BTreeMap<String, String>> {
     client.send(&EXTRA_SPECS.call(Method::GET, &[flavor_id, "os-extra_specs"], "get")).await?.field("extra_specs")
+}
+
+pub(crate) async fn require_all_cells(client: &Client) -> Result<()> {
+    let request = SERVERS.list().microversion(Some(DOWN_CELL_MICROVERSION)).request();
+    let all: Vec<Server> = client.send(&request).await?.field(SERVERS.plural)?;
+    match all.iter().find(|server| server.status == "UNKNOWN" && server.name.is_empty()) {
+        Some(server) => {
+            Err(Error::new(Cause::ServerError, format!("Nova cannot reach the cell of server {}", server.id)))
+        }
+        None => Ok(()),
+    }
 }
 
 pub(crate) async fn newest_microversion(client: &Client) -> Result<u16> {

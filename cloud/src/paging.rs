@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::client::Client;
-use crate::error::{Cause, Error, Result};
+use crate::error::{Error, Result};
 use crate::request::Query;
 
 const PAGE_LIMIT: usize = 1000;
@@ -18,16 +18,6 @@ const SIZE_LIMIT: usize = 128 << 20;
 impl Client {
     pub async fn list<T: DeserializeOwned>(&self, query: &Query) -> Result<Vec<T>> {
         Ok(self.dated_list(query).await?.0)
-    }
-
-    /// Empty if the cloud has no such collection. So too if the user may not list it, who then cannot have made any.
-    pub async fn list_if_offered(&self, query: &Query) -> Result<Vec<Value>> {
-        match self.list(query).await {
-            Err(error) if matches!(error.cause, Cause::Unsupported | Cause::NotFound) || error.status == Some(403) => {
-                Ok(Vec::new())
-            }
-            listed => listed,
-        }
     }
 
     /// The items, and the cloud's time when it answered the first page.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use prometheus::Registry;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
@@ -18,15 +19,15 @@ use crate::catalog::Service;
 use crate::client::Client;
 use crate::credentials::{Credentials, Trust};
 use crate::dry_run::DryRun;
-use crate::error::{Cause, Error, Result};
-use crate::login::Login;
+use crate::error::Result;
+use crate::login::{Login, Rights};
 use crate::lookup::Lookups;
 use crate::metrics::Metrics;
-use crate::nova;
 use crate::request::{Collection, Query};
 use crate::resource::Resource;
 use crate::table::Table;
 use crate::transport::{self, Http, Network};
+use crate::{neutron, nova};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -91,12 +92,18 @@ impl Clouds {
         self.settings.max_age
     }
 
+    pub fn allowed(&self) -> &[Allowed] {
+        &self.settings.allowed
+    }
+
     /// Logs in unless a token is at hand. Only a working login leads to a project's caches.
     pub async fn connect(&self, credentials: &Credentials) -> Result<Project> {
         let Settings { requests_per_second, request_timeout, max_age, .. } = self.settings;
         let login = self.logins.get(credentials.fingerprint(), || {
             let trust = &credentials.trust;
-            let http = self.http.get(trust.clone(), || transport::http_client(trust, request_timeout))?;
+            let http = self
+                .http
+                .get(trust.clone(), || transport::http_client(trust, request_timeout, self.settings.allowed.clone()))?;
             Ok(Login::new(
                 credentials.clone(),
                 Http { client: (*http).clone(), network: self.settings.network.clone() },
@@ -140,9 +147,13 @@ impl Project {
         &self.client.login.credentials
     }
 
-    /// Whether the catalog has the service.
+    pub async fn rights(&self) -> Result<Rights> {
+        Ok(self.client.login.token().await?.rights.clone())
+    }
+
+    /// Whether the catalog has the service. We may still be unable to call it.
     pub async fn has(&self, service: Service) -> Result<bool> {
-        Ok(self.client.login.token().await?.transport.has(service).await)
+        Ok(self.client.login.token().await?.services.contains(&service))
     }
 
     pub fn region(&self) -> Option<&str> {
@@ -174,11 +185,34 @@ impl Project {
         if query.collection == nova::KEY_PAIRS { &self.user_id } else { "" }
     }
 
-    /// False if the catalog has no such service, or the service no such collection.
-    pub async fn offers(&self, collection: Collection) -> bool {
-        let probe = collection.list().filter("limit", 1).request();
-        let missing = |error: Error| matches!(error.cause, Cause::Unsupported | Cause::NotFound);
-        !self.client.send(&probe).await.is_err_and(missing)
+    /// False only if the catalog has no such service, or Neutron no such extension.
+    pub async fn offers(&self, collection: Collection) -> Result<bool> {
+        if collection == neutron::TRUNKS {
+            let since = Instant::now().checked_sub(self.shared.max_age).unwrap_or_else(Instant::now);
+            return self.has_extension("trunk", since).await;
+        }
+        Ok(collection.service == Service::Identity || self.has(collection.service).await?)
+    }
+
+    pub async fn has_extension(&self, alias: &str, since: Instant) -> Result<bool> {
+        let all: Vec<neutron::Extension> = self.lookup(&neutron::EXTENSIONS.list(), since, |_| true).await?;
+        Ok(all.iter().any(|extension| extension.alias == alias))
+    }
+
+    /// Empty only if the cloud has no such collection. A refusal says nothing of what is in it, and is an error.
+    pub async fn list_if_offered(&self, query: &Query) -> Result<Vec<Value>> {
+        if self.offers(query.collection).await? { self.client.list(query).await } else { Ok(Vec::new()) }
+    }
+
+    /// Lists all of `T` anew, and fails if some may be missing. Nova leaves out a cell that is down without saying so, and
+    /// a later list of changes does not make up for that.
+    pub async fn relist<T: Resource>(&self) -> Result<()> {
+        let has_cells =
+            T::COLLECTION == nova::SERVERS && self.compute_microversion().await? >= nova::DOWN_CELL_MICROVERSION;
+        if has_cells {
+            nova::require_all_cells(&self.client).await?;
+        }
+        self.table::<T>().relist(&self.client).await
     }
 
     /// Drops a cached answer that a write has outdated.

@@ -24,6 +24,6 @@ impl Reply {
     pub(crate) fn field<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
         let value =
             self.body.get(key).ok_or_else(|| Error::unreadable("a reply", format_args!("it has no `{key}`")))?;
-        T::deserialize(value).map_err(|problem| Error::unreadable(&format!("`{key}`"), problem))
+        T::deserialize(value).map_err(|problem| Error::malformed(&format!("`{key}`"), &problem))
     }
 }

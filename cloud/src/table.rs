@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
+use crate::catalog::Service;
 use crate::client::Client;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
@@ -78,7 +79,13 @@ impl<T: Resource> Table<T> {
             return Ok(entry.value.clone());
         }
         let began = Instant::now();
-        let value = client.get::<T>(T::COLLECTION, id).await?;
+        let value = match client.get::<T>(T::COLLECTION, id).await {
+            // What is gone is in no domain, so Keystone refuses a domain manager before it looks. Its lists are whole.
+            Err(error) if error.is_forbidden() && T::COLLECTION.service == Service::Identity => {
+                client.list::<T>(&T::in_project(&client.project_id)).await?.into_iter().find(|it| it.id() == id)
+            }
+            value => value?,
+        };
         Ok(self.learn(id, value, began))
     }
 
@@ -134,6 +141,11 @@ impl<T: Resource> Table<T> {
             return Err(error.clone());
         }
         self.list(client).await.inspect_err(|error| *failure = Some((error.clone(), Instant::now())))
+    }
+
+    pub(crate) async fn relist(&self, client: &Client) -> Result<()> {
+        self.state.lock().listed = None;
+        self.refresh(client, Instant::now()).await
     }
 
     fn is_fresh(&self, since: Instant) -> bool {

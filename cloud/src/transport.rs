@@ -14,9 +14,11 @@ use reqwest::header::{ACCEPT, DATE, HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{Certificate, RequestBuilder, Url, redirect, tls};
 use serde_json::Value;
 
+use crate::allow_list::Allowed;
 use crate::catalog::{self, Service};
 use crate::credentials::Trust;
 use crate::error::{Cause, Error, Result};
+use crate::link_local::Resolver;
 use crate::reply::Reply;
 use crate::request::Request;
 
@@ -49,9 +51,10 @@ impl Http {
     }
 }
 
-pub(crate) fn http_client(trust: &Trust, timeout: Duration) -> Result<reqwest::Client> {
+pub(crate) fn http_client(trust: &Trust, timeout: Duration, allowed: Arc<[Allowed]>) -> Result<reqwest::Client> {
     let mut builder = reqwest::Client::builder()
         .user_agent(USER_AGENT)
+        .dns_resolver(Arc::new(Resolver(allowed)))
         .min_tls_version(tls::Version::TLS_1_2)
         // A redirect would carry the token to another host.
         .redirect(redirect::Policy::none())
@@ -118,10 +121,6 @@ impl Transport {
         Ok(Self(session.map_err(unsupported)?, http))
     }
 
-    pub async fn has(&self, service: Service) -> bool {
-        self.0.get_endpoint(service, [""; 0]).await.is_ok()
-    }
-
     pub async fn send(&self, request: &Request) -> Result<Reply> {
         // URL handling drops these segments, which would turn a call on one resource into one on its collection.
         if request.path.iter().any(|segment| matches!(segment.as_str(), "" | "." | "..")) {
@@ -148,7 +147,7 @@ impl Transport {
         }
         // The session's own send flattens errors to text, which loses whether the request ever left.
         let builder = self.0.auth_type().authenticate(http, builder).await.map_err(unsupported)?;
-        Ok(exchange(&self.1, builder).await?.0)
+        Ok(exchange(&self.1, request.service, builder).await?.0)
     }
 }
 
@@ -157,7 +156,7 @@ fn unsupported(error: openstack::Error) -> Error {
 }
 
 /// Sends one request. The error's message is not yet cleared of secrets.
-pub(crate) async fn exchange(http: &Http, builder: RequestBuilder) -> Result<(Reply, HeaderMap)> {
+pub(crate) async fn exchange(http: &Http, service: Service, builder: RequestBuilder) -> Result<(Reply, HeaderMap)> {
     let mut response = http.execute(builder.header(ACCEPT, "application/json")).await?;
     let headers = std::mem::take(response.headers_mut());
     let mut bytes = Vec::new();
@@ -171,8 +170,12 @@ pub(crate) async fn exchange(http: &Http, builder: RequestBuilder) -> Result<(Re
     let http_date = |text| jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok();
     let date = header(DATE.as_str()).and_then(http_date);
     let request_id = header("x-openstack-request-id").or(header("x-compute-request-id"));
-    let request_id = request_id.map(|id| id.chars().take(64).collect());
+    let request_id = request_id.filter(|id| is_request_id(id)).map(String::from);
     let body = serde_json::from_slice(&bytes).unwrap_or(Value::Null);
+    // Such as a gateway's maintenance page, which would pass for a finished deletion.
+    if response.status() == reqwest::StatusCode::OK && body.is_null() && bytes.trim_ascii_start().starts_with(b"<") {
+        return Err(Error::unreadable("a reply", "it is a web page"));
+    }
     if response.status().is_success() {
         return Ok((Reply { body, request_id, date, size: bytes.len(), before: None }, headers));
     }
@@ -180,7 +183,11 @@ pub(crate) async fn exchange(http: &Http, builder: RequestBuilder) -> Result<(Re
         let until = || http_date(text)?.duration_since(date.unwrap_or_else(Timestamp::now)).try_into().ok();
         Some(text.parse().ok().map(Duration::from_secs).or_else(until)?.min(RETRY_AFTER_LIMIT))
     });
-    Err(Error { request_id, ..Error::from_reply(response.status(), &body, retry_after) })
+    Err(Error { request_id, ..Error::from_reply(service, response.status(), &body, retry_after) })
+}
+
+fn is_request_id(text: &str) -> bool {
+    text.len() <= 64 && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
 }
 
 fn failed(error: reqwest::Error) -> Error {

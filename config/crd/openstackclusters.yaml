@@ -1009,7 +1009,7 @@ spec:
                     - Delete
                     type: string
                   volumes:
-                    description: The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+                    description: The Cinder CSI driver's volumes and snapshots, but for those that the workload wants retained. The default is `Keep`.
                     enum:
                     - Keep
                     - Delete
@@ -1018,6 +1018,9 @@ spec:
               cloudProvider:
                 description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
                 properties:
+                  allowPassword:
+                    description: Where the cloud refuses to make an application credential, send the password of `identityRef` in its place.
+                    type: boolean
                   clusterName:
                     description: The name in the cloud resources that the cluster makes. The default is unique. It cannot change once it is in use.
                     maxLength: 128
@@ -1067,6 +1070,13 @@ spec:
                     - Hosted
                     - ConfigOnly
                     type: string
+                  roles:
+                    description: The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
+                    items:
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
                 type: object
               controlPlaneAvailabilityZones:
                 description: The zones in which control-plane machines may run. The default is all of them.
@@ -3288,7 +3298,7 @@ spec:
                     - Delete
                     type: string
                   volumes:
-                    description: The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+                    description: The Cinder CSI driver's volumes and snapshots, but for those that the workload wants retained. The default is `Keep`.
                     enum:
                     - Keep
                     - Delete
@@ -3297,6 +3307,9 @@ spec:
               cloudProvider:
                 description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
                 properties:
+                  allowPassword:
+                    description: Where the cloud refuses to make an application credential, send the password of `identityRef` in its place.
+                    type: boolean
                   clusterName:
                     description: The name in the cloud resources that the cluster makes. The default is unique. It cannot change once it is in use.
                     maxLength: 128
@@ -3346,6 +3359,13 @@ spec:
                     - Hosted
                     - ConfigOnly
                     type: string
+                  roles:
+                    description: The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
+                    items:
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
                 type: object
               controlPlaneAvailabilityZones:
                 description: The zones in which control-plane machines may run. The default is all of them.

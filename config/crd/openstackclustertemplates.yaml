@@ -988,7 +988,7 @@ spec:
                             - Delete
                             type: string
                           volumes:
-                            description: The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+                            description: The Cinder CSI driver's volumes and snapshots, but for those that the workload wants retained. The default is `Keep`.
                             enum:
                             - Keep
                             - Delete
@@ -997,6 +997,9 @@ spec:
                       cloudProvider:
                         description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
                         properties:
+                          allowPassword:
+                            description: Where the cloud refuses to make an application credential, send the password of `identityRef` in its place.
+                            type: boolean
                           clusterName:
                             description: The name in the cloud resources that the cluster makes. The default is unique. It cannot change once it is in use.
                             maxLength: 128
@@ -1046,6 +1049,13 @@ spec:
                             - Hosted
                             - ConfigOnly
                             type: string
+                          roles:
+                            description: The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
+                            items:
+                              type: string
+                            maxItems: 16
+                            minItems: 1
+                            type: array
                         type: object
                       controlPlaneAvailabilityZones:
                         description: The zones in which control-plane machines may run. The default is all of them.
@@ -2867,7 +2877,7 @@ spec:
                             - Delete
                             type: string
                           volumes:
-                            description: The Cinder CSI driver's volumes and snapshots, whatever their reclaim policy. The default is `Keep`.
+                            description: The Cinder CSI driver's volumes and snapshots, but for those that the workload wants retained. The default is `Keep`.
                             enum:
                             - Keep
                             - Delete
@@ -2876,6 +2886,9 @@ spec:
                       cloudProvider:
                         description: Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
                         properties:
+                          allowPassword:
+                            description: Where the cloud refuses to make an application credential, send the password of `identityRef` in its place.
+                            type: boolean
                           clusterName:
                             description: The name in the cloud resources that the cluster makes. The default is unique. It cannot change once it is in use.
                             maxLength: 128
@@ -2925,6 +2938,13 @@ spec:
                             - Hosted
                             - ConfigOnly
                             type: string
+                          roles:
+                            description: The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
+                            items:
+                              type: string
+                            maxItems: 16
+                            minItems: 1
+                            type: array
                         type: object
                       controlPlaneAvailabilityZones:
                         description: The zones in which control-plane machines may run. The default is all of them.

@@ -79,9 +79,13 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     pub ca_certs: Option<PathBuf>,
 
-    /// The only places that Secrets and their catalogs may lead to, as in https://*.example.com; by default any
+    /// The only places that Secrets and their catalogs may lead to, as in https://*.example.com; by default any that is not link-local
     #[arg(long, value_delimiter = ',', value_name = "ORIGIN,...")]
     pub allowed_endpoints: Vec<capo_cloud::Allowed>,
+
+    /// Images, beside the default ones, that a hosted cloud controller manager may run; a final * stands for any ending
+    #[arg(long, value_delimiter = ',', value_name = "IMAGE,...")]
+    pub allowed_hosted_images: Vec<String>,
 
     /// The most requests a second to one OpenStack project
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..), value_name = "RATE")]

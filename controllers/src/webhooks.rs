@@ -1,4 +1,4 @@
-//! The conversion and validation webhooks. The decisions are made in `capo_api` and by each kind.
+//! The conversion, mutation and validation webhooks. The decisions are made in `capo_api` and by each kind.
 
 use axum::extract::DefaultBodyLimit;
 use axum::routing::post;
@@ -6,6 +6,7 @@ use axum::{Json, Router};
 use capo_api::admission::Review;
 use capo_api::convert::convert;
 use capo_runtime::Validate;
+use capo_runtime::replace::keep_own_fields;
 use kube::api::{ApiResource, DynamicObject};
 use kube::core::Status;
 use kube::core::admission::{AdmissionRequest, AdmissionResponse, AdmissionReview};
@@ -19,6 +20,7 @@ const VALIDATION_LIMIT: usize = 8 << 20;
 /// Validation has CAPO's paths, so that its webhook configuration works during a takeover.
 pub fn routes(validators: &[(ApiResource, Validate)]) -> Router {
     let mut routes = Router::new().route("/convert", post(conversion)).layer(DefaultBodyLimit::max(CONVERSION_LIMIT));
+    routes = routes.route("/mutate", post(mutation).layer(DefaultBodyLimit::max(VALIDATION_LIMIT)));
     for &(ApiResource { ref group, ref version, ref kind, .. }, validate) in validators {
         let path = format!("/validate-{}-{version}-{}", group.replace('.', "-"), kind.to_lowercase());
         let answer = async move |Json(review)| Json(validation(review, validate).into_review());
@@ -43,6 +45,17 @@ async fn conversion(Json(review): Json<ConversionReview>) -> Json<ConversionRevi
         Ok(objects) => response.success(objects).into_review(),
         Err(message) => response.failure(failure(&message)).into_review(),
     })
+}
+
+async fn mutation(Json(review): Json<AdmissionReview<DynamicObject>>) -> Json<AdmissionReview<DynamicObject>> {
+    let mutate = |request: AdmissionRequest<DynamicObject>| {
+        let (sent, mut kept) = (json!(request.object), json!(request.object));
+        keep_own_fields(&json!(request.old_object), &mut kept);
+        AdmissionResponse::from(&request)
+            .with_patch(json_patch::diff(&sent, &kept))
+            .unwrap_or_else(AdmissionResponse::invalid)
+    };
+    Json(review.try_into().map_or_else(AdmissionResponse::invalid, mutate).into_review())
 }
 
 fn validation(review: AdmissionReview<DynamicObject>, validate: Validate) -> AdmissionResponse {

@@ -70,7 +70,7 @@ async fn every_finding_is_reported_at_once_and_nothing_is_created() {
 #[tokio::test]
 #[ignore = "needs the lab"]
 async fn a_hosted_manager_gets_the_real_state_and_follows_the_credentials() {
-    let (_manager, t) = (lab::share_manager().await, Tenant::new("hosted").await);
+    let (_manager, t) = (lab::share_manager().await, Tenant::with_roles("hosted", &["member", "manager"]).await);
     add_example_entry(&t).await;
     let provider =
         json!({"mode": "Hosted", "kubernetesVersion": "v1.33.2", "config": {"Metadata": {"search-order": "a\"b"}}});
@@ -89,6 +89,10 @@ async fn a_hosted_manager_gets_the_real_state_and_follows_the_credentials() {
     ];
     assert!(lines.iter().all(|line| text(&public["cloud.conf"]).lines().any(|it| it == line)), "{public}");
     assert!(!public.to_string().contains(tenant::PASSWORD) && !file.contains("another-cloud"));
+    let issued = t.issued_credentials().await.remove(0);
+    assert!(file.contains(text(&issued["id"])) && !file.contains(tenant::PASSWORD) && issued["unrestricted"] == false);
+    // Keystone adds the role that `member` implies.
+    assert_eq!(column(items(&issued["roles"]), "name"), ["member", "reader"]);
     // Another client logs in with the file.
     let script = "import sys, yaml, openstack; entry, = yaml.safe_load(sys.stdin)['clouds'].values(); \
                   print(openstack.connect(load_yaml_config=False, load_envvars=False, **entry).current_project_id, end='')";
@@ -109,6 +113,7 @@ async fn a_hosted_manager_gets_the_real_state_and_follows_the_credentials() {
     for kind in [APPS_DEPLOYMENT, CONFIG_MAP, SECRET] {
         t.wait(kind, "c-cloud-provider", "to go", Value::is_null).await;
     }
+    until("its credential to go", async || check(t.issued_credentials().await, Vec::is_empty)).await;
     t.finish(&[]).await;
 }
 
@@ -139,6 +144,11 @@ async fn a_control_plane_without_kube_vip_s_hosts_file_gets_it_only_with_a_new_v
     let newer =
         t.wait(CONTROL_PLANE, "demo-control-plane", "to be upgraded", |it| it["spec"]["version"] == "v1.31.4").await;
     assert_eq!(files(&newer), files(&made));
-    t.delete(BLUEPRINT, "demo").await;
+
+    // With the real garbage collector, an orphaning delete leaves all that the blueprint made.
+    lab::run(&["kubectl", "delete", "osb", "demo", "-n", &t.name, "--cascade=orphan"], "").await;
+    for (kind, name) in [(CLUSTER, "demo"), (OSC, "demo"), (CONTROL_PLANE, "demo-control-plane")] {
+        assert_has(&t.get(kind, name).await["metadata"], json!({"name": name, "deletionTimestamp": null}));
+    }
     t.finish(&[]).await;
 }

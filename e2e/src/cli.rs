@@ -194,3 +194,16 @@ async fn new_takes_the_cloud_s_dns_servers_and_says_when_it_finds_none() {
     let (servers, _, complaint) = new(&[]).await;
     assert!(servers.is_null() && complaint.contains("give --dns-servers"), "{complaint}");
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn new_writes_a_secret_only_to_a_file_that_others_cannot_read() {
+    let t = Tenant::new("private").await;
+    let script = r#"cd "$(mktemp -d)" && trap 'rm -r "$PWD"' EXIT && umask 022 && touch secret
+        "$0" new demo >both && "$0" new demo --secret-file secret >blueprint
+        stat -c '%n %a' * && grep -l "$OS_PASSWORD" *"#;
+    let (variables, binary) = (t.variables(), lab::env("CAPO_RS_BINARY"));
+    let variables: Vec<&str> = variables.iter().map(String::as_str).collect();
+    let printed = lab::run(&[&["env"], &variables[..], &["sh", "-c", script, &binary]].concat(), "").await;
+    assert_eq!(printed, "blueprint 644\nboth 600\nsecret 600\nboth\nsecret\n");
+}

@@ -65,7 +65,9 @@ async fn lost_annotations_are_made_good_from_status_and_the_provider_id() {
     t.ready(OSM, "m").await;
     let before = t.cloud.listing().await;
     for (kind, name) in [(OSC, "c"), (OSM, "m")] {
-        t.patch(kind, name, json!({"metadata": {"annotations": null, "labels": {"replaced": "yes"}}})).await;
+        // The webhook would put back an owner id that is only dropped.
+        let lost = json!({"capo-rs.cluster.x-k8s.io/owner-id": "lost", "capo-rs.cluster.x-k8s.io/record": null});
+        t.patch(kind, name, json!({"metadata": {"annotations": lost}})).await;
     }
     until("the new marks", async || {
         let mut marked = Vec::new();
@@ -82,5 +84,36 @@ async fn lost_annotations_are_made_good_from_status_and_the_provider_id() {
     })
     .await;
     assert_eq!(t.cloud.listing().await, before);
+    t.finish(&[]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_copy_takes_nothing_and_a_replace_forgets_nothing() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("replace").await);
+    t.cluster("c", json!({"managedSSHKey": {}})).await;
+    t.machine("m", json!({})).await;
+    let (cluster, machine) = (t.ready(OSC, "c").await, t.ready(OSM, "m").await);
+    let kubectl =
+        async |verb, object: Value| lab::run(&["kubectl", verb, "-n", &t.name, "-f", "-"], &object.to_string()).await;
+
+    t.proxy.forget_calls();
+    let mut copy = t.get(OSC, "c").await;
+    (copy["metadata"]["name"], copy["metadata"]["resourceVersion"]) = ("copy".into(), Value::Null);
+    kubectl("create", copy).await;
+    t.reason(OSC, "copy", "WaitingForOwner", &[]).await;
+    t.delete(OSC, "copy").await;
+    assert_eq!(t.proxy.writes(), [""; 0]);
+
+    for (kind, mut manifest) in [(OSC, cluster), (OSM, machine)] {
+        let name = manifest["metadata"]["name"].take();
+        let before = t.get(kind, text(&name)).await;
+        manifest["spec"].as_object_mut().unwrap().retain(|key, _| key != "providerID" && key != "controlPlaneEndpoint");
+        kubectl("replace", with(manifest, json!({"metadata": {"name": name}}))).await;
+        let after = t.get(kind, text(&name)).await;
+        for path in ["/spec", "/metadata/annotations", "/metadata/finalizers", "/metadata/ownerReferences"] {
+            assert_eq!(after.pointer(path), before.pointer(path));
+        }
+    }
     t.finish(&[]).await;
 }

@@ -107,7 +107,7 @@ impl Mock {
             "user": {"id": "u"},
             "catalog": [service("compute", "/nova/v2.1/p"), service("network", "/"), service("image", "/glance")],
         });
-        let body = json!({"token": token, "error": {"message": "hunter2 is not right"}});
+        let body = json!({"token": token, "error": {"title": "Not Found", "message": "hunter2 is not right"}});
         reply_with(keystone.status, ("x-subject-token", &format!("token-{}", keystone.logins)), body)
     }
 }

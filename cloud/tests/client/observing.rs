@@ -12,7 +12,7 @@ async fn readers_share_one_list_and_a_short_one_proves_nothing() {
     let mut lists = [json!([{"id": "a"}, {"id": "b"}]), json!([])].into_iter();
     let mock = Mock::start(move |call| match call.path.as_str() {
         "/v2.0/networks/a" => reply(200, json!({"network": {"id": "a"}})),
-        "/v2.0/networks/b" => reply(404, json!({})),
+        "/v2.0/networks/b" => reply(404, json!({"NeutronError": {"type": "NetworkNotFound", "message": "gone"}})),
         _ => reply(200, json!({"networks": lists.next()?})),
     })
     .await;
@@ -72,7 +72,7 @@ async fn a_cached_lookup_is_used_only_while_it_is_enough() {
 #[tokio::test]
 async fn a_server_that_is_deleted_before_it_has_a_host_is_asked_for() {
     let mock = Mock::start(|call| match call.path.ends_with("/servers/a") {
-        true => reply(404, json!({})),
+        true => reply(404, json!({"itemNotFound": {"message": "gone"}})),
         false => reply(200, json!({"servers": []})),
     })
     .await;

@@ -13,8 +13,8 @@ use crate::owned::{Owned, Slot};
 /// Whether an id that we hold makes `seen` ours. It does not if the mark names a different object, as after a copy.
 pub fn accepts_evidence<T: Owned>(seen: &T, mark: &Mark) -> bool {
     match mark.claim(seen.mark_field()) {
-        Claim::Ours | Claim::Namesake => true,
-        Claim::Unmarked => T::ADOPTABLE,
+        Claim::Ours => true,
+        Claim::Namesake | Claim::Unmarked => T::ADOPTABLE,
         Claim::Foreign => false,
     }
 }

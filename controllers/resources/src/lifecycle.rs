@@ -44,7 +44,7 @@ impl Scope<'_> {
             None => self.by_name(&slot.name, &entry).await?,
         };
         let Some(seen) = seen else {
-            self.settle::<T>(&slot.name)?;
+            self.settle::<T>(&slot.name).await?;
             return Ok(None);
         };
         self.note::<T>(&slot.name, Entry::Id(seen.id().into()));
@@ -113,11 +113,14 @@ impl Scope<'_> {
     }
 
     /// Waits out a create whose outcome is unknown and which the latest list does not show.
-    pub fn settle<T: Owned>(&self, name: &str) -> Step {
+    pub async fn settle<T: Owned>(&self, name: &str) -> Step {
         if self.entry::<T>(name) == Entry::Pending {
             if !UNANSWERED.has_expired(self.reconcile, &self.entries::<T>().key(name)) {
                 let message = format!("a request to create {} {name} had no answer; looking for its result", T::KIND);
                 return Err(NotReady::waiting_for(LOOK_AGAIN, Reason::WaitingForUnansweredRequest, message));
+            }
+            if T::INCREMENTAL && self.search_whole_list::<T>().await?.iter().any(|seen| seen.name() == name) {
+                return Err(NotReady::outdated());
             }
             self.note::<T>(name, Entry::Absent);
         }
@@ -215,10 +218,7 @@ impl Scope<'_> {
         let entries = self.entries::<T>().all();
         let mut ids: Vec<String> = evidence.into_iter().map(String::from).collect();
         // A service that was never used may not even exist.
-        if entries.is_empty()
-            && ids.is_empty()
-            && !(self.reconcile.must_search && self.project.offers(T::COLLECTION).await)
-        {
+        if entries.is_empty() && ids.is_empty() && !(self.reconcile.must_search && self.offers(T::COLLECTION).await?) {
             return Ok(Vec::new());
         }
         ids.extend(entries.iter().filter_map(|(_, entry)| entry.id().map(String::from)));
@@ -229,7 +229,7 @@ impl Scope<'_> {
         for name in pending {
             match found.iter().find(|seen| identify::is_candidate(&***seen, name, &self.mark)) {
                 Some(seen) => self.note::<T>(name, Entry::Id(seen.id().into())),
-                None => self.settle::<T>(name)?,
+                None => self.settle::<T>(name).await?,
             }
         }
         for id in ids {
@@ -237,7 +237,19 @@ impl Scope<'_> {
                 found.extend(self.by_id(Some(&id)).await?);
             }
         }
+        if found.is_empty() && self.reconcile.must_search && entries.is_empty() {
+            found = self.search_whole_list().await?;
+        }
         Ok(found)
+    }
+
+    /// What has our mark, from a list that leaves nothing out.
+    async fn search_whole_list<T: Owned>(&self) -> Step<Vec<Arc<T>>> {
+        if T::INCREMENTAL {
+            let listed = self.project.relist::<T>().await;
+            listed.map_err(|error| NotReady::cloud(format_args!("list {}", T::COLLECTION.plural), &error))?;
+        }
+        self.select(|seen: &T| self.mark.claim(seen.mark_field()) == Claim::Ours).await
     }
 
     /// Deletes everything of one kind that is ours. It is done when they are gone.

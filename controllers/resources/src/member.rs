@@ -111,3 +111,12 @@ pub async fn remove(scope: &Scope<'_>, load_balancer: &LoadBalancer, machine: &s
     }
     Ok(())
 }
+
+/// Where the load balancer sends traffic.
+pub async fn addresses(scope: &Scope<'_>, load_balancer: &LoadBalancer) -> Step<Vec<String>> {
+    let mut addresses = Vec::new();
+    for pool in scope.lookup::<Pool>(&listener::pools_of(load_balancer), |_| false).await? {
+        addresses.extend(scope.lookup::<Member>(&members_of(&pool), |_| false).await?.into_iter().map(|it| it.address));
+    }
+    Ok(addresses)
+}

@@ -62,6 +62,11 @@ fn interfaces(scope: &Scope<'_>) -> Map<String, String> {
     scope.reconcile.record.map("interface")
 }
 
+/// The router to which we have joined the subnet.
+pub fn recorded(scope: &Scope<'_>, subnet_id: &str) -> Option<String> {
+    interfaces(scope).get(&subnet_id.into())
+}
+
 fn ports_of(router_id: &str) -> Query {
     PORTS.list().filter("device_id", router_id)
 }
@@ -101,7 +106,7 @@ pub async fn detach(scope: &Scope<'_>, subnet: &Subnet, routers: &[&str], with_r
     if !scope.policy(Router::KIND).writes() {
         return Ok(());
     }
-    let recorded = interfaces(scope).get(subnet_id);
+    let recorded = recorded(scope, subnet_id);
     let mut routers: Vec<&str> = routers.iter().copied().chain(recorded.as_deref()).collect();
     routers.sort_unstable();
     routers.dedup();

@@ -6,9 +6,9 @@ use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::identity::IdentityRef;
 use capo_api::lifecycle::Lifecycle;
-use capo_cloud::{Action, Cause, Credentials, Instant, Project, Query, Reply, Resource, Verb, Watcher, neutron};
+use capo_cloud::{Action, Cause, Collection, Credentials, Instant, Project, Query, Reply, Resource, Verb, Watcher};
 use capo_runtime::record::Location;
-use capo_runtime::{EventType, Mark, NotReady, Reconcile, Sent, Step};
+use capo_runtime::{EventType, Mark, NotReady, Reconcile, Record, Sent, Step};
 use serde::de::DeserializeOwned;
 
 /// A share of an object's resources that comes and goes by itself.
@@ -55,11 +55,10 @@ impl<'a> Scope<'a> {
         })
     }
 
-    /// Makes this the project of the object's own resources. In another, all would look deleted, and be made again or
-    /// left behind.
-    pub fn record_location(&self, identity: &IdentityRef) -> Step {
-        let (record, project) = (&self.reconcile.record, &self.project);
-        let before = record.location();
+    /// Done if this is the project in which the resources of `record` are. In another, all would look deleted, and be
+    /// made again or left behind.
+    pub fn require_location(&self, record: &Record) -> Step {
+        let (before, project) = (record.location(), &self.project);
         for (what, then, now) in
             [("project", &before.project, Some(project.id())), ("region", &before.region, project.region())]
         {
@@ -73,6 +72,14 @@ impl<'a> Scope<'a> {
                 ));
             }
         }
+        Ok(())
+    }
+
+    /// Makes this the project of the object's own resources.
+    pub fn record_location(&self, identity: &IdentityRef) -> Step {
+        let (record, project) = (&self.reconcile.record, &self.project);
+        let before = record.location();
+        self.require_location(record)?;
         let region = project.region().map(String::from).or(before.region);
         record.set_location(Location { identity: Some(identity.clone()), project: Some(project.id().into()), region });
         Ok(())
@@ -127,8 +134,18 @@ impl<'a> Scope<'a> {
     }
 
     pub async fn has_extension(&self, alias: &str) -> Step<bool> {
-        let all: Vec<neutron::Extension> = self.lookup(&neutron::EXTENSIONS.list(), |_| true).await?;
-        Ok(all.iter().any(|extension| extension.alias == alias))
+        self.project
+            .has_extension(alias, self.reconcile.lookups_since())
+            .await
+            .map_err(|error| NotReady::cloud("list extensions", &error))
+    }
+
+    /// False only if the cloud has no such service or extension.
+    pub async fn offers(&self, collection: Collection) -> Step<bool> {
+        self.project
+            .offers(collection)
+            .await
+            .map_err(|error| NotReady::cloud(format_args!("look for {}", collection.plural), &error))
     }
 
     /// Starts another reconcile when `seen` changes.

@@ -29,6 +29,8 @@ pub struct Context {
     pub ca_certs: Vec<u8>,
     /// A command's user's own credentials, for an object whose Secret is not at hand.
     pub default_credentials: Option<Result<Credentials, String>>,
+    /// The images, beside the default ones, that may run in the management cluster. A final `*` stands for any ending.
+    pub allowed_images: Vec<String>,
     /// Takes the place of every workload cluster.
     pub workload_client: Option<Client>,
 }
@@ -47,6 +49,7 @@ impl Context {
             reporter: "capo-rs".into(),
             ca_certs: Vec::new(),
             default_credentials: None,
+            allowed_images: Vec::new(),
             workload_client: None,
         }
     }

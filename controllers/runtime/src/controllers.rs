@@ -183,6 +183,17 @@ impl<K: Kind> Builder<'_, K> {
         self
     }
 
+    /// A change of a `W` for which `bears_on_it` holds may change which Secrets are held.
+    pub fn holds_secret_by<W: Stored>(self, bears_on_it: fn(&Change<'_, W>) -> bool) -> Self {
+        let protection = self.controllers.protection.clone();
+        self.controllers.on_change(move |change| {
+            if bears_on_it(change) {
+                protection.review();
+            }
+        });
+        self
+    }
+
     pub fn owns_resources(self) -> Self {
         self.controllers.owners.push(ApiResource::erase::<K>(&()));
         self

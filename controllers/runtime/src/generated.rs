@@ -4,7 +4,7 @@ use capo_api::annotation::{ADOPT, GENERATED_BY};
 use capo_api::condition::Reason;
 use capo_api::{capi, digest};
 use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, Patch, PatchParams, Preconditions};
-use kube::{Api, Client};
+use kube::{Api, Client, ResourceExt};
 use serde_json::{Value, json};
 
 use crate::not_ready::{NotReady, Step};
@@ -145,6 +145,10 @@ impl Generated<'_> {
             }
             if !is_changed && covers(&json!(live), object) {
                 return Ok(());
+            }
+            // An orphaning delete takes the owner away. Putting that back would have the object deleted after all.
+            if object["metadata"]["ownerReferences"].is_array() && live.owner_references().is_empty() {
+                self.reconcile.require_not_deleted().await?;
             }
         }
         if !self.has(key) {

@@ -19,6 +19,7 @@ mod raw;
 mod reconcile;
 mod reconciler;
 pub mod record;
+pub mod replace;
 mod report;
 pub mod secrets;
 mod startup;
@@ -34,7 +35,7 @@ pub use kube::runtime::events::EventType;
 
 pub use self::context::{Clock, Context};
 pub use self::controllers::{Builder, Controllers, Validate};
-pub use self::mark::{Claim, Mark, random_id};
+pub use self::mark::{Claim, Mark, is_owner_id, random_id};
 pub use self::not_ready::{NotReady, Retry, Step};
 pub use self::protection::SecretName;
 pub use self::queue::RunOptions;

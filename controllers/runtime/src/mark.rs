@@ -38,9 +38,13 @@ pub fn is_owner_id(text: &str) -> bool {
     text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+pub(crate) fn name_digest(kind: &str, namespace: &str, name: &str) -> String {
+    digest::of_text(&format!("{kind}/{namespace}/{name}"))
+}
+
 impl Mark {
     pub fn new(owner_id: &str, kind: &str, namespace: &str, name: &str) -> Self {
-        let digest = digest::of_text(&format!("{kind}/{namespace}/{name}"));
+        let digest = name_digest(kind, namespace, name);
         Self { owner_id: owner_id.into(), digest, label: format!("{namespace}/{name}") }
     }
 

@@ -10,6 +10,9 @@ use capo_cloud::{Action, Cause, Verb};
 /// Time for the watch to deliver a change.
 pub(crate) const CATCH_UP: Duration = Duration::from_millis(100);
 
+/// The reason that the Kubernetes client gives to an error whose body is not the API server's.
+const NOT_A_STATUS: &str = "Failed to parse error data";
+
 pub type Step<T = ()> = Result<T, NotReady>;
 
 /// Why a step is not done. It is shown as a condition's message.
@@ -19,6 +22,8 @@ pub struct NotReady {
     pub retry: Retry,
     /// Whether the cloud's policy refused it.
     pub is_forbidden: bool,
+    /// Whether the cloud would not say how the resource is.
+    pub(crate) is_unknown: bool,
     /// Each with the status and request id of the cloud's reply, if it comes from one.
     problems: Vec<(Finding, String)>,
 }
@@ -38,7 +43,7 @@ pub enum Retry {
 
 impl NotReady {
     fn new(retry: Retry, reason: Reason, problem: impl Into<Finding>) -> Self {
-        Self { reason, retry, is_forbidden: false, problems: vec![(problem.into(), String::new())] }
+        Self { reason, retry, is_forbidden: false, is_unknown: false, problems: vec![(problem.into(), String::new())] }
     }
 
     /// For something that is watched.
@@ -56,7 +61,7 @@ impl NotReady {
 
     pub fn findings(reason: Reason, Findings(all): Findings) -> Self {
         let problems = all.into_iter().map(|finding| (finding, String::new())).collect();
-        Self { reason, retry: Retry::NeedsUser, is_forbidden: false, problems }
+        Self { reason, retry: Retry::NeedsUser, is_forbidden: false, is_unknown: false, problems }
     }
 
     /// `attempt` completes "cannot ...".
@@ -74,7 +79,8 @@ impl NotReady {
         Self {
             reason,
             retry,
-            is_forbidden: error.cause == Cause::Refused && error.status == Some(403),
+            is_forbidden: error.is_forbidden(),
+            is_unknown: error.is_forbidden() || matches!(error.cause, Cause::NotFound | Cause::Unsupported),
             problems: vec![(format!("cannot {attempt}: {}", error.message).into(), error.reference())],
         }
     }
@@ -89,6 +95,11 @@ impl NotReady {
 
     pub fn kubernetes(attempt: impl Display, error: &kube::Error) -> Self {
         let cause = match error {
+            // A workload's kubeconfig may lead to any server, so only Kubernetes' own words are passed on.
+            kube::Error::Api(status) if status.reason == NOT_A_STATUS || status.message.is_empty() => {
+                format!("HTTP {}", status.code)
+            }
+            kube::Error::SerdeError(_) => "the answer cannot be read".into(),
             kube::Error::Api(status) => status.message.clone(),
             other => other.to_string(),
         };
@@ -154,6 +165,7 @@ impl NotReady {
             _ => (other, self),
         };
         first.is_forbidden &= second.is_forbidden;
+        first.is_unknown &= second.is_unknown || second.is_waiting() || second.leaves_state_unknown();
         if first.is_waiting() == second.is_waiting() {
             for problem in second.problems {
                 if !first.problems.contains(&problem) {

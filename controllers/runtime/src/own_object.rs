@@ -71,6 +71,11 @@ impl OwnObject {
         Ok(())
     }
 
+    pub async fn require_not_deleted(&self) -> Step {
+        let now = self.api.get_metadata(&self.name).await.map_err(|error| failed("read the object", &error))?.metadata;
+        if now.deletion_timestamp.is_some() { Err(NotReady::outdated()) } else { Ok(()) }
+    }
+
     /// Replaces the whole status, unless it is no longer `as_seen`: a restore may just have written ids that we need.
     pub async fn set_status(&mut self, status: Value, as_seen: impl Fn(&Value) -> bool) -> Step<Option<String>> {
         let mut version = self.meta.resource_version.clone();

@@ -78,10 +78,17 @@ impl Reconcile {
     pub(crate) fn new<K: Kind>(object: &K, context: Arc<Context>, memory: Arc<Mutex<Memory>>) -> Self {
         let annotation = |key| capi::annotation(object.meta(), key);
         let namespace = object.namespace().unwrap_or_default();
-        let owner_id = annotation(OWNER_ID).filter(|id| mark::is_owner_id(id));
+        let has_original = |id: &str| {
+            let is_twin =
+                |other: &K| capi::annotation(other.meta(), OWNER_ID) == Some(id) && Record::is_original(other, object);
+            context.stores.any(is_twin)
+        };
+        let record = Record::unless_copied(object, has_original);
+        // A copy starts afresh.
+        let owner_id = annotation(OWNER_ID).filter(|id| mark::is_owner_id(id) && !matches!(record, Ok(None)));
         let id = owner_id.map_or_else(mark::random_id, String::from);
-        let record = Record::of(object.meta());
-        let (record_error, record) = (record.as_ref().err().cloned(), record.unwrap_or_default());
+        let record_error = record.as_ref().err().cloned();
+        let record = record.ok().flatten().unwrap_or_else(|| Record::blank(object));
         Self {
             mark: Mark::new(&id, &K::kind(&()), &namespace, &object.name_any()),
             may_adopt: annotation(ADOPT).is_some_and(|value| value != "false"),
@@ -212,8 +219,10 @@ impl Reconcile {
     /// Whether the object belongs to this one. A restore may drop its owner, or change the owner's UID.
     pub fn owns(&self, meta: &ObjectMeta) -> bool {
         let kind = self.reference.kind.as_deref().unwrap_or_default();
-        capi::owner_in(meta, capo_api::GROUP, kind) == self.reference.name.as_deref()
-            || capi::annotation(meta, OWNER_ID) == Some(self.mark.owner_id())
+        match capi::owner_in(meta, capo_api::GROUP, kind) {
+            Some(owner) => Some(owner) == self.reference.name.as_deref(),
+            None => capi::annotation(meta, OWNER_ID) == Some(self.mark.owner_id()),
+        }
     }
 
     pub fn note_created(&self, id: &str) {
@@ -275,6 +284,11 @@ impl Reconcile {
         }
         let annotations = json!({OWNER_ID: self.mark.owner_id(), RECORD: text});
         self.patch(&mut object, guard, |_| json!({"metadata": {"annotations": annotations}})).await
+    }
+
+    /// Done if the API server says that the object is not being deleted, whatever the cache says.
+    pub async fn require_not_deleted(&self) -> Step {
+        self.object.lock().await.require_not_deleted().await
     }
 
     pub async fn annotate(&self, key: &str, value: &str) -> Step {

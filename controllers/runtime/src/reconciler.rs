@@ -27,7 +27,7 @@ pub trait Reconciler: 'static {
     }
 
     /// Whether the object has the owners that it needs. Nothing is provisioned before that.
-    fn is_owned(_object: &Self::Object, _cluster: Option<&Cluster>) -> bool {
+    fn is_owned(_object: &Self::Object, _reconcile: &Reconcile, _cluster: Option<&Cluster>) -> bool {
         true
     }
 
@@ -68,7 +68,11 @@ pub async fn run<R: Reconciler>(
         reconcile.set_finalizer(R::Object::FINALIZER, false).await?;
         return Ok(Outcome::Deleted);
     }
-    if !R::is_owned(object, cluster.as_deref()) {
+    if !R::is_owned(object, reconcile, cluster.as_deref()) {
+        // A replace takes the owners and the finalizer away together.
+        if reconcile.has_resources() || (R::has_evidence(object) && !object.conditions().is_empty()) {
+            reconcile.set_finalizer(R::Object::FINALIZER, true).await?;
+        }
         return Err(waiting_for_owner());
     }
     reconcile.set_finalizer(R::Object::FINALIZER, true).await?;

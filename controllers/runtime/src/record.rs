@@ -11,21 +11,29 @@ use std::sync::Arc;
 use capo_api::annotation::{OWNER_ID, RECORD};
 use capo_api::condition::Reason;
 use capo_api::identity::IdentityRef;
+use capo_api::kind::namespace_of;
 use capo_api::{capi, digest};
-use kube::api::ObjectMeta;
+use kube::ResourceExt;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::mark::is_owner_id;
+use crate::mark::{is_owner_id, name_digest};
 use crate::not_ready::{NotReady, Step};
+use crate::objects::Stored;
 
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
-struct Stored {
+struct Contents {
     format: u32,
+    /// The digest of the kind, namespace and name of the object that wrote it. Early records have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    owner: Option<String>,
+    /// That object's UID. Another one shows a move or a restore.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uid: Option<String>,
     /// The credentials last used, so that a machine can be deleted without its cluster.
     #[serde(skip_serializing_if = "Option::is_none")]
     identity: Option<IdentityRef>,
@@ -33,7 +41,7 @@ struct Stored {
     project: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     region: Option<String>,
-    /// An earlier record was removed, so this one may lack something that only its mark can show.
+    /// An earlier record was removed, or this one was moved or restored, so it may lack something that only its mark can show.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     partial: bool,
     /// Ids by `<kind>/<name>`. Null is a create that was about to be sent, and whose outcome is not known.
@@ -54,7 +62,7 @@ struct Stored {
 
 /// Steps that run side by side share it.
 #[derive(Clone, Debug, Default)]
-pub struct Record(Arc<Mutex<Stored>>);
+pub struct Record(Arc<Mutex<Contents>>);
 
 /// Where an object's resources are.
 #[derive(Clone, Debug, Default)]
@@ -64,16 +72,48 @@ pub struct Location {
     pub region: Option<String>,
 }
 
+fn owner_digest<K: Stored>(object: &K) -> String {
+    name_digest(&K::kind(&()), namespace_of(object), &object.name_any())
+}
+
 impl Record {
-    pub fn of(meta: &ObjectMeta) -> Step<Self> {
-        let partial = capi::annotation(meta, OWNER_ID).is_some_and(is_owner_id);
-        capi::annotation(meta, RECORD)
-            .map_or(Ok(Self(Arc::new(Stored { partial, ..Stored::default() }.into()))), Self::parse)
+    /// The object's own record. One that came with a copy of another object counts as none.
+    pub fn of<K: Stored>(object: &K) -> Step<Self> {
+        Ok(Self::unless_copied(object, |_| false)?.unwrap_or_else(|| Self::blank(object)))
+    }
+
+    pub(crate) fn blank<K: Stored>(object: &K) -> Self {
+        Self(Arc::new(Contents { owner: Some(owner_digest(object)), uid: object.uid(), ..Contents::default() }.into()))
+    }
+
+    /// `None` if another object wrote it. If the record does not say, `has_original` is asked about the owner id.
+    pub(crate) fn unless_copied<K: Stored>(object: &K, has_original: impl Fn(&str) -> bool) -> Step<Option<Self>> {
+        let owner_id = capi::annotation(object.meta(), OWNER_ID).filter(|id| is_owner_id(id));
+        let text = capi::annotation(object.meta(), RECORD);
+        let record = text.map_or(Ok(Self::default()), Self::parse)?;
+        let (mut contents, digest) = (record.0.lock(), owner_digest(object));
+        if contents.owner.as_ref().map_or_else(|| owner_id.is_some_and(has_original), |owner| *owner != digest) {
+            return Ok(None);
+        }
+        let is_restored = contents.uid.is_some() && contents.uid != object.uid();
+        contents.partial |= is_restored || (text.is_none() && owner_id.is_some());
+        (contents.owner, contents.uid) = (Some(digest), object.uid());
+        drop(contents);
+        Ok(Some(record))
+    }
+
+    /// Whether `other` has a better right than `object` to the owner id that both carry.
+    pub(crate) fn is_original<K: Stored>(other: &K, object: &K) -> bool {
+        let record = capi::annotation(other.meta(), RECORD).and_then(|text| Self::parse(text).ok());
+        match record.and_then(|record| record.0.lock().owner.clone()) {
+            Some(owner) => owner == owner_digest(other) && owner != owner_digest(object),
+            None => other.creation_timestamp() < object.creation_timestamp() && object.creation_timestamp().is_some(),
+        }
     }
 
     pub fn parse(text: &str) -> Step<Self> {
         let fail = |cause| NotReady::needs_user(Reason::InvalidSpec, format!("annotation {RECORD} {cause}"));
-        let stored: Stored = serde_json::from_str(text)
+        let stored: Contents = serde_json::from_str(text)
             .map_err(|error| fail(format!("cannot be read ({error}); remove it, and it is rebuilt from the cloud")))?;
         match stored.format {
             0..=FORMAT => Ok(Self(Arc::new(stored.into()))),
@@ -96,7 +136,7 @@ impl Record {
     }
 
     pub fn location(&self) -> Location {
-        let Stored { identity, project, region, .. } = &*self.0.lock();
+        let Contents { identity, project, region, .. } = &*self.0.lock();
         Location { identity: identity.clone(), project: project.clone(), region: region.clone() }
     }
 
@@ -250,6 +290,10 @@ impl Set {
 
     pub fn insert(&self, name: &str) {
         self.0.set(name, Entry::Id(name.into()));
+    }
+
+    pub fn remove(&self, name: &str) {
+        self.0.set(name, Entry::Absent);
     }
 
     pub fn all(&self) -> BTreeSet<String> {

@@ -53,7 +53,8 @@ pub fn schedule(reconcile: &Reconcile, outcome: Step<Outcome>, fallback: Duratio
         Err(Retry::Waiting(delay)) => return ("requeue_after", after(delay.min(fallback))),
         Err(Retry::Outdated) => return ("requeue", after(CATCH_UP)),
         Err(Retry::Throttled(pause)) => (pause, pause),
-        Err(Retry::Transient) => (Duration::from_secs(1), Duration::from_secs(60)),
+        // With its jitter, that is one poll of the cloud.
+        Err(Retry::Transient) => (Duration::from_secs(1), Duration::from_secs(25)),
         Err(Retry::NeedsUser) => {
             memory.refused = Some(Instant::now());
             (Duration::from_secs(2), Duration::from_secs(60))
@@ -111,7 +112,8 @@ fn conditions(outcome: &Step<Outcome>, parts: &[(&'static str, Step)], in_servic
         None => Condition::new(kind, Truth::True, Reason::Ready, ""),
         Some(why) => {
             // An outage of the cloud's API must not make health checks replace running machines.
-            let unknown = in_service && why.leaves_state_unknown() && kind != condition::AUTHENTICATED;
+            let unknown =
+                in_service && (why.is_unknown || why.leaves_state_unknown()) && kind != condition::AUTHENTICATED;
             let message = why.to_string();
             let message = &message[..message.floor_char_boundary(MESSAGE_LIMIT)];
             Condition::new(kind, if unknown { Truth::Unknown } else { Truth::False }, why.reason, message)

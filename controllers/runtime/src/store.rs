@@ -89,6 +89,12 @@ impl Stores {
         self.of().reader.state_filter(wanted)
     }
 
+    /// False too if no controller watches or reads the type.
+    pub(crate) fn any<K: Stored>(&self, wanted: impl Fn(&K) -> bool) -> bool {
+        let is_watched = self.0.read().contains_key(&TypeId::of::<K>());
+        is_watched && !self.filter(wanted).is_empty()
+    }
+
     /// The objects that are labelled as part of `cluster`, by name.
     pub fn in_cluster<K: Stored>(&self, namespace: &str, cluster: &str) -> Vec<Arc<K>> {
         let store = self.of::<K>();

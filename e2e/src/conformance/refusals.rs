@@ -1,9 +1,11 @@
 //! Refusals, and the resources of Cinder and Designate.
 
-use capo_cloud::cinder::{VOLUMES, Volume};
+use capo_cloud::cinder::{SNAPSHOTS, VOLUMES, Volume};
 use capo_cloud::designate::{ALL_RECORD_SETS, RECORD_SETS, RecordSet, ZONES};
+use capo_cloud::glance::IMAGES;
 use capo_cloud::neutron::{NETWORKS, PORTS, ROUTERS, RULES, SECURITY_GROUPS, SUBNETS, TRUNKS};
-use capo_cloud::nova::{KEY_PAIRS, KeyPair};
+use capo_cloud::nova::{KEY_PAIRS, KeyPair, SERVER_GROUPS, SERVERS};
+use capo_cloud::octavia::LOAD_BALANCERS;
 use capo_cloud::{Cause, Clouds, Collection, Credentials, Method, Request, Settings};
 
 use crate::support::*;
@@ -41,6 +43,11 @@ pub async fn refuses_as_openstack(clouds_yaml: &str, name: &str) {
     send(interface("remove_router_interface")).await;
     assert_eq!(refusal(interface("remove_router_interface")).await, Cause::NotFound);
     assert_eq!(refusal(PORTS.create(json!({"network_id": router}))).await, Cause::NotFound);
+
+    // Each service has its own way to say that a resource is gone.
+    for kind in [NETWORKS, SERVERS, SERVER_GROUPS, KEY_PAIRS, VOLUMES, SNAPSHOTS, LOAD_BALANCERS, IMAGES, ZONES] {
+        assert_eq!(refusal(kind.get(&router)).await, Cause::NotFound, "{}", kind.plural);
+    }
 
     let key = KEY_PAIRS.create(json!({"name": "a", "public_key": PUBLIC_KEY}));
     send(key.clone()).await;

@@ -1,6 +1,6 @@
 //! What a workload leaves behind on a network that others use too.
 
-use crate::cleanup::{service, volume};
+use crate::cleanup::{serve_workload, service, volume};
 use crate::support::*;
 
 #[tokio::test]
@@ -25,13 +25,14 @@ async fn on_a_shared_network_only_what_has_the_cluster_s_own_name_goes() {
     let name = t.ready(OSC, "c").await["status"]["cloudProviderName"].take();
     service(&t, text(&name), "web", &subnet["id"]).await;
     volume(&t, text(&name)).await;
+    serve_workload(&t).await;
     t.proxy.lose_first_replies();
     t.finish(&theirs).await;
 }
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn a_network_that_another_cluster_runs_on_keeps_its_load_balancers_and_names_them() {
+async fn a_network_that_another_cluster_runs_on_keeps_its_load_balancers() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("lodger").await);
     t.cluster("c", json!({"managedSecurityGroups": {}})).await;
     let status = t.ready(OSC, "c").await["status"].take();
@@ -42,7 +43,7 @@ async fn a_network_that_another_cluster_runs_on_keeps_its_load_balancers_and_nam
     let port = t.cloud.make("port", fields).await;
     t.start_deleting(CLUSTER, "c").await;
     let held = format!("secgroup-worker is held by port {}", text(&port["id"]));
-    t.reason(OSC, "c", "DeletionBlocked", &[&format!("LoadBalancer {}", text(&balancer["id"])), &held]).await;
+    t.reason(OSC, "c", "DeletionBlocked", &[&held]).await;
     let stuck = r#"capo_objects_not_ready{deleting="true",kind="OpenStackCluster",reason="DeletionBlocked"}"#;
     until("the metric", async || check(lab::metrics().await, |it| it.contains(stuck))).await;
     assert_eq!(t.proxy.count("DELETE", text(&balancer["id"])), 0);

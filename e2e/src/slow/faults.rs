@@ -46,7 +46,12 @@ async fn an_address_that_cannot_be_attached_is_allocated_once_and_a_soft_deleted
     let (_manager, t) = (lab::share_manager().await, Tenant::new("purge").await);
     t.cluster("c", json!({"enableExternalNetwork": true, "apiServer": {}})).await;
     t.proxy.set_rule(|call| {
-        (call.method == "PUT" && call.path.contains("/floatingips/")).then_some(Fault::Refuse(404, Value::Null))
+        (call.method == "PUT" && call.path.contains("/floatingips/")).then(|| {
+            Fault::Refuse(
+                404,
+                json!({"NeutronError": {"type": "ExternalGatewayForFloatingIPNotFound", "message": "no route"}}),
+            )
+        })
     });
     t.control_plane_machine("m").await;
     let attempts = || t.proxy.writes().iter().filter(|line| line.starts_with("PUT /v2.0/floatingips/")).count();

@@ -72,7 +72,7 @@ async fn generations(t: &Tenant) -> Vec<Value> {
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn an_upgrade_and_a_rollback_write_nothing_to_the_cloud_and_roll_nothing() {
+async fn an_upgrade_and_a_rollback_roll_nothing_and_write_only_a_credential_in_place_of_the_password() {
     let released = lab::run(&["hack/released"], "").await.trim().to_owned();
     let old = [format!("{released}/out/clusterctl.yaml"), format!("{released}/capo-rs")];
     let new = ["out/clusterctl.yaml".into(), lab::env("CAPO_RS_BINARY")];
@@ -81,18 +81,18 @@ async fn an_upgrade_and_a_rollback_write_nothing_to_the_cloud_and_roll_nothing()
     create_fleet(&t, &released).await;
     t.ready(BLUEPRINT, "demo").await;
     reconcile_all(&t).await;
-    let stored = futures::future::join_all(KINDS.map(|kind| t.list(kind))).await.concat();
-    std::fs::write(lab::state("log/released-objects.json"), json!(stored).to_string()).unwrap();
-
     let before = (generations(&t).await, t.cloud.listing().await);
     t.proxy.forget_calls();
     for [configuration, binary] in [&new, &old, &new] {
         lab::run(&["hack/lab", "second", "deploy", configuration, binary], "").await;
         reconcile_all(&t).await;
-        assert_eq!(t.proxy.writes(), [""; 0]);
+        let writes = t.proxy.writes();
+        assert!(writes.len() == 1 && writes[0].ends_with("/application_credentials"), "{writes:?}");
         assert_eq!((generations(&t).await, t.cloud.listing().await), before);
     }
 
+    let workload = t.workload("demo").await;
+    assert!(!workload.secret("openstack-cloud-provider", "clouds.yaml").await.contains(tenant::PASSWORD));
     t.delete(OSS, "s").await;
     t.delete(BLUEPRINT, "demo").await;
     t.finish(&[]).await;

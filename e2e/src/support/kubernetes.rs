@@ -31,6 +31,9 @@ pub const CLUSTER: Kind = ("cluster.x-k8s.io", "v1beta2", "Cluster");
 pub const MACHINE: Kind = ("cluster.x-k8s.io", "v1beta2", "Machine");
 pub const DEPLOYMENT: Kind = ("cluster.x-k8s.io", "v1beta2", "MachineDeployment");
 pub const CONTROL_PLANE: Kind = ("controlplane.cluster.x-k8s.io", "v1beta2", "KubeadmControlPlane");
+pub const SERVICE: Kind = ("", "v1", "Service");
+pub const VOLUME: Kind = ("", "v1", "PersistentVolume");
+pub const SNAPSHOT: Kind = ("snapshot.storage.k8s.io", "v1", "VolumeSnapshotContent");
 pub const SECRET: Kind = ("", "v1", "Secret");
 pub const EVENT: Kind = ("events.k8s.io", "v1", "Event");
 pub const LEASE: Kind = ("coordination.k8s.io", "v1", "Lease");
@@ -51,6 +54,10 @@ pub fn v1beta1((group, _, kind): Kind) -> Kind {
 
 fn resource((group, version, kind): Kind) -> ApiResource {
     ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
+}
+
+fn is_cluster_scoped(kind: Kind) -> bool {
+    [REGION, VOLUME, SNAPSHOT].contains(&kind) || kind.2 == "StorageClass"
 }
 
 impl Namespace {
@@ -77,16 +84,25 @@ impl Namespace {
         Self { client: config.try_into().unwrap(), name: name.into() }
     }
 
-    /// An Image of the OpenStack Resource Controller, whose part the tests play. Its CRD is installed if need be.
-    pub async fn orc_image(&self, name: &str) {
+    /// Creates an object of a program whose part the tests play. Its CRD is installed if need be.
+    pub async fn create_with_crd(&self, kind: Kind, name: &str, fields: Value) {
         let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-        let version = json!({"name": ORC_IMAGE.1, "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}});
-        let spec = json!({"group": ORC_IMAGE.0, "scope": "Namespaced", "names": {"kind": "Image", "plural": "images"}, "versions": [version]});
-        let definitions = resource(("apiextensions.k8s.io", "v1", "CustomResourceDefinition"));
-        let crd = json!({"apiVersion": definitions.api_version, "kind": definitions.kind, "metadata": {"name": "images.openstack.k-orc.cloud"}, "spec": spec});
+        let version =
+            json!({"name": kind.1, "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}});
+        let (plural, scope) = (resource(kind).plural, if is_cluster_scoped(kind) { "Cluster" } else { "Namespaced" });
+        let spec = json!({"group": kind.0, "scope": scope, "names": {"kind": kind.2, "plural": plural}, "versions": [version]});
+        let (definitions, full) =
+            (resource(("apiextensions.k8s.io", "v1", "CustomResourceDefinition")), format!("{plural}.{}", kind.0));
+        let metadata = json!({"name": full, "annotations": {"api-approved.kubernetes.io": "unapproved, for tests"}});
+        let crd = json!({"apiVersion": definitions.api_version, "kind": definitions.kind, "metadata": metadata, "spec": spec});
         let api = Api::<DynamicObject>::all_with(self.client.clone(), &definitions);
-        api.patch("images.openstack.k-orc.cloud", &PatchParams::apply("e2e"), &Patch::Apply(crd)).await.unwrap();
-        until("the Image", async || self.try_create(ORC_IMAGE, name, json!({})).await).await;
+        api.patch(&full, &PatchParams::apply("e2e"), &Patch::Apply(crd)).await.unwrap();
+        until("its CRD", async || self.try_create(kind, name, fields.clone()).await).await;
+    }
+
+    /// An Image of the OpenStack Resource Controller.
+    pub async fn orc_image(&self, name: &str) {
+        self.create_with_crd(ORC_IMAGE, name, json!({})).await;
     }
 
     pub async fn make_orc_image_available(&self, name: &str, id: &Value) {
@@ -117,7 +133,7 @@ impl Namespace {
     }
 
     fn api(&self, kind: Kind) -> Api<DynamicObject> {
-        if kind == REGION || kind.2 == "StorageClass" {
+        if is_cluster_scoped(kind) {
             return Api::all_with(self.client.clone(), &resource(kind));
         }
         Api::namespaced_with(self.client.clone(), &self.name, &resource(kind))

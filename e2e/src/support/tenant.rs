@@ -165,6 +165,16 @@ impl Tenant {
         self.ready(kind, name).await
     }
 
+    /// The application credentials that the provider has made for this user.
+    pub async fn issued_credentials(&self) -> Vec<Value> {
+        let all = self.cloud.get("identity", &format!("/users/{}/application_credentials", self.cloud.user_id)).await;
+        super::items(&all["application_credentials"])
+            .iter()
+            .filter(|it| text(&it["name"]).starts_with("capo-rs-"))
+            .cloned()
+            .collect()
+    }
+
     /// Deletes every cluster. The project must then hold exactly `left`, and nothing may have shown a secret.
     pub async fn finish(&self, left: &[String]) {
         let objects = json!([self.list(OSC).await, self.list(OSM).await, self.list(EVENT).await]);
@@ -178,6 +188,7 @@ impl Tenant {
         )
         .await;
         assert_eq!(self.cloud.listing().await, left);
+        assert_eq!(self.issued_credentials().await, [] as [Value; 0]);
         let refused: Vec<_> =
             lab::audit(&self.name).into_iter().filter(|event| event["responseStatus"]["code"] == 403).collect();
         assert_eq!(refused, [] as [Value; 0]);

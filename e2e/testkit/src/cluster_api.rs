@@ -6,11 +6,13 @@ use serde_json::{Value, json};
 
 use crate::api_server::{ApiServer, Key};
 use crate::json::{items, text};
+use crate::world::Snapshot;
 
 const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 
 /// Acts until there is nothing more to do.
-pub fn play(api: &mut ApiServer) {
+pub fn play(world: &mut Snapshot) {
+    let api = &mut world.management;
     loop {
         let version = api.version;
         api.all("Cluster").iter().for_each(|it| cluster(api, it));
@@ -19,9 +21,14 @@ pub fn play(api: &mut ApiServer) {
         }
         for deployment in api.all("MachineDeployment") {
             let mut status = replicas(&deployment);
+            if world.is_boot_stalled {
+                let ready = deployment["status"]["readyReplicas"].as_u64().unwrap_or(0);
+                status["readyReplicas"] = status["replicas"].as_u64().min(Some(ready)).into();
+            }
             status["observedGeneration"] = deployment["metadata"]["generation"].clone();
             api.patch(&Key::of(&deployment), json!({"status": status}));
         }
+        orphan_dependents(api);
         collect_garbage(api);
         if api.version == version {
             return;
@@ -78,6 +85,23 @@ fn cluster(api: &mut ApiServer, cluster: &Value) {
         api.objects.get(&control_plane).inspect(|it| status["controlPlane"] = replicas(it));
         api.patch(&key, json!({"status": status}));
     }
+}
+
+fn orphan_dependents(api: &mut ApiServer) {
+    let without = |list: &Value, is_dropped: &dyn Fn(&Value) -> bool| {
+        Value::from_iter(items(list).iter().filter(|it| !is_dropped(it)).cloned())
+    };
+    let is_orphaning = |it: &Value| is_going(it) && items(&it["metadata"]["finalizers"]).contains(&"orphan".into());
+    let Some(owner) = api.objects.values().find(|it| is_orphaning(it)).cloned() else { return };
+    let is_owner = |it: &Value| it["kind"] == owner["kind"] && it["name"] == owner["metadata"]["name"];
+    for (key, object) in api.objects.clone() {
+        let owners = &object["metadata"]["ownerReferences"];
+        if items(owners).iter().any(is_owner) {
+            api.patch(&key, json!({"metadata": {"ownerReferences": without(owners, &is_owner)}}));
+        }
+    }
+    let finalizers = without(&owner["metadata"]["finalizers"], &|it| it == "orphan");
+    api.patch(&Key::of(&owner), json!({"metadata": {"finalizers": finalizers}}));
 }
 
 fn collect_garbage(api: &mut ApiServer) {

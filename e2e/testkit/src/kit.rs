@@ -8,14 +8,14 @@ use capo_cloud::{Clouds, Settings};
 use capo_runtime::{Context, Controllers, RunOptions};
 use futures::future::LocalBoxFuture;
 use prometheus::Registry;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use crate::api_server::Key;
 use crate::cluster_api;
-use crate::json::{items, text};
+use crate::json::{items, text, with};
 use crate::world::{Call, Fault, Snapshot, State, World};
 
 /// Longer than any backoff, and than a poll of the cloud.
@@ -74,7 +74,7 @@ impl Kit {
     pub fn world<T>(&self, access: impl FnOnce(&mut Snapshot) -> T) -> T {
         self.state(|state| {
             let result = access(&mut state.current);
-            cluster_api::play(&mut state.current.management);
+            cluster_api::play(&mut state.current);
             result
         })
     }
@@ -97,6 +97,22 @@ impl Kit {
                     false => _ = world.management.put(&key, object),
                 }
             }
+        });
+    }
+
+    /// As `kubectl replace`, through the mutating webhook.
+    pub fn replace(&self, manifest: &Value) {
+        let (before, mut object) = (self.get(manifest), manifest.clone());
+        capo_runtime::replace::keep_own_fields(&before, &mut object);
+        self.world(|world| world.management.put(&Key::of(manifest), with(object, json!({"status": before["status"]}))));
+    }
+
+    /// As `kubectl delete --cascade=orphan`.
+    pub fn delete_orphaning(&self, object: &Value) {
+        let finalizers = [items(&self.get(object)["metadata"]["finalizers"]), &["orphan".into()]].concat();
+        self.world(|world| {
+            world.management.patch(&Key::of(object), json!({"metadata": {"finalizers": finalizers}}));
+            world.management.delete(&Key::of(object));
         });
     }
 
@@ -160,6 +176,13 @@ impl Kit {
     /// The writes of this manager, refused ones too.
     pub fn writes(&self) -> Vec<Call> {
         self.state(|state| state.calls.iter().filter(|call| call.is_write()).cloned().collect())
+    }
+
+    /// The notes of this manager's events that have `reason`.
+    pub fn events(&self, reason: &str) -> Vec<String> {
+        self.state(|state| {
+            state.events.iter().filter(|it| it["reason"] == reason).map(|it| text(&it["note"]).into()).collect()
+        })
     }
 
     /// How many reconciles this manager has finished.

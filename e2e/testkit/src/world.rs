@@ -11,12 +11,14 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use crate::api_server::ApiServer;
-use crate::cloud::Cloud;
+use crate::cloud::{Cloud, error_body};
 use crate::cluster_api;
+use crate::json::with;
 
 /// Each way. Without any, a list could not be told from one that began before a write.
 const LATENCY: Duration = Duration::from_millis(2);
 const BUILD_TIME: Duration = Duration::from_secs(8);
+const REFUSAL: &str = "refused by the test";
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A request of the controllers.
@@ -50,6 +52,8 @@ pub enum Fault {
     LoseReply,
     /// It has no effect, and gets this status.
     Refuse(u16),
+    /// It has no effect, and gets this status and a web page from something in front of the service.
+    Gateway(u16),
     /// It has no effect, and times out.
     Hang,
 }
@@ -61,13 +65,21 @@ pub struct Snapshot {
     pub management: ApiServer,
     /// It stands for every workload cluster.
     pub workload: ApiServer,
+    /// Whether a MachineDeployment's new machines fail to become ready.
+    pub is_boot_stalled: bool,
     pub now: Timestamp,
 }
 
 impl Default for Snapshot {
     fn default() -> Self {
         let now = Timestamp::from_second(1_800_000_000).unwrap();
-        Self { cloud: Cloud::new(BUILD_TIME), management: ApiServer::default(), workload: ApiServer::default(), now }
+        Self {
+            cloud: Cloud::new(BUILD_TIME),
+            management: ApiServer::default(),
+            workload: ApiServer::default(),
+            is_boot_stalled: false,
+            now,
+        }
     }
 }
 
@@ -77,8 +89,18 @@ impl Snapshot {
             cloud: self.cloud.clone(),
             management: self.management.unwatched(),
             workload: self.workload.unwatched(),
-            now: self.now,
+            ..*self
         }
+    }
+
+    /// As after a restore from a backup, or a move: the objects are new ones, with no status.
+    pub fn restored(&self) -> Self {
+        let mut management = ApiServer::default();
+        (management.version, management.now) = (self.management.version, self.now);
+        for (key, object) in &self.management.objects {
+            management.put(key, with(Value::clone(object), json!({"status": null})));
+        }
+        Self { management, ..self.copy() }
     }
 }
 
@@ -88,6 +110,7 @@ pub struct State {
     pub current: Snapshot,
     pub rule: Rule,
     pub calls: Vec<Call>,
+    pub events: Vec<Value>,
     pub last_write: Instant,
     /// If set, it gains one after each write.
     pub snapshots: Option<Vec<Snapshot>>,
@@ -109,8 +132,14 @@ impl World {
     /// Call this, and all else, in the runtime whose clock is to count.
     pub fn new(current: Snapshot) -> Self {
         let start = (current.now, Instant::now());
-        let state =
-            State { current, rule: Box::new(|_| None), calls: Vec::new(), last_write: start.1, snapshots: None };
+        let state = State {
+            current,
+            rule: Box::new(|_| None),
+            calls: Vec::new(),
+            events: Vec::new(),
+            last_write: start.1,
+            snapshots: None,
+        };
         Self { state: Arc::new(Mutex::new(state)), start }
     }
 
@@ -143,15 +172,20 @@ impl World {
                 return None;
             }
             Some(Fault::Refuse(code)) => {
-                let body =
-                    json!({"kind": "Status", "status": "Failure", "code": code, "message": "refused by the test"});
+                let body = match call.is_to_cloud() {
+                    true => error_body(&call.path, code, REFUSAL),
+                    false => json!({"kind": "Status", "status": "Failure", "code": code, "message": REFUSAL}),
+                };
                 http::Response::builder().status(code).body(body.to_string().into()).unwrap()
+            }
+            Some(Fault::Gateway(code)) => {
+                http::Response::builder().status(code).body(String::from("<html>a private page</html>").into()).unwrap()
             }
             None | Some(Fault::LoseReply) => {
                 let state = &mut *self.lock();
                 let response = answer(&mut state.current);
                 if call.is_write() && !call.is_to_cloud() {
-                    cluster_api::play(&mut state.current.management);
+                    cluster_api::play(&mut state.current);
                 }
                 state.snapshots.iter_mut().filter(|_| call.is_write()).for_each(|all| all.push(state.current.copy()));
                 response
@@ -161,7 +195,7 @@ impl World {
         (fault != Some(Fault::LoseReply)).then_some(response)
     }
 
-    /// `cluster` picks the API server. Events are taken and dropped.
+    /// `cluster` picks the API server. Events are kept apart from it.
     pub fn client(&self, cluster: fn(&mut Snapshot) -> &mut ApiServer) -> kube::Client {
         let world = self.clone();
         let answer = move |request: http::Request<kube::client::Body>| {
@@ -170,6 +204,7 @@ impl World {
                 let (head, body) = request.into_parts();
                 let (body, path) = (body.collect_bytes().await.unwrap(), head.uri.path().to_owned());
                 if path.contains("/events") {
+                    world.lock().events.extend(serde_json::from_slice(&body).ok());
                     return Ok(http::Response::new(Body::from(body)));
                 }
                 let call = Call { method: head.method.to_string(), path, project: String::new() };

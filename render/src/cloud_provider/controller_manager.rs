@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Provider, SECRET, Size, parts};
+use super::{Provider, SECRET, Size, images, parts};
 use crate::workload::{self, Rule};
 
 const NAME: &str = "openstack-cloud-controller-manager";
@@ -40,6 +40,10 @@ fn container(provider: &Provider<'_>, size: &Size, more: &[&str], mounts: &[Valu
     container["resources"]["requests"] = json!({"cpu": "100m", "memory": "64Mi"});
     container["securityContext"] = json!({"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}});
     container
+}
+
+pub fn default_image(size: &Size) -> String {
+    images::image(&Default::default(), NAME, size.minor_version)
 }
 
 fn unprivileged() -> Value {

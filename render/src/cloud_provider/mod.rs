@@ -12,6 +12,7 @@ use capo_api::digest;
 use serde_json::{Value, json};
 
 pub use self::conf::Cloud;
+pub use self::controller_manager::default_image;
 use crate::workload::{self, NAMESPACE};
 
 /// The entry of the `clouds.yaml` that is sent.

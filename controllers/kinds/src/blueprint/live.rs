@@ -110,6 +110,32 @@ impl<'a> Live<'a> {
             .and_then(|it| Some(format!("{}:{}", it.spec.endpoint_host()?, it.spec.api_port())));
     }
 
+    /// A new control-plane machine can only join one that works, so no rollout can mend this.
+    pub fn require_control_plane(&self) -> Step {
+        let Some(cluster) = self.cluster.filter(|it| it.control_plane_initialized()) else { return Ok(()) };
+        let is_deleted = |machine: &Machine| {
+            let own =
+                self.servers.iter().find(|it| it.metadata.name.as_ref() == Some(&machine.spec.infrastructure_ref.name));
+            let ready = own.and_then(|it| condition::get(&it.status.as_ref()?.conditions, READY));
+            ready.is_some_and(|it| it.reason == Some(Reason::InstanceDeleted.to_string()))
+        };
+        let all: Vec<_> = self.machines_of(CONTROL_PLANE).collect();
+        let lost = all.iter().filter(|it| is_deleted(it)).count();
+        let running = all.iter().filter(|it| it.has_joined() && !is_deleted(it)).count();
+        let is_unreachable = cluster.verdict("RemoteConnectionProbe") == Some(Truth::False);
+        let state = if running == 0 && (lost > 0 || (is_unreachable && self.machines.iter().any(|it| it.has_joined())))
+        {
+            "no control-plane server is left".into()
+        } else if lost > 0 && running <= lost && self.object.spec.external_etcd.is_none() {
+            format!("{lost} of {} control-plane servers are gone, and etcd's quorum with them", lost + running)
+        } else {
+            return Ok(());
+        };
+        let advice = "a new Machine would have nothing to join. Delete no Machine and not the cluster: the workers still run \
+                      and hold their data. Restore the server or etcd from a backup, or copy the data to a new cluster";
+        Err(NotReady::needs_user(Reason::ControlPlaneLost, format!("{state}, so {advice}")))
+    }
+
     /// What one of our own objects says is wrong, or is waiting for.
     pub fn trouble(&self) -> Option<String> {
         let infrastructure = self.infrastructure.as_ref().and_then(|it| it.status.as_ref());

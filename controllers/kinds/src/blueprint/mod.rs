@@ -4,6 +4,7 @@ mod admission;
 mod channel;
 mod checks;
 mod cni;
+mod handover;
 mod live;
 mod prune;
 mod rollout;
@@ -18,7 +19,7 @@ use capo_api::kind::namespace_of;
 use capo_api::{OpenStackBlueprint, validate};
 use capo_render::blueprint::{Rendered, api_version};
 use capo_runtime::generated::{Generated, Key};
-use capo_runtime::{Controllers, NotReady, Reconcile, Reconciler, SecretName, Step, Stores};
+use capo_runtime::{Controllers, NotReady, Reconcile, Reconciler, SecretName, Step, Stores, objects};
 use kube::ResourceExt;
 use semver::Version;
 
@@ -51,6 +52,7 @@ impl Reconciler for BlueprintReconciler {
         require_cluster(object, &generated, cluster)?;
         let live = Live::read(object, reconcile, cluster);
         live.report(status);
+        live.require_control_plane()?;
         let rollout = Box::pin(Rollout { object, reconcile, generated, live: &live }.run(status)).await;
         let cni = cni::ensure(object, reconcile, &live, status).await;
         rollout?;
@@ -64,6 +66,9 @@ impl Reconciler for BlueprintReconciler {
     /// Cluster API takes the cluster down in its own order. What it never came to own is pruned after that.
     async fn delete(object: &OpenStackBlueprint, reconcile: &Reconcile, cluster: Option<&Cluster>) -> Step {
         let generated = generated(reconcile);
+        if is_orphaning(object, reconcile).await? {
+            return Ok(());
+        }
         if let Some(cluster) = cluster.filter(|cluster| generated.is_ours(&cluster.metadata)) {
             if cluster.metadata.deletion_timestamp.is_none() {
                 generated.delete(&Key::new("Cluster", &object.name_any())).await?;
@@ -76,6 +81,18 @@ impl Reconciler for BlueprintReconciler {
         }
         generated.sync(&[]).await
     }
+}
+
+/// Whether the deletion is to leave the cluster. The garbage collector takes the Cluster's owner away before its own
+/// finalizer, so one or the other shows that, as long as the Cluster is not read from the cache.
+async fn is_orphaning(object: &OpenStackBlueprint, reconcile: &Reconcile) -> Step<bool> {
+    if objects::has_finalizer(&object.metadata, "orphan") {
+        return Ok(true);
+    }
+    let cluster = objects::get(&reconcile.api::<Cluster>(), &object.name_any()).await?;
+    let is_running =
+        |it: &Cluster| generated(reconcile).is_ours(&it.metadata) && it.metadata.deletion_timestamp.is_none();
+    Ok(cluster.filter(is_running).is_some_and(|it| !reconcile.owns(&it.metadata)))
 }
 
 /// Its cluster may not exist yet, and is deleted before it.

@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 
 use super::checks::{self, Growth};
 use super::live::Live;
-use super::{channel, cni, prune};
+use super::state::State;
+use super::{channel, cni, handover, prune};
 use crate::shared::identity;
 
 pub const PROVIDER_VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -72,7 +73,9 @@ impl Rollout<'_> {
     }
 
     pub async fn run(&self, status: &mut BlueprintStatus) -> Step {
-        let ((rendered, facts), live) = (self.render(status).await?, self.live);
+        let ((mut rendered, facts), live) = (self.render(status).await?, self.live);
+        let growing = State::of(&self.reconcile.record).growing;
+        handover::hold_sizes(&mut rendered, live, &growing);
         let lack =
             facts.lack(&self.object.spec).or((!self.has_credentials()).then_some("the cluster has no credentials yet"));
         // Before all that may hold a pool back: these checks must let go whatever else is wrong.
@@ -103,6 +106,7 @@ impl Rollout<'_> {
                 .filter(|it| it.name == pool.name)
                 .for_each(|it| it.version = version_of(pool).map(String::from));
         }
+        let held = held.and(handover::require_successors(&rendered, live, &self.generated, &growing));
         let pruned = prune::surplus(self.reconcile, &self.generated, &rendered, live, held.is_ok()).await;
         held.and(pruned)?;
         if is_changed {

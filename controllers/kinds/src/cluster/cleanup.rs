@@ -3,17 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use capo_api::OpenStackCluster;
 use capo_api::condition::Reason;
-use capo_api::{OpenStackCluster, non_empty};
 use capo_cloud::cinder::{Snapshot, Volume};
 use capo_cloud::neutron::{FloatingIp, Network, Port, SecurityGroup};
 use capo_cloud::octavia::LoadBalancer;
-use capo_cloud::{Instant, Resource, Service};
+use capo_cloud::{Instant, Resource, ResourceKind, Service};
 use capo_resources::{Owned, Scope};
-use capo_runtime::{NotReady, Step, Timer, both, each};
+use capo_runtime::{NotReady, Retry, Step, Timer, both, each};
 
-use super::cloud_provider;
+use super::provider_name;
 use super::state::State;
+use crate::shared::disposable::Disposable;
 
 const LOAD_BALANCER_PREFIX: &str = "kube_service_";
 const CSI_CLUSTER: &str = "cinder.csi.openstack.org/cluster";
@@ -36,6 +37,15 @@ fn load_balancer_origin(load_balancer: &LoadBalancer) -> Option<Origin<'_>> {
     (load_balancer.name.starts_with(LOAD_BALANCER_PREFIX) && !is_shared).then_some(found)
 }
 
+/// The Services that use it, each as `<namespace>_<name>`.
+fn services(load_balancer: &LoadBalancer) -> Vec<String> {
+    let (service, cluster) = load_balancer_origin(load_balancer).unwrap_or_default();
+    let own = format!("{LOAD_BALANCER_PREFIX}{cluster}_");
+    let tagged: Vec<String> =
+        load_balancer.tags.iter().filter_map(|tag| Some(tag.strip_prefix(&own)?.into())).collect();
+    if tagged.is_empty() { vec![service.replace('/', "_")] } else { tagged }
+}
+
 fn group_origin(group: &SecurityGroup) -> Option<Origin<'_>> {
     origin(&group.description, "Security Group for ", " Service LoadBalancer in cluster ")
         .filter(|_| group.name.starts_with("lb-sg-"))
@@ -51,9 +61,9 @@ pub struct Workload<'a> {
 
 impl<'a> Workload<'a> {
     pub fn new(scope: &Scope<'a>, object: &OpenStackCluster) -> Self {
-        let vouched = object.spec.cleanup.as_ref().and_then(|cleanup| non_empty(&cleanup.cluster_name));
+        let vouched = provider_name::vouched(object);
         let names =
-            cloud_provider::generated_name(scope.reconcile, object).into_iter().chain(vouched.map(String::from));
+            provider_name::generated(&scope.reconcile.record, object).into_iter().chain(vouched.map(String::from));
         Self { scope: scope.under(None), names: names.collect(), has_own_project: object.spec.region().is_some() }
     }
 
@@ -65,7 +75,7 @@ impl<'a> Workload<'a> {
         self.has_own_project || !self.names.is_empty()
     }
 
-    /// What policy forbids is reported and passed over.
+    /// A deletion that policy forbids is reported and passed over.
     fn if_allowed<T: Default>(&self, step: Step<T>) -> Step<T> {
         step.or_else(|why| {
             if !why.is_forbidden {
@@ -79,11 +89,26 @@ impl<'a> Workload<'a> {
     /// From a list that is recent, and later than the last machine.
     async fn list<T: Resource>(&self, wanted: impl Fn(&T) -> bool) -> Step<Vec<Arc<T>>> {
         let since = Instant::now() - LIST_AGE.elapsed(self.scope.reconcile, "").min(LIST_AGE.duration);
-        self.if_allowed(self.scope.select_since(since, wanted).await)
+        self.scope.select_since(since, wanted).await.map_err(|why| {
+            let field = if T::COLLECTION.service == Service::BlockStorage { "volumes" } else { "loadBalancers" };
+            let message = format!("{why}; to leave what the workload made, set spec.cleanup.{field} to Keep");
+            if why.retry == Retry::NeedsUser { why.with_message(message) } else { why }
+        })
     }
 
     async fn delete<T: Owned>(&self, all: &[Arc<T>]) -> Step {
         each(all.iter().map(|seen| async { self.if_allowed(self.scope.delete(&**seen).await) })).await.map(drop)
+    }
+
+    /// Says so, and keeps it out of the way of a region's project.
+    fn keep(&self, kind: ResourceKind, id: &str, name: &str) {
+        let record = &self.scope.reconcile.record;
+        let cause = match Disposable::of(record).is_known() {
+            true => "the workload had not let go of it",
+            false => "the workload could not be asked whether it wants it kept",
+        };
+        State::of(record).kept.insert(id);
+        self.scope.reconcile.warn_once("Kept", format!("{kind} {name} ({id}) stays, since {cause}"));
     }
 
     async fn has(&self, service: Service) -> Step<bool> {
@@ -95,7 +120,15 @@ impl<'a> Workload<'a> {
         if (networks.is_empty() && !self.has_name()) || !self.has(Service::LoadBalancer).await? {
             return Ok(());
         }
-        let load_balancers = self.load_balancers(networks).await?;
+        let load_balancers = match self.load_balancers(networks).await {
+            // Many clouds give Octavia to few users. Neutron can tell that there is no load balancer, since each has a port.
+            Err(why) if why.is_forbidden => {
+                let may_be_ours = |port: &Port| self.has_name() || networks.iter().any(|it| it.id == port.network_id);
+                let ports = self.list(|port: &Port| port.is_load_balancer_s() && may_be_ours(port)).await?;
+                if ports.is_empty() { Vec::new() } else { return Err(why) }
+            }
+            listed => listed?,
+        };
         let origins: Vec<Origin<'_>> =
             load_balancers.iter().filter_map(|load_balancer| load_balancer_origin(load_balancer)).collect();
         let (reconcile, noted) =
@@ -112,13 +145,17 @@ impl<'a> Workload<'a> {
         }
         if !load_balancers.is_empty() {
             // One that is not attached may have been kept on purpose, and one that the user gave has another text.
-            let is_theirs = |floating: &FloatingIp| {
-                floating.description.starts_with("Floating IP for Kubernetes external service ")
-                    && load_balancers
-                        .iter()
-                        .any(|load_balancer| floating.port_id.as_ref() == Some(&load_balancer.vip_port_id))
-            };
-            self.delete(&self.list(is_theirs).await?).await?;
+            let is_theirs =
+                |it: &FloatingIp| it.description.starts_with("Floating IP for Kubernetes external service ");
+            let (mut released, disposable) = (Vec::new(), Disposable::of(&reconcile.record));
+            for floating in self.list(is_theirs).await? {
+                match load_balancers.iter().find(|it| floating.port_id.as_ref() == Some(&it.vip_port_id)) {
+                    Some(it) if services(it).iter().all(|service| disposable.has(service)) => released.push(floating),
+                    Some(_) => self.keep(FloatingIp::KIND, &floating.id, &floating.floating_ip_address),
+                    None => {}
+                }
+            }
+            self.delete(&released).await?;
             self.delete(&load_balancers).await?;
         }
         // One that is in use is that of a Service with the same name in another cluster.
@@ -145,7 +182,7 @@ impl<'a> Workload<'a> {
             })
             .await?;
         // Another cluster may run on our network, and then its load balancers are there too.
-        let is_stranger = |port: &Port| is_here(&port.network_id) && port.device_owner.starts_with("compute:");
+        let is_stranger = |port: &Port| is_here(&port.network_id) && port.is_server_s();
         if !found.iter().all(|it| is_named(it))
             && !self.scope.select_since(Instant::now(), is_stranger).await?.is_empty()
         {
@@ -161,10 +198,17 @@ impl<'a> Workload<'a> {
         let is_ours = |cluster: Option<&String>| cluster.is_some_and(|cluster| self.is_named(cluster));
         let (ours, others): (Vec<_>, Vec<_>) =
             self.list(|_: &Snapshot| true).await?.into_iter().partition(|it| is_ours(it.metadata.get(CSI_CLUSTER)));
+        let disposable = Disposable::of(&self.scope.reconcile.record);
+        let (ours, retained): (Vec<_>, Vec<_>) = ours.into_iter().partition(|it| disposable.has(&it.id));
+        retained.iter().for_each(|it| self.keep(Snapshot::KIND, &it.id, &it.name));
         self.delete(&ours).await?;
         let mut blocked = Ok(());
         let mut volumes = self.list(|volume: &Volume| is_ours(volume.metadata.get(CSI_CLUSTER))).await?;
         volumes.retain(|volume| {
+            if !disposable.has(&volume.id) || retained.iter().any(|snapshot| snapshot.volume_id == volume.id) {
+                self.keep(Volume::KIND, &volume.id, &volume.name);
+                return false;
+            }
             let cause = match others.iter().chain(&ours).find(|snapshot| snapshot.volume_id == volume.id) {
                 Some(snapshot) => format!("has the snapshot {}", snapshot.id),
                 None if volume.status == "in-use" => "is attached to a server".into(),

@@ -9,17 +9,17 @@ use capo_api::condition::{CLOUD_PROVIDER_READY, Reason};
 use capo_api::finding::Finding;
 use capo_api::identity::IdentityKind;
 use capo_api::kind::namespace_of;
-use capo_api::{OpenStackCluster, OpenStackClusterIdentity, non_empty, version};
+use capo_api::{OpenStackClusterIdentity, non_empty, version};
 use capo_cloud::Service;
-use capo_render::cloud_provider::{CLOUD_NAME, Cloud, Provider, SALT, Size};
+use capo_render::cloud_provider::{CLOUD_NAME, Cloud, Provider, SALT, Size, default_image};
 use capo_render::workload::api_version;
-use capo_runtime::generated::Generated;
-use capo_runtime::{NotReady, Reconcile, Step, random_id};
+use capo_runtime::generated::{Generated, Key};
+use capo_runtime::{NotReady, Step, random_id};
 use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::scope::ClusterScope;
-use super::state::State;
+use super::{provider_credential, provider_name};
 use crate::shared::workload;
 
 const TRY_AGAIN: Duration = Duration::from_secs(20);
@@ -50,6 +50,7 @@ fn beside<'a>(cluster: &ClusterScope<'a>) -> Generated<'a> {
 async fn remove(cluster: &ClusterScope<'_>) -> Step {
     beside(cluster).sync(&[]).await?;
     deliver(cluster, &[]).await?;
+    provider_credential::delete(cluster.scope, cluster.object).await?;
     cluster.status.lock().conditions.retain(|condition| condition.kind != CLOUD_PROVIDER_READY);
     Ok(())
 }
@@ -83,25 +84,6 @@ fn require_permission(cluster: &ClusterScope<'_>) -> Step {
     Err(NotReady::needs_user(Reason::InvalidSpec, message))
 }
 
-/// It is recorded, because the cluster's load balancers and volumes carry it.
-fn unique_name(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> String {
-    let reconcile = cluster.scope.reconcile;
-
-    let known = cluster.state.provider_name.get().or(cluster.before.cloud_provider_name.clone());
-    let new = || format!("{}-{}-{:.8}", reconcile.namespace, cluster.owner.name_any(), reconcile.mark.owner_id());
-    let name = spec.cluster_name.clone().or(known).unwrap_or_else(new);
-    cluster.state.provider_name.set(&name);
-    name
-}
-
-/// The cluster's name in the cloud, if it is one that we made up. One that the user chose may be another's too.
-pub fn generated_name(reconcile: &Reconcile, object: &OpenStackCluster) -> Option<String> {
-    let recorded = State::of(&reconcile.record).provider_name.get();
-    let name = recorded.or(object.status.as_ref().and_then(|status| status.cloud_provider_name.clone()))?;
-    let random = name.strip_prefix(&format!("{}-{}-", reconcile.namespace, reconcile.cluster_name.as_ref()?))?;
-    (random.len() == 8 && random.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(name)
-}
-
 /// The cloud controller manager must not be newer than the API server, so the oldest control-plane machine decides.
 fn size(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step<Size> {
     let machines = cluster
@@ -133,12 +115,41 @@ fn size(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step<Size> {
     })
 }
 
+/// Whoever may edit an OpenStackCluster need not be allowed to run programs in the management cluster.
+async fn require_allowed_image(
+    cluster: &ClusterScope<'_>,
+    spec: &CloudProvider,
+    objects: &[Value],
+    size: &Size,
+) -> Step {
+    let image_of =
+        |object: &Value| object.pointer("/spec/template/spec/containers/0/image")?.as_str().map(String::from);
+    let Some((key, image)) = objects.iter().find_map(|it| Some((Key::of(it), image_of(it)?))) else { return Ok(()) };
+    let admits = |entry: &String| entry.strip_suffix('*').map_or(*entry == image, |start| image.starts_with(start));
+    if image == default_image(size) || cluster.scope.reconcile.context.allowed_images.iter().any(admits) {
+        return Ok(());
+    }
+    let running = beside(cluster).get(&key).await?.filter(|it| beside(cluster).is_ours(&it.metadata));
+    if running.is_some_and(|it| image_of(&it.data).as_ref() == Some(&image)) {
+        return Ok(());
+    }
+    let is_named = spec.images.as_ref().is_some_and(|all| all.values().any(|it| *it == image));
+    let field = format!("spec.cloudProvider.{}", if is_named { "images" } else { "imageRepository" });
+    let problem =
+        format!("{image} would run in the management cluster, and is not among the manager's --allowed-hosted-images");
+    Err(NotReady::needs_user(Reason::InvalidSpec, Finding::error(field, problem)))
+}
+
 async fn install(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step {
     require_permission(cluster)?;
     let (reconcile, project, name) =
         (cluster.scope.reconcile, &cluster.scope.project, format!("{}-cloud-provider", cluster.object.name_any()));
-    let (credentials, unique_name) = (project.credentials(), unique_name(cluster, spec));
+    let unique_name = provider_name::ensure(cluster, spec);
     cluster.status.lock().cloud_provider_name = Some(unique_name.clone());
+    let stored = reconcile.context.secrets.follow(&reconcile.namespace, &name, &reconcile.wake()).await?;
+    let own = project.credentials().clouds_yaml(CLOUD_NAME, project.id());
+    let has_own = stored.as_ref().and_then(|data| data.get("clouds.yaml")).is_some_and(|file| file.0 == own.as_bytes());
+    let credentials = provider_credential::ensure(cluster, spec, has_own).await?;
     let status = ClusterStatus::clone(&cluster.status.lock());
     let cloud = Cloud {
         clouds_yaml: &credentials.clouds_yaml(CLOUD_NAME, project.id()),
@@ -161,7 +172,7 @@ async fn install(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step {
             .and_then(|load_balancer| non_empty(&load_balancer.provider)),
         has_security_groups: cluster.spec.managed_security_groups.is_some(),
     };
-    let stored = reconcile.context.secrets.follow(&reconcile.namespace, &name, &reconcile.wake()).await?;
+
     let salt = stored
         .as_ref()
         .and_then(|data| String::from_utf8(data.get(SALT)?.0.clone()).ok())
@@ -192,6 +203,7 @@ async fn install(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step {
     }
     let size = size(cluster, spec)?;
     objects.extend(provider.hosted(&size).into_iter().map(owned));
+    require_allowed_image(cluster, spec, &objects, &size).await?;
     beside(cluster).sync(&objects).await?;
     deliver(cluster, &provider.workload(&size)).await
 }

@@ -1,6 +1,5 @@
-//! A cluster's application credential, its Secret, and its rotation.
+//! The application credential that a region gives a cluster, and its Secret.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use capo_api::cluster_status::CredentialsStatus;
@@ -8,44 +7,18 @@ use capo_api::condition::Reason;
 use capo_api::identity::IdentityRef;
 use capo_api::region::Settings;
 use capo_api::{OpenStackCluster, annotation, capi};
-use capo_cloud::ExposeSecret;
-use capo_cloud::keystone::ApplicationCredential;
-use capo_resources::keystone::WantedCredential;
-use capo_resources::{Scope, Slot, Wanted};
 use capo_runtime::secrets::Data;
-use capo_runtime::workflow::{SecretKey, Workflow};
-use capo_runtime::{NotReady, Reconcile, Step, Timer, random_id};
+use capo_runtime::{Reconcile, Step, Timer};
 use jiff::Timestamp;
 use k8s_openapi::ByteString;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::rotation::{self, PREFIX, Rotation, after};
 use crate::shared::region::{Account, ManagedProject};
 use crate::shared::{identity, region};
 
-/// The Secret's key for [`Rotation`]. It is written together with the credential, so the two cannot disagree.
-const STATE: &str = "rotation";
-
-const PREFIX: &str = "capo-rs-";
 /// A credential that is refused is replaced no more often than this.
 const REPAIR: Timer = Timer::new("credential repair", Duration::from_secs(60));
-
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Rotation {
-    id: String,
-    issued_at: Timestamp,
-    /// A digest of what the credential and its file were made from.
-    made_from: String,
-    /// The last request that was met.
-    request: String,
-    /// Earlier credentials, and when each is revoked.
-    retiring: BTreeMap<String, Timestamp>,
-}
-
-fn after(time: Timestamp, duration: Duration) -> Timestamp {
-    time.saturating_add(duration).unwrap_or(Timestamp::MAX)
-}
 
 impl Rotation {
     fn expiry(&self, settings: &Settings) -> Option<Timestamp> {
@@ -64,8 +37,7 @@ pub async fn ensure(reconcile: &Reconcile, object: &OpenStackCluster, region: &s
     let (managed, identity) = (ManagedProject::of_cluster(reconcile, object, region).await?, object.identity());
     let (settings, domain) = (region::settings(&managed.region)?, &managed.domain);
     let account = managed.ensure(&settings.roles).await?;
-    let mut rotation: Workflow<Rotation, _> =
-        Workflow::open_or_restart(reconcile, SecretKey::follow(reconcile, &identity.name, STATE).await?);
+    let mut rotation = rotation::open(reconcile, &identity.name).await?;
     let before = rotation.state().clone();
 
     let file = |id: &str, secret: &str| domain.login.clouds_yaml(&identity.cloud_name, id, secret);
@@ -80,19 +52,13 @@ pub async fn ensure(reconcile: &Reconcile, object: &OpenStackCluster, region: &s
     state.retiring.retain(|_, until| now < *until);
     if is_due || state != before {
         let scope = managed.enter(&account).await?;
-        revoke_others(&scope, &account, &state).await?;
+        state.revoke_others(&scope, |it| it.name.starts_with(PREFIX)).await?;
         if is_due {
-            let (id, secret) = issue(&scope, &account).await?;
+            let (id, secret) = rotation::issue(&scope, &account.role_ids).await?;
             changes.insert("clouds.yaml".into(), ByteString(file(&id, &secret).into()));
             changes.insert("cacert".into(), ByteString(domain.cacert.clone()));
-            state.retiring.extend((!state.id.is_empty()).then(|| (state.id.clone(), after(now, settings.overlap))));
-            state = Rotation {
-                id,
-                issued_at: now,
-                made_from,
-                request: request.map_or(state.request, String::from),
-                retiring: state.retiring,
-            };
+            state.replace(id, made_from, now, settings.overlap);
+            state.request = request.map_or(state.request, String::from);
         }
         rotation.advance(state.clone(), changes).await?;
     }
@@ -111,26 +77,6 @@ async fn is_refused(reconcile: &Reconcile, identity: &IdentityRef, account: &Acc
         Ok(scope) => scope.project.id() != account.project.id,
         Err(why) => why.reason == Reason::OpenStackAuthenticationFailed,
     }
-}
-
-/// Revokes those whose time is over, and any whose secret was lost on the way to the Secret.
-async fn revoke_others(scope: &Scope<'_>, account: &Account, state: &Rotation) -> Step {
-    for other in scope.list_now::<ApplicationCredential>("").await? {
-        if other.name.starts_with(PREFIX) && other.id != state.id && !state.retiring.contains_key(&other.id) {
-            scope.delete(&ApplicationCredential { user_id: account.user.id.clone(), ..other }).await?;
-        }
-    }
-    Ok(())
-}
-
-/// A new credential's id and secret.
-async fn issue(scope: &Scope<'_>, account: &Account) -> Step<(String, String)> {
-    let slot = Slot::new(format!("{PREFIX}{}", random_id()), &[], None);
-    let wanted = WantedCredential { slot, user_id: &account.user.id, role_ids: &account.role_ids };
-    let issued = scope.create::<ApplicationCredential>(wanted.slot(), wanted.creation()).await?;
-    let lacking =
-        || NotReady::needs_user(Reason::OpenStackError, format!("Keystone gave no secret for {}", issued.name));
-    Ok((issued.id.clone(), issued.secret.as_ref().ok_or_else(lacking)?.expose_secret().into()))
 }
 
 #[cfg(test)]

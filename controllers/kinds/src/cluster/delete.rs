@@ -1,6 +1,6 @@
 //! Deletes a cluster's resources in dependency order, from marks and recorded ids alone.
 
-use capo_api::capi::Machine;
+use capo_api::capi::{Cluster, Machine};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::Reason;
 use capo_api::kind::{Kind, namespace_of};
@@ -14,11 +14,14 @@ use capo_resources::{Scope, router};
 use capo_runtime::{NotReady, Reconcile, Step, all, each, then};
 use futures::FutureExt;
 
+use super::blockers::Shared;
 use super::cleanup::Workload;
-use super::{bastion, blockers, dns, floating, ssh_key};
-use crate::shared::identity;
+use super::state::State;
+use super::{bastion, blockers, dns, floating, provider_credential, provider_name, ssh_key};
+use crate::shared::disposable::{Disposable, has_cleanup};
 use crate::shared::names::Names;
 use crate::shared::region::ManagedProject;
+use crate::shared::{identity, related};
 
 /// The ids in status that name resources the spec has us manage. The others were only looked up.
 #[derive(Default, PartialEq)]
@@ -70,14 +73,24 @@ fn router_id(status: &ClusterStatus) -> Option<&str> {
     status.router.as_ref().map(|router| &*router.named.id)
 }
 
-pub async fn delete(object: &OpenStackCluster, reconcile: &Reconcile) -> Step {
-    wait_for_machines(object, reconcile)?;
+pub async fn delete(object: &OpenStackCluster, reconcile: &Reconcile, cluster: Option<&Cluster>) -> Step {
     let evidence = Evidence::of(object);
+    // A copy names its original's Cluster, and has no part in its machines or its workload.
+    let is_copy = cluster.is_some_and(|it| !related::is_infrastructure(object, &it.spec.infrastructure_ref));
+    if is_copy && !reconcile.has_resources() && evidence.is_none() {
+        return Ok(());
+    }
+    let machines = if is_copy { Ok(()) } else { wait_for_machines(object, reconcile) };
     let has_workload = object.spec.cleanup.as_ref().is_some_and(|cleanup| cleanup.cluster_name.is_some())
         && object.spec.endpoint_host().is_some();
     if !reconcile.has_resources() && evidence.is_none() && !has_workload {
-        return Ok(());
+        return machines;
     }
+    let disposable = Disposable::of(&reconcile.record);
+    if has_cleanup(object) && !is_copy && !disposable.is_known() && (machines.is_err() || !disposable.was_asked()) {
+        disposable.ask(reconcile, object.cluster_name().unwrap_or_default()).await?;
+    }
+    machines?;
     let evidence = evidence.unwrap_or_default();
     let Some(region) = object.spec.region() else {
         return empty(&identity::connect(reconcile, &object.spec.identity_ref).await?, object, &evidence).await;
@@ -88,12 +101,14 @@ pub async fn delete(object: &OpenStackCluster, reconcile: &Reconcile) -> Step {
     if let Some(scope) = &scope {
         empty(scope, object, &evidence).await?;
     }
-    managed.remove(scope.as_ref()).await
+    managed.remove(scope.as_ref(), &State::of(&reconcile.record).kept.all()).await
 }
 
 async fn empty(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
     let scope = &scope.under(object.spec.lifecycle.as_ref());
     let (cleanup, workload) = (object.spec.cleanup.clone().unwrap_or_default(), Workload::new(scope, object));
+    provider_name::require_unshared(scope, object)?;
+    require_unused(scope, object, evidence).await?;
     let bastion = Box::pin(bastion::delete(scope, object)).shared();
     let services = then(bastion.clone(), async {
         match cleanup.deletes_load_balancers() {
@@ -108,7 +123,24 @@ async fn empty(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence
     let groups = then(bastion.clone(), delete_groups(scope, evidence));
     let volumes = async { if cleanup.deletes_volumes() { workload.delete_volumes().await } else { Ok(()) } };
     let server_groups = scope.remove::<ServerGroup>(evidence.server_groups.clone());
-    all!(network, groups, ssh_key::delete(scope, object), server_groups, volumes).map(drop)
+    let keys = async { all!(ssh_key::delete(scope, object), ssh_key::delete_adopted(scope, object)) };
+    all!(network, groups, keys, server_groups, volumes, provider_credential::delete(scope, object)).map(drop)
+}
+
+async fn require_unused(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence<'_>) -> Step {
+    let is_adopted = scope.reconcile.may_adopt || !State::of(&scope.reconcile.record).earlier_owners.all().is_empty();
+    let load_balancers = async {
+        match is_adopted && object.spec.load_balancer().is_some() {
+            true => scope.owned::<LoadBalancer>(evidence.load_balancer).await,
+            false => Ok(Vec::new()),
+        }
+    };
+    let (networks, groups, load_balancers) = all!(
+        scope.owned::<Network>(evidence.network),
+        scope.owned::<SecurityGroup>(evidence.groups.clone()),
+        load_balancers
+    )?;
+    Shared { networks: &networks, groups: &groups, load_balancers: &load_balancers }.require_unused(scope, object).await
 }
 
 async fn delete_groups(scope: &Scope<'_>, evidence: &Evidence<'_>) -> Step {
@@ -161,6 +193,11 @@ async fn delete_network(scope: &Scope<'_>, evidence: &Evidence<'_>, reported: Op
     )?;
 
     let router_ids: Vec<&str> = routers.iter().map(|router| router.id()).chain(reported).collect();
+    let recorded = Vec::from_iter(subnets.iter().filter_map(|it| router::recorded(scope, &it.id)));
+    let attached = Vec::from_iter(router_ids.iter().copied().chain(recorded.iter().map(String::as_str)));
+    if !attached.is_empty() {
+        each(networks.iter().map(|network| blockers::require_empty(scope, network, &attached))).await?;
+    }
     let detached =
         async { each(subnets.iter().map(|it| router::detach(scope, it, &router_ids, with_routes))).await.map(drop) };
     let bare = async {

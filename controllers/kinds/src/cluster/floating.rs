@@ -11,7 +11,7 @@ use capo_cloud::Instant;
 use capo_cloud::neutron::FloatingIp;
 use capo_resources::floating_ip::{WantedFloatingIp, attachment, detachment};
 use capo_resources::{Scope, Wanted};
-use capo_runtime::{NotReady, Step, each};
+use capo_runtime::{Claim, NotReady, Step, each};
 
 use super::holder;
 use super::scope::ClusterScope;
@@ -72,7 +72,7 @@ pub async fn on_control_plane(
     }
     let address = api_address(cluster);
     let was_ours = cluster.scope.entry::<FloatingIp>(address.slot).id().is_some() || cluster.spec.dns().is_some();
-    let floating = match address.find(cluster).await? {
+    let floating = match address.find(cluster, None).await? {
         Some(floating) => floating,
         // The endpoint is not a floating IP of this project, and never was: the user serves it.
         None if address.chosen.is_none() && cluster.spec.endpoint_host().is_some() && !was_ours => return Ok(None),
@@ -85,7 +85,7 @@ pub async fn on_control_plane(
 impl Address<'_> {
     /// Makes it lead to the port, unless something else is using it, and returns it.
     pub async fn attach(&self, cluster: &ClusterScope<'_>, references: &References, port_id: &str) -> Step<String> {
-        let floating = match self.find(cluster).await? {
+        let floating = match self.find(cluster, Some(port_id)).await? {
             Some(floating) => floating,
             None => self.allocate(cluster, references, Some(port_id)).await?,
         };
@@ -104,17 +104,54 @@ impl Address<'_> {
     }
 
     /// Ours if we have one, or else the user's, which gets no mark.
-    async fn find(&self, cluster: &ClusterScope<'_>) -> Step<Option<Arc<FloatingIp>>> {
+    async fn find(&self, cluster: &ClusterScope<'_>, port_id: Option<&str>) -> Step<Option<Arc<FloatingIp>>> {
         let scope = self.scope;
-        let evidence = allocated_by_capo(scope, &cluster.names, self.known.filter(|_| self.chosen.is_none())).await?;
+        let by_capo = allocated_by_capo(scope, &cluster.names, self.known.filter(|_| self.chosen.is_none())).await?;
+        let attached = self.on_adopted_port(port_id).await?;
+        let evidence = by_capo.or(self.adoptable(cluster, attached.as_deref()).await?);
         let ours = scope.find::<FloatingIp>(&cluster.slot(self.slot.into(), evidence.as_ref())).await?;
-        let (None, Some(address)) = (&ours, self.chosen.or(self.known)) else { return Ok(ours) };
+        let (None, Some(address)) = (&ours, self.chosen.or(self.known)) else { return Ok(ours.or(attached)) };
         let at_address = |floating: &FloatingIp| floating.floating_ip_address == address;
         let mut found = scope.select(at_address).await?;
         if found.is_empty() && self.chosen.is_some() {
             found = scope.select_since(Instant::now(), at_address).await?;
         }
+        // An endpoint comes along with a copied manifest.
+        let is_another_cluster_s = |it: &&Arc<FloatingIp>| {
+            scope.mark.claim(&it.description) == Claim::Foreign && self.chosen.is_none() && !cluster.in_service()
+        };
+        if let Some(other) = found.iter().find(is_another_cluster_s) {
+            let problem = format!(
+                "floating IP {} is another object's; to use it all the same, name it in apiServer.floatingIP",
+                other.floating_ip_address
+            );
+            return Err(NotReady::needs_user(Reason::NotOwned, Finding::error("spec.controlPlaneEndpoint", problem)));
+        }
         Ok(found.pop())
+    }
+
+    /// The one that an adopted port came with. A port takes no second.
+    async fn on_adopted_port(&self, port_id: Option<&str>) -> Step<Option<Arc<FloatingIp>>> {
+        let counts = |it: &FloatingIp| {
+            self.scope.reconcile.may_adopt || self.scope.mark.claim(&it.description) == Claim::Namesake
+        };
+        let Some(port_id) = port_id else { return Ok(None) };
+        Ok(self.scope.select(|it: &FloatingIp| it.port_id.as_deref() == Some(port_id) && counts(it)).await?.pop())
+    }
+
+    /// The id of the one that an earlier object of this name allocated, if it is on our port or may be adopted.
+    async fn adoptable(&self, cluster: &ClusterScope<'_>, attached: Option<&FloatingIp>) -> Step<Option<String>> {
+        if (!self.scope.reconcile.may_adopt && attached.is_none()) || self.chosen.is_some() {
+            return Ok(None);
+        }
+        let is_namesake = |it: &FloatingIp| self.scope.mark.claim(&it.description) == Claim::Namesake;
+        Ok(match attached {
+            Some(it) => (is_namesake(it) || it.description == cluster.names.capo_description()).then(|| it.id.clone()),
+            None => {
+                let fits = |it: &FloatingIp| self.known.is_none_or(|known| known == it.floating_ip_address);
+                self.scope.select(|it| is_namesake(it) && fits(it)).await?.first().map(|it| it.id.clone())
+            }
+        })
     }
 
     async fn allocate(

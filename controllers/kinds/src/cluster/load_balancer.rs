@@ -37,7 +37,13 @@ pub async fn ensure(
 ) -> Step<Arc<LoadBalancer>> {
     let scope = cluster.scope;
     let load_balancer = match scope.find::<LoadBalancer>(&slot(cluster)).await? {
-        Some(load_balancer) => scope.find::<Port>(&vip::slot(cluster)).await.map(|_| load_balancer)?,
+        Some(load_balancer) => {
+            // Status does not name the port. One of our name is ours because the load balancer is on it.
+            let name = cluster.names.vip_port();
+            let own = scope.select(|port: &Port| port.id == load_balancer.vip_port_id && port.name == name).await?;
+            scope.find::<Port>(&cluster.slot(name, own.first().map(|port| &port.id))).await?;
+            load_balancer
+        }
         None => Box::pin(create(cluster, options, network)).await?,
     };
     scope.watch(&*load_balancer);

@@ -1,5 +1,6 @@
 //! The OpenStackCluster controller.
 
+mod adoption;
 mod bastion;
 mod blockers;
 mod cleanup;
@@ -13,6 +14,9 @@ mod health;
 mod holder;
 mod load_balancer;
 mod network;
+mod provider_credential;
+mod provider_name;
+mod rotation;
 mod scope;
 mod state;
 mod watches;
@@ -37,14 +41,16 @@ use capo_api::lifecycle::{Phase, Type};
 use capo_api::{OpenStackCluster, OpenStackClusterTemplate, validate};
 use capo_runtime::{Controllers, NotReady, Reconcile, Reconciler, Step, all, both, waiting_for_owner};
 use futures::FutureExt;
+use kube::ResourceExt;
 use parking_lot::Mutex;
 
 pub use self::delete::delete_marked_network;
 use self::scope::ClusterScope;
 use self::state::State;
-use crate::shared::identity;
+use crate::shared::disposable::{Disposable, has_cleanup};
 use crate::shared::names::Names;
 use crate::shared::references::{References, Resolver};
+use crate::shared::{identity, related};
 
 pub fn setup(controllers: &mut Controllers) {
     controllers.validate::<OpenStackCluster>(|review| review.decide());
@@ -56,6 +62,8 @@ pub fn setup(controllers: &mut Controllers) {
         .holds_secret(|stores, it| identity::secret_of(stores, it, &it.identity()));
 }
 
+const ASK_AGAIN: Duration = Duration::from_secs(5);
+
 pub struct ClusterReconciler;
 
 impl Reconciler for ClusterReconciler {
@@ -63,8 +71,9 @@ impl Reconciler for ClusterReconciler {
 
     const LOOKBACK: Duration = Duration::ZERO;
 
-    fn is_owned(object: &OpenStackCluster, cluster: Option<&Cluster>) -> bool {
-        cluster.is_some() && capi::owner(&object.metadata, "Cluster").is_some()
+    fn is_owned(object: &OpenStackCluster, _: &Reconcile, cluster: Option<&Cluster>) -> bool {
+        cluster.is_some_and(|it| related::is_infrastructure(object, &it.spec.infrastructure_ref))
+            && capi::owner(&object.metadata, "Cluster").is_some()
     }
 
     fn has_evidence(object: &OpenStackCluster) -> bool {
@@ -79,6 +88,15 @@ impl Reconciler for ClusterReconciler {
     ) -> Step {
         let cluster = cluster.ok_or_else(waiting_for_owner)?;
         status.health = Some(health::of(&reconcile.context.stores, cluster));
+        let disposable = Disposable::of(&reconcile.record);
+        if cluster.metadata.deletion_timestamp.is_some()
+            && has_cleanup(object)
+            && reconcile.has_resources()
+            && !disposable.is_known()
+        {
+            reconcile.requeue_after(ASK_AGAIN);
+            disposable.ask(reconcile, &cluster.name_any()).await?;
+        }
         validate::cluster(&object.spec)?;
         let Some(region) = object.spec.region() else { return provision(object, reconcile, cluster, status).await };
         let issued = reconcile.with_condition(CREDENTIALS_READY, credential::ensure(reconcile, object, region)).await;
@@ -90,8 +108,8 @@ impl Reconciler for ClusterReconciler {
         both(issued, provision(object, reconcile, cluster, status).await).map(drop)
     }
 
-    async fn delete(object: &OpenStackCluster, reconcile: &Reconcile, _: Option<&Cluster>) -> Step {
-        delete::delete(object, reconcile).await
+    async fn delete(object: &OpenStackCluster, reconcile: &Reconcile, cluster: Option<&Cluster>) -> Step {
+        delete::delete(object, reconcile, cluster).await
     }
 }
 
@@ -109,6 +127,12 @@ async fn provision(
 impl ClusterScope<'_> {
     async fn run(&self) -> Step {
         let reconcile = self.scope.reconcile;
+        // Another cluster's mistake must not stop the upkeep of one that runs.
+        let has_own_name = provider_name::require_unshared(self.scope, self.object);
+        if !self.in_service() {
+            has_own_name.clone()?;
+        }
+        adoption::note_earlier_owners(self).await?;
         // Everything is resolved first, so that a mistake in the spec creates nothing.
         let resolver = Resolver {
             scope: self.scope,
@@ -159,7 +183,7 @@ impl ClusterScope<'_> {
         if self.status.lock().is_provisioned() {
             Box::pin(cloud_provider::ensure(self)).await;
         }
-        built.map(drop)
+        both(built, has_own_name).map(drop)
     }
 
     /// Machines must not start on half a cluster.

@@ -4,12 +4,13 @@ use capo_api::OpenStackCluster;
 use capo_api::cluster_status::SshKeyStatus;
 use capo_api::condition::{Reason, SSH_KEY_READY};
 use capo_api::finding::Finding;
+use capo_api::kind::namespace_of;
 use capo_api::lifecycle::Type;
 use capo_cloud::nova::KeyPair;
 use capo_resources::key_pair::WantedKeyPair;
 use capo_resources::{Scope, Slot, Wanted};
 use capo_runtime::secrets::Data;
-use capo_runtime::{NotReady, Step};
+use capo_runtime::{NotReady, Step, is_owner_id};
 use k8s_openapi::ByteString;
 use kube::ResourceExt;
 use ring::signature::{Ed25519KeyPair, KeyPair as _};
@@ -24,13 +25,15 @@ const PRIVATE: &str = "ssh-privatekey";
 
 /// The name of the key pair that we have made, or were about to.
 fn known(scope: &Scope<'_>, object: &OpenStackCluster) -> Option<String> {
-    let recorded = State::of(&scope.reconcile.record).key_pair_name.get();
+    // A key pair has no mark, so a name from the record counts only if it is one that this object would choose.
+    let is_ours = |name: &String| name.strip_prefix(&name_for(object, "")).is_some_and(is_owner_id);
+    let recorded = State::of(&scope.reconcile.record).key_pair_name.get().filter(is_ours);
     recorded.or_else(|| Some(object.status.as_ref()?.ssh_key.as_ref()?.name.clone()))
 }
 
-fn new_name(scope: &Scope<'_>, object: &OpenStackCluster) -> String {
+fn name_for(object: &OpenStackCluster, owner_id: &str) -> String {
     // Older Novas take no dot.
-    format!("{}-{:.128}-{}", scope.reconcile.namespace, object.name_any().replace('.', "-"), scope.mark.owner_id())
+    format!("{}-{:.128}-{owner_id}", namespace_of(object), object.name_any().replace('.', "-"))
 }
 
 pub async fn ensure(cluster: &ClusterScope<'_>) -> Step {
@@ -47,8 +50,10 @@ pub async fn ensure(cluster: &ClusterScope<'_>) -> Step {
 }
 
 async fn import(scope: &Scope<'_>, object: &OpenStackCluster) -> Step<SshKeyStatus> {
-    let (name, secret_name) =
-        (known(scope, object).unwrap_or_else(|| new_name(scope, object)), format!("{}-ssh-key", object.name_any()));
+    let (name, secret_name) = (
+        known(scope, object).unwrap_or_else(|| name_for(object, scope.mark.owner_id())),
+        format!("{}-ssh-key", object.name_any()),
+    );
     State::of(&scope.reconcile.record).key_pair_name.set(&name);
     let public = public_key(scope, &secret_name, &name).await?;
 
@@ -97,10 +102,21 @@ fn generate(comment: &str) -> Option<Data> {
 
 /// The Secret stays until the cluster goes, because running machines still take its key.
 pub async fn delete(scope: &Scope<'_>, object: &OpenStackCluster) -> Step {
-    let searched = (scope.reconcile.must_search && object.spec.has_managed_ssh_key()).then(|| new_name(scope, object));
+    let searched = (scope.reconcile.must_search && object.spec.has_managed_ssh_key())
+        .then(|| name_for(object, scope.mark.owner_id()));
     if let Some(name) = known(scope, object).or(searched).filter(|_| object.spec.policy(Type::KeyPair).writes()) {
         scope.delete(&KeyPair { name, public_key: String::new() }).await?;
         State::of(&scope.reconcile.record).key_pair_name.clear();
+    }
+    Ok(())
+}
+
+/// Those of the objects whose resources the cluster has adopted. Nova has them from before the cluster's own.
+pub async fn delete_adopted(scope: &Scope<'_>, object: &OpenStackCluster) -> Step {
+    let earlier = State::of(&scope.reconcile.record).earlier_owners.all();
+    for id in earlier.iter().filter(|_| object.spec.has_managed_ssh_key() && object.spec.policy(Type::KeyPair).writes())
+    {
+        scope.delete(&KeyPair { name: name_for(object, id), public_key: String::new() }).await?;
     }
     Ok(())
 }

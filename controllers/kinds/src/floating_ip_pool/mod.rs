@@ -190,7 +190,7 @@ async fn holdings(
         }
         scope.note::<FloatingIp>(&floating.floating_ip_address, Entry::Id(floating.id.clone()));
     }
-    scope.settle::<FloatingIp>(NEW)?;
+    scope.settle::<FloatingIp>(NEW).await?;
 
     let (mut owned, entries) = (Vec::new(), scope.entries::<FloatingIp>().all());
     for (address, entry) in entries {

@@ -8,7 +8,7 @@ mod watches;
 use capo_api::capi::{self, Cluster, Machine};
 use capo_api::condition::{API_SERVER_INGRESS_READY, INSTANCE_READY, Initialization, Reason};
 use capo_api::finding::Finding;
-use capo_api::kind::{Kind, namespace_of};
+use capo_api::kind::{Kind, Status as _, namespace_of};
 use capo_api::lifecycle::Type;
 use capo_api::machine::{self, MachineStatus};
 use capo_api::{OpenStackCluster, OpenStackMachine, OpenStackServer, non_empty, validate};
@@ -18,7 +18,7 @@ use kube::ResourceExt;
 use serde_json::json;
 
 use crate::shared::server::{Inherited, Instance, Report, Running};
-use crate::shared::{identity, related, server};
+use crate::shared::{disposable, identity, related, server};
 
 pub fn setup(controllers: &mut Controllers) {
     controllers.validate::<OpenStackMachine>(|review| review.decide());
@@ -30,8 +30,9 @@ pub struct MachineReconciler;
 impl Reconciler for MachineReconciler {
     type Object = OpenStackMachine;
 
-    fn is_owned(object: &OpenStackMachine, cluster: Option<&Cluster>) -> bool {
-        cluster.is_some() && capi::owner(&object.metadata, "Machine").is_some()
+    fn is_owned(object: &OpenStackMachine, reconcile: &Reconcile, cluster: Option<&Cluster>) -> bool {
+        let machine = related::owner_machine(&reconcile.context.stores, object);
+        cluster.is_some() && machine.is_some_and(|it| related::is_infrastructure(object, &it.spec.infrastructure_ref))
     }
 
     fn has_evidence(object: &OpenStackMachine) -> bool {
@@ -85,6 +86,9 @@ impl Reconciler for MachineReconciler {
         server::take_over(&scope, object, &name).await?;
         let control_plane = capi::label(&object.metadata, capi::CONTROL_PLANE_LABEL).is_some()
             || related::owner_machine(stores, object).is_some_and(|machine| machine.is_control_plane());
+        if let Some((cluster, infrastructure)) = cluster.zip(infrastructure.as_deref()).filter(|_| control_plane) {
+            disposable::wait_until_asked(reconcile, cluster, infrastructure)?;
+        }
         // A cluster that is going takes its own load balancer along, members and all.
         let staying = cluster.is_some_and(|cluster| cluster.metadata.deletion_timestamp.is_none());
         let load_balancer_stays = |it: &OpenStackCluster| staying || !it.spec.policy(Type::LoadBalancer).writes();
@@ -92,9 +96,8 @@ impl Reconciler for MachineReconciler {
             ingress::leave(&cluster_scope(scope.clone(), object, &infrastructure).await?, &name, &infrastructure)
                 .await?;
         }
-        reconcile
-            .with_condition(INSTANCE_READY, server::delete(&scope, &name, &object.spec, published_id(object)))
-            .await
+        let known = published_id(object).or(object.status.as_ref().and_then(|it| non_empty(&it.instance_id)));
+        reconcile.with_condition(INSTANCE_READY, server::delete(&scope, &name, &object.spec, known)).await
     }
 }
 
@@ -102,14 +105,18 @@ impl Reconciler for MachineReconciler {
 fn own_secret(stores: &Stores, object: &OpenStackMachine) -> Option<SecretName> {
     let cluster = object.cluster_name().and_then(|name| stores.get::<Cluster>(namespace_of(object), name));
     let has_cluster = cluster.is_some_and(|cluster| related::openstack_cluster(stores, &cluster).is_some());
-    let recorded = || if has_cluster { None } else { Record::of(&object.metadata).ok()?.location().identity };
+    let recorded = || if has_cluster { None } else { Record::of(object).ok()?.location().identity };
     identity::secret_of(stores, object, &object.spec.identity_ref.clone().or_else(recorded)?)
 }
 
 /// Whether we or CAPO may have created something for it.
 fn is_started(reconcile: &Reconcile, object: &OpenStackMachine) -> bool {
     let delegate = reconcile.context.stores.get::<OpenStackServer>(namespace_of(object), &object.name_any());
-    reconcile.has_resources() || published_id(object).is_some() || delegate.is_some_and(|server| server.is_delegate())
+    let has_reported = object.status.as_ref().is_some_and(|it| it.instance_id.is_some());
+    reconcile.has_resources()
+        || published_id(object).is_some()
+        || has_reported
+        || delegate.is_some_and(|server| server.is_delegate())
 }
 
 /// The endpoint is in the cluster's project, whatever the machine's own credentials are.
@@ -120,7 +127,7 @@ async fn cluster_scope<'a>(
 ) -> Step<Scope<'a>> {
     match &object.spec.identity_ref {
         Some(identity) if *identity != infrastructure.identity() => {
-            identity::visit(own.reconcile, &infrastructure.identity()).await
+            identity::visit_owner(own.reconcile, infrastructure, &infrastructure.identity()).await
         }
         _ => Ok(own),
     }
@@ -131,8 +138,10 @@ fn bootstrap_secret(machine: &Machine) -> Step<&str> {
         .ok_or_else(|| NotReady::waiting(Reason::WaitingForBootstrapData, "waiting for the Machine's bootstrap data"))
 }
 
+/// An edit can take the provider id away, and leaves the status.
 fn published_id(object: &OpenStackMachine) -> Option<&str> {
-    machine::server_id(non_empty(&object.spec.provider_id)?)
+    let reported = object.status.as_ref().filter(|it| it.is_provisioned()).and_then(|it| non_empty(&it.instance_id));
+    non_empty(&object.spec.provider_id).map_or(reported, machine::server_id)
 }
 
 fn waiting_for_cluster() -> NotReady {
@@ -164,9 +173,15 @@ async fn run_server<'a>(
     let user_data = async { server::user_data(reconcile, Some(bootstrap_secret(machine)?)).await };
     let report =
         Report { id: &mut status.instance_id, state: &mut status.instance_state, addresses: &mut status.addresses };
-    let running = report.of(instance.ensure(&scope, user_data).await)?;
+    let running = report.of(instance.ensure(&scope, user_data).await).map_err(|why| match why.reason {
+        Reason::InstanceDeleted if machine.is_control_plane() => {
+            let message = format!("{why}; delete its Machine only if most of the control plane still runs");
+            why.with_message(message)
+        }
+        _ => why,
+    })?;
     instance.require_active(&scope, &running.server).await?;
-    if instance.published_id.is_none() {
+    if non_empty(&object.spec.provider_id).is_none() {
         let region = own_identity.and_then(|identity| non_empty(&identity.region));
         reconcile.patch_spec(json!({"providerID": machine::provider_id(region, &running.server.id)})).await?;
     }

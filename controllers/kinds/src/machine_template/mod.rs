@@ -32,7 +32,7 @@ impl Reconciler for TemplateReconciler {
 
     const FEATURE_GATE: Option<&str> = Some("AutoScaleFromZero");
 
-    fn is_owned(_: &OpenStackMachineTemplate, cluster: Option<&Cluster>) -> bool {
+    fn is_owned(_: &OpenStackMachineTemplate, _: &Reconcile, cluster: Option<&Cluster>) -> bool {
         cluster.is_some()
     }
 

@@ -41,7 +41,7 @@ impl Reconciler for RegionReconciler {
     async fn delete(object: &OpenStackRegion, reconcile: &Reconcile, _: Option<&Cluster>) -> Step {
         // A cluster that has no project cannot hold the region, or any namespace could.
         let users = reconcile.context.stores.filter::<OpenStackCluster>(|cluster| {
-            cluster.spec.region() == object.metadata.name.as_deref() && region::is_on_record(&cluster.metadata)
+            cluster.spec.region() == object.metadata.name.as_deref() && region::is_on_record(cluster)
         });
         let names =
             users.iter().map(|cluster| format!("{}/{}", cluster.namespace().unwrap_or_default(), cluster.name_any()));
@@ -55,7 +55,7 @@ impl Reconciler for RegionReconciler {
             return Ok(());
         }
         let managed = ManagedProject::of_region(reconcile, object).await?;
-        managed.remove(managed.enter_if_used().await?.as_ref()).await
+        managed.remove(managed.enter_if_used().await?.as_ref(), &Default::default()).await
     }
 }
 

@@ -17,7 +17,7 @@ use capo_cloud::{Action, Cause, Instant, Method, Request, Verb};
 use capo_resources::{Owned, Scope};
 use capo_runtime::workflow::{Annotation, Workflow};
 use capo_runtime::{
-    Builder, Change, Claim, Controllers, Mark, NotReady, Reconcile, Reconciler, Step, Stores, Waker, objects,
+    Builder, Change, Claim, Controllers, Mark, NotReady, Reconcile, Reconciler, Record, Step, Stores, Waker, objects,
     waiting_for_owner,
 };
 use jiff::Timestamp;
@@ -143,8 +143,11 @@ impl Job<'_> {
 
         let identity = infrastructure.spec.identity_ref.clone();
         let identity = identity.or(related::openstack_cluster(stores, self.cluster).map(|it| it.identity()));
-        let scope =
-            identity::visit(self.reconcile, &identity.ok_or_else(|| held("it has no OpenStackCluster"))?).await?;
+        let identity = identity.ok_or_else(|| held("it has no OpenStackCluster"))?;
+        if infrastructure.spec.provider_id.is_some() && Record::of(&*infrastructure)?.location().project.is_none() {
+            return Err(held("it is not yet known in which project its server is"));
+        }
+        let scope = identity::visit_owner(self.reconcile, &*infrastructure, &identity).await?;
         // A request that is held back costs the cloud nothing. Any action needs the cloud's word of this moment.
         case.decide(server(&scope, &infrastructure, self.reconcile.since()).await?.as_deref())?;
         let server = server(&scope, &infrastructure, Instant::now()).await?;

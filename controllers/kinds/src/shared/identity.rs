@@ -3,11 +3,11 @@
 use capo_api::condition::{AUTHENTICATED, Reason};
 use capo_api::finding::Finding;
 use capo_api::identity::{IdentityKind, IdentityRef, SecretReference};
-use capo_api::kind::Kind;
+use capo_api::kind::{Kind, namespace_of};
 use capo_api::{OpenStackClusterIdentity, OpenStackRegion, non_empty};
 use capo_cloud::Credentials;
 use capo_resources::Scope;
-use capo_runtime::{Builder, Change, Context, NotReady, Reconcile, SecretName, Step, Stores, Waker};
+use capo_runtime::{Builder, Change, NotReady, Reconcile, Record, SecretName, Step, Stores, Waker};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::ResourceExt;
 use kube::core::PartialObjectMeta;
@@ -29,6 +29,8 @@ pub fn watches<K: Kind>(builder: Builder<'_, K>) -> Builder<'_, K> {
             }
         })
         .watches(on_namespace)
+        .holds_secret_by(|change: &Change<'_, OpenStackClusterIdentity>| change.differs(|it| &it.spec))
+        .holds_secret_by(|change: &Change<'_, NamespaceMeta>| change.differs(|it| it.labels()))
 }
 
 /// Its labels say which identities and regions it may use.
@@ -49,9 +51,7 @@ pub fn secret_name(secret: &SecretReference) -> SecretName {
 pub fn secret_of(stores: &Stores, object: &impl Kind, identity: &IdentityRef) -> Option<SecretName> {
     match identity.kind {
         IdentityKind::Secret => Some((object.namespace()?, identity.name.clone())),
-        IdentityKind::ClusterIdentity => {
-            Some(secret_name(&stores.get::<OpenStackClusterIdentity>("", &identity.name)?.spec.secret_ref))
-        }
+        IdentityKind::ClusterIdentity => shared_secret(stores, namespace_of(object), &identity.name).ok(),
         IdentityKind::Region => None,
     }
 }
@@ -64,6 +64,12 @@ pub async fn connect<'a>(reconcile: &'a Reconcile, identity: &IdentityRef) -> St
         scope.record_location(identity).map(|()| scope)
     };
     reconcile.with_condition(AUTHENTICATED, log_in).await
+}
+
+/// The project in which the resources of `owner`, another object, are.
+pub async fn visit_owner<'a>(reconcile: &'a Reconcile, owner: &impl Kind, identity: &IdentityRef) -> Step<Scope<'a>> {
+    let scope = visit(reconcile, identity).await?;
+    scope.require_location(&Record::of(owner)?).map(|()| scope)
 }
 
 /// A project in which the object has a part in someone else's resource.
@@ -80,7 +86,7 @@ async fn credentials(reconcile: &Reconcile, identity: &IdentityRef) -> Step<Cred
         IdentityKind::Region => {
             return Err(refuse("type Region is for clusters; name a cluster's Secret <cluster>-credentials".into()));
         }
-        IdentityKind::ClusterIdentity => shared_secret(context, namespace, &identity.name)?,
+        IdentityKind::ClusterIdentity => shared_secret(&context.stores, namespace, &identity.name)?,
     };
     let fail = |cause: &str| refuse(format!("Secret {name} {cause}"));
     let data = context.secrets.follow(&namespace, &name, wake).await?;
@@ -101,10 +107,10 @@ async fn credentials(reconcile: &Reconcile, identity: &IdentityRef) -> Step<Cred
 }
 
 /// The namespace and name of an identity's Secret, if `namespace` may use it.
-fn shared_secret(context: &Context, namespace: &str, name: &str) -> Step<SecretName> {
-    let identity = context.stores.get::<OpenStackClusterIdentity>("", name);
+fn shared_secret(stores: &Stores, namespace: &str, name: &str) -> Step<SecretName> {
+    let identity = stores.get::<OpenStackClusterIdentity>("", name);
     let identity = identity.ok_or_else(|| refuse(format!("OpenStackClusterIdentity {name} does not exist")))?;
-    let user = context.stores.get::<NamespaceMeta>("", namespace);
+    let user = stores.get::<NamespaceMeta>("", namespace);
     if !user.is_some_and(|user| identity.spec.admits(user.labels())) {
         return Err(refuse(format!(
             "the namespaceSelector of OpenStackClusterIdentity {name} does not admit {namespace}"

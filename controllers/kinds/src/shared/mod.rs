@@ -2,6 +2,7 @@
 
 pub mod catalogue;
 pub mod checks;
+pub(crate) mod disposable;
 pub(crate) mod dns_zone;
 pub(crate) mod gpus;
 pub mod identity;

@@ -16,6 +16,11 @@ pub fn openstack_machine(stores: &Stores, machine: &Machine) -> Option<Arc<OpenS
     stores.get(namespace_of(machine), machine.spec.infrastructure_ref.to("OpenStackMachine")?)
 }
 
+/// A copy has its original's owners, and they do not point back at it.
+pub fn is_infrastructure<K: Kind>(object: &K, reference: &capi::ObjectReference) -> bool {
+    reference.to(&K::kind(&())) == object.meta().name.as_deref()
+}
+
 pub fn owner_machine(stores: &Stores, object: &impl Resource) -> Option<Arc<Machine>> {
     stores.get(namespace_of(object), capi::owner(object.meta(), "Machine")?)
 }

@@ -41,7 +41,7 @@ pub fn locate(why: NotReady) -> NotReady {
 }
 
 /// The kubeconfig is a tenant's input, so only what it holds inline is used: no file that it names, and no program.
-async fn client(reconcile: &Reconcile, cluster: &str) -> Step<Client> {
+pub async fn client(reconcile: &Reconcile, cluster: &str) -> Step<Client> {
     if let Some(client) = &reconcile.context.workload_client {
         return Ok(client.clone());
     }
@@ -67,5 +67,11 @@ async fn client(reconcile: &Reconcile, cluster: &str) -> Step<Client> {
     let mut config = config.map_err(|_| fail("has no usable cluster and user"))?;
     (config.connect_timeout, config.read_timeout, config.write_timeout) = (Some(TIMEOUT), Some(TIMEOUT), Some(TIMEOUT));
     config.proxy_url = None;
+    if config.cluster_url.scheme_str() != Some("https") {
+        return Err(fail("has a server that is not an https URL"));
+    }
+    let host = config.cluster_url.host().unwrap_or_default();
+    let routable = capo_cloud::require_routable(reconcile.context.clouds.allowed(), host).await;
+    routable.map_err(|cause| fail(&format!("has a server that cannot be used: {cause}")))?;
     Client::try_from(config).map_err(|_| fail("has no usable certificates"))
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::refusals::{self, Answer};
-use crate::json::text;
+use crate::json::{items, text};
 
 const SERVICES: [&str; 6] = ["compute", "network", "image", "load-balancer", "block-storage", "dns"];
 
@@ -19,13 +19,13 @@ pub struct Keystone {
 impl Keystone {
     pub(super) fn new() -> Self {
         let mut model = Model::new(|n| format!("{n:032x}"), |_| String::new());
-        for name in ["member", "load-balancer_member"] {
+        for name in ["member", "load-balancer_member", "admin"] {
             model.create("roles", None, json!({"name": name, "is_preset": true}));
         }
         Self { model }
     }
 
-    /// The token and the reply. The user `u` gets in anywhere.
+    /// The token and the reply. The user `u` gets in anywhere. A password has every role.
     pub fn log_in(&self, now: Timestamp, origin: &str, auth: &Value) -> Option<(String, Value)> {
         let (user, credential) = (&auth["identity"]["password"]["user"], &auth["identity"]["application_credential"]);
         let (scope, token, user_id) = if credential.is_object() {
@@ -48,7 +48,13 @@ impl Keystone {
         let service =
             |kind| json!({"type": kind, "endpoints": [{"interface": "public", "url": format!("{origin}/{kind}")}]});
         let (expires, catalog) = (now + Duration::from_secs(86_400), SERVICES.map(service));
-        let issued = json!({"issued_at": now, "expires_at": expires, scope: {"id": token}, "user": {"id": user_id}, "catalog": catalog});
+        let stored = self.model.get("application_credentials", text(&credential["id"]));
+        let is_held = |role: &&Value| {
+            stored.as_ref().is_none_or(|it| items(&it["roles"]).iter().any(|own| own["id"] == role["id"]))
+        };
+        let roles = Value::from_iter(self.model.all("roles").filter(is_held).cloned());
+        let limits = stored.as_ref().map(|it| json!({"restricted": it["unrestricted"] != true}));
+        let issued = json!({"roles": roles, "application_credential": limits, "issued_at": now, "expires_at": expires, scope: {"id": token}, "user": {"id": user_id}, "catalog": catalog});
         Some((text(&token).into(), json!({"token": issued})))
     }
 

@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 
 use self::keystone::Keystone;
 pub use self::project::Project;
+pub(crate) use self::refusals::error_body;
+use crate::json::text;
 
 #[derive(Clone)]
 pub struct Cloud {
@@ -63,8 +65,11 @@ impl Cloud {
         } else if url.path().starts_with("/identity/") {
             self.keystone.answer(token, method, &route, &query, body)
         } else {
-            self.project(token).answer(now, method, &route, &query, body)
+            let project = self.project(token);
+            let from_down_cell = project.is_cell_down.then(|| project.answer_for_down_cell(method, url, &route));
+            from_down_cell.flatten().unwrap_or_else(|| project.answer(now, method, &route, &query, body))
         };
+        let reply = if status < 400 { reply } else { error_body(url.path(), status, text(&reply)) };
         response.status(status).body(reply.to_string()).unwrap()
     }
 

@@ -17,6 +17,8 @@ pub struct Project {
     pub model: Model,
     /// The kinds whose builds end in ERROR.
     pub failing: Vec<&'static str>,
+    /// Whether Nova has lost touch with the cell that has all of the project's servers.
+    pub is_cell_down: bool,
     build_time: Duration,
     /// What will change by itself: when, which resource, and to what. Null is that it goes.
     due: Vec<(Timestamp, String, String, Value)>,
@@ -39,7 +41,14 @@ impl Project {
         ] {
             model.create(plural, None, with(fields, json!({"is_preset": true})));
         }
-        Self { model, failing: Vec::new(), build_time, due: Vec::new(), deleted_servers: Vec::new() }
+        Self {
+            model,
+            failing: Vec::new(),
+            is_cell_down: false,
+            build_time,
+            due: Vec::new(),
+            deleted_servers: Vec::new(),
+        }
     }
 
     /// Makes the changes that are due, and says whether that was all of them.
@@ -68,7 +77,8 @@ impl Project {
         match route.plural.as_str() {
             "" => return (200, json!({"version": {"version": "2.96"}})),
             "availability_zone" => {
-                return (200, json!({"availabilityZoneInfo": [{"zoneName": "az1", "zoneState": {"available": true}}]}));
+                let zones = ["az1", "az2"].map(|name| json!({"zoneName": name, "zoneState": {"available": true}}));
+                return (200, json!({"availabilityZoneInfo": zones}));
             }
             "limits" | "quotas" => return refuse(501, "there are no quotas"),
             _ => {}
@@ -81,6 +91,18 @@ impl Project {
             ("GET", _) if route.action.is_some() => (200, json!({"extra_specs": {}})),
             ("GET", Some(id)) => (200, route.wrap(self.model.get(&route.plural, id).unwrap())),
             _ => self.write(now, method, route, body),
+        }
+    }
+
+    /// Only a plain list of names has those servers, and that is asked for in a microversion that shows them.
+    pub fn answer_for_down_cell(&self, method: &str, url: &reqwest::Url, route: &Route) -> Option<Answer> {
+        let is_shown = url.path().ends_with("/servers") && url.query().is_none();
+        let partial =
+            self.model.all("servers").filter(|_| is_shown).map(|it| json!({"id": it["id"], "status": "UNKNOWN"}));
+        match (&*route.plural, method, &route.id) {
+            ("servers", _, Some(_)) => Some(refuse(500, "Unexpected API Error.")),
+            ("servers", "GET", None) => Some((200, json!({"servers": Value::from_iter(partial)}))),
+            _ => None,
         }
     }
 

@@ -8,8 +8,21 @@ use crate::json::{items, text};
 /// A status and a body.
 pub type Answer = (u16, Value);
 
+/// The body is only the message, until [`error_body`] gives it its service's form.
 pub fn refuse(status: u16, message: &str) -> Answer {
-    (status, json!({"error": {"message": message}}))
+    (status, message.into())
+}
+
+/// `path` starts with the service.
+pub fn error_body(path: &str, status: u16, message: &str) -> Value {
+    match path.split('/').nth(1).unwrap_or_default() {
+        "identity" => json!({"error": {"code": status, "title": "Refused", "message": message}}),
+        "network" => json!({"NeutronError": {"type": "Refused", "message": message}}),
+        "load-balancer" => json!({"faultstring": message}),
+        "image" => json!({"code": status.to_string(), "title": "Refused", "message": message}),
+        "dns" => json!({"code": status, "type": "refused", "message": message}),
+        _ => json!({if status == 404 { "itemNotFound" } else { "badRequest" }: {"message": message}}),
+    }
 }
 
 /// The fields of a create or an update that name another resource, and that one's kind.

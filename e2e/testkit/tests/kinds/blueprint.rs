@@ -1,11 +1,13 @@
 use crate::objects::*;
 
-standing_checks!(|| {
+pub const KINDS: Kinds = &[capo_kinds::blueprint::setup, capo_kinds::cluster::setup, capo_kinds::machine::setup];
+
+pub fn blueprint(name: &str) -> Value {
     let infrastructure = json!({
         "identityRef": identity(),
         "enableExternalNetwork": false,
         "apiServer": {"enableFloatingIP": false, "virtualIP": {}},
-        "cloudProvider": {"kubernetesVersion": "v1.34.3"},
+        "cloudProvider": {"enabled": false},
     });
     let spec = json!({
         "version": "v1.34.3",
@@ -14,17 +16,77 @@ standing_checks!(|| {
         "controlPlane": {"replicas": 1, "machine": hardware()},
         "workers": [{"name": "general", "replicas": 1, "machine": hardware()}],
     });
+    object("OpenStackBlueprint", name, json!({"spec": spec}))
+}
+
+standing_checks!(|| {
     Scenario {
-        kinds: &[capo_kinds::blueprint::setup, capo_kinds::cluster::setup],
+        kinds: KINDS,
         given: namespace,
-        objects: vec![object("OpenStackBlueprint", "c", json!({"spec": spec}))],
+        objects: vec![blueprint("c")],
         verify: |kit| {
             assert!(is_ready(kit, "OpenStackBlueprint", "c"));
             assert_eq!(stored(kit, "KubeadmControlPlane", "c-control-plane")["spec"]["version"], "v1.34.3");
-            assert_eq!(
-                kit.world(|world| ["DaemonSet", "Deployment"].map(|kind| world.workload.all(kind).len())),
-                [1, 1]
-            );
+            assert_eq!(kit.world(|world| world.workload.all("DaemonSet").len()), 1);
         },
     }
 });
+
+#[test]
+fn an_orphaning_delete_takes_only_the_blueprint() {
+    let mut kit = running(KINDS, &[blueprint("c")]);
+    let (resources, mut counts) = (inventory(&kit), kit.counts());
+    counts.remove("Kubernetes openstackblueprints");
+    kit.delete_orphaning(&blueprint("c"));
+    kit.settle();
+    assert_eq!((inventory(&kit), kit.counts(), kit.complaints()), (resources, counts, Vec::new()));
+
+    kit.delete(&[stored(&kit, "Cluster", "c")]);
+    kit.settle();
+    assert_is_empty(&kit);
+}
+
+/// Each MachineDeployment's name and size.
+fn deployments(kit: &Kit) -> Vec<String> {
+    let all = kit.world(|world| world.management.all("MachineDeployment"));
+    all.iter().map(|it| format!("{} {}", text(&it["metadata"]["name"]), it["spec"]["replicas"])).collect()
+}
+
+#[test]
+fn workers_that_move_to_another_group_or_zone_are_ready_before_the_old_ones_go() {
+    let workers = |name: &str, zones: &[&str]| {
+        with(
+            blueprint("c"),
+            json!({"spec": {"workers": [{"name": name, "zones": zones, "replicas": 2, "machine": hardware()}]}}),
+        )
+    };
+    let mut kit = running(KINDS, &[workers("a", &[])]);
+    for (name, zones, during, after) in [
+        ("b", &[][..], &["c-a 2", "c-b 2"][..], &["c-b 2"][..]),
+        ("b", &["az1"], &["c-b 2", "c-b-az1 2"], &["c-b-az1 2"]),
+        ("b", &["az1", "az2"], &["c-b-az1 2", "c-b-az2 1"], &["c-b-az1 1", "c-b-az2 1"]),
+        ("b", &["az2"], &["c-b-az1 1", "c-b-az2 2"], &["c-b-az2 2"]),
+    ] {
+        kit.world(|world| world.is_boot_stalled = true);
+        kit.apply(&[workers(name, zones)]);
+        kit.settle();
+        kit.restart();
+        kit.settle();
+        assert_eq!(deployments(&kit), during, "{:#?}", kit.complaints());
+        kit.world(|world| world.is_boot_stalled = false);
+        kit.settle();
+        assert_eq!(deployments(&kit), after);
+    }
+}
+
+#[test]
+fn the_loss_of_the_only_control_plane_server_is_called_that() {
+    let mut machine = control_plane_machine("m", json!({}));
+    machine[1] = with(machine[1].take(), json!({"spec": {"version": "v1.34.3"}, "status": {"nodeRef": {"name": "m"}}}));
+    let mut kit = running(KINDS, &[vec![blueprint("c")], machine].concat());
+    let url = format!("{}/compute/v2.1/servers/{}", Kit::ORIGIN, text(&only(&kit, "servers")["id"])).parse().unwrap();
+    kit.world(|world| world.cloud.answer(world.now, "p", "DELETE", &url, Value::Null));
+    kit.settle();
+    assert_complains(&kit, &["openstackblueprints", "ControlPlaneLost", "Delete no Machine"]);
+    assert_complains(&kit, &["openstackmachines", "only if most of the control plane still runs"]);
+}

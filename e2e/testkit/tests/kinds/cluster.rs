@@ -1,7 +1,5 @@
 use std::time::Duration;
 
-use capo_testkit::Kinds;
-
 use crate::objects::*;
 
 const KINDS: Kinds = &[capo_kinds::cluster::setup];

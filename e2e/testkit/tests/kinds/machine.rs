@@ -1,8 +1,4 @@
-use capo_testkit::Kinds;
-
 use crate::objects::*;
-
-const KINDS: Kinds = &[capo_kinds::cluster::setup, capo_kinds::machine::setup];
 
 fn assert_is_published(kit: &Kit) {
     let (machine, server) = (stored(kit, "OpenStackMachine", "m"), only(kit, "servers"));
@@ -14,7 +10,7 @@ mod worker {
     use super::*;
 
     standing_checks!(|| Scenario {
-        kinds: KINDS,
+        kinds: CORE,
         given: |kit| {
             namespace(kit);
             kit.apply(&cluster("c", json!({})));
@@ -34,7 +30,7 @@ mod worker {
 
 fn control_plane() -> Scenario {
     Scenario {
-        kinds: KINDS,
+        kinds: CORE,
         given: |kit| {
             namespace(kit);
             kit.apply(&cluster("c", json!({"apiServer": {"fixedIP": null, "managedLoadBalancer": {}}})));
@@ -92,7 +88,7 @@ fn edited_and_deleted_parts_of_the_load_balancer_are_put_back() {
 
 #[test]
 fn the_user_s_router_and_floating_ip_are_used_and_kept() {
-    let mut kit = Kit::new(KINDS);
+    let mut kit = Kit::new(CORE);
     namespace(&mut kit);
     let [router, floating] = kit.world(|world| {
         [("routers", json!({"name": "theirs"})), ("floatingips", json!({}))]
@@ -121,7 +117,7 @@ fn the_user_s_router_and_floating_ip_are_used_and_kept() {
 
 #[test]
 fn passing_refusals_cost_only_time() {
-    let mut kit = Kit::new(KINDS);
+    let mut kit = Kit::new(CORE);
     namespace(&mut kit);
     let (empty, mut dice) = (kit.counts(), fastrand::Rng::with_seed(8));
     kit.set_rule(move |call| {

@@ -1,11 +1,16 @@
 //! Each kind's controller, on the simulated cloud and API server.
 
 mod blueprint;
+mod cleanup;
+mod cloud_provider;
 mod cluster;
 mod machine;
 mod machine_template;
 mod objects;
 mod openstack_server;
+mod outages;
+mod ownership;
 mod pools;
+mod random;
 mod region;
 mod remediation;

@@ -1,10 +1,18 @@
 //! Objects for the tests, in the namespace `n` and the project `p`.
 
+use std::collections::BTreeSet;
+
+use capo_testkit::api_server::Key;
 use capo_testkit::cloud::Cloud;
-pub use capo_testkit::{Fault, Kit, Scenario, items, standing_checks, text, with};
+pub use capo_testkit::{Fault, Kinds, Kit, Scenario, items, standing_checks, text, with};
 pub use serde_json::{Value, json};
 
 const OURS: &str = "infrastructure.cluster.x-k8s.io";
+
+pub const ADOPT: &str = "capo-rs.cluster.x-k8s.io/adopt";
+pub const RECORD: &str = "capo-rs.cluster.x-k8s.io/record";
+/// The controllers of a cluster and its machines.
+pub const CORE: Kinds = &[capo_kinds::cluster::setup, capo_kinds::machine::setup];
 
 pub fn object(kind: &str, name: &str, fields: Value) -> Value {
     let api_version = match kind {
@@ -14,7 +22,7 @@ pub fn object(kind: &str, name: &str, fields: Value) -> Value {
         "OpenStackCluster" | "OpenStackMachine" | "OpenStackMachineTemplate" => format!("{OURS}/v1beta2"),
         _ => format!("{OURS}/v1alpha1"),
     };
-    let namespace = (!["Namespace", "OpenStackRegion"].contains(&kind)).then_some("n");
+    let namespace = (!["Namespace", "OpenStackRegion", "OpenStackClusterIdentity"].contains(&kind)).then_some("n");
     let base = with(
         json!({"apiVersion": api_version, "kind": kind}),
         json!({"metadata": {"name": name, "namespace": namespace}}),
@@ -103,4 +111,64 @@ pub fn only(kit: &Kit, plural: &str) -> Value {
 
 pub fn count(kit: &Kit, method: &str, ending: &str) -> usize {
     kit.writes().iter().filter(|call| call.is(method, ending)).count()
+}
+
+/// A kit in which `objects` have become ready.
+#[track_caller]
+pub fn running(kinds: Kinds, objects: &[Value]) -> Kit {
+    let mut kit = Kit::new(kinds);
+    namespace(&mut kit);
+    kit.apply(objects);
+    kit.settle();
+    assert_eq!(kit.complaints(), [""; 0]);
+    kit
+}
+
+/// The object's manifest under another name, as from `kubectl get -o yaml`.
+pub fn copy_of(stored: &Value, name: &str) -> Value {
+    with(stored.clone(), json!({"metadata": {"name": name}, "status": null}))
+}
+
+/// Null removes a field.
+pub fn edit(kit: &Kit, kind: &str, name: &str, fields: Value) {
+    kit.world(|world| world.management.patch(&Key::of(&object(kind, name, json!({}))), fields));
+}
+
+/// Creates a resource in the project `p`, behind the controllers' back.
+pub fn make(kit: &Kit, plural: &str, fields: Value) -> Value {
+    kit.world(|world| {
+        let fields = with(fields, json!({"updated_at": world.now}));
+        world.cloud.project("p").model.create(plural, None, fields)
+    })
+}
+
+/// Each resource in the cloud, as its kind and its id.
+pub fn inventory(kit: &Kit) -> BTreeSet<String> {
+    kit.world(|world| {
+        let models = world.cloud.projects.values().map(|it| &it.model).chain([&world.cloud.keystone.model]);
+        let all =
+            models.flat_map(|model| model.plurals().flat_map(|plural| model.all(plural).map(move |it| (plural, it))));
+        all.filter(|(_, it)| it["is_preset"] != true)
+            .map(|(plural, it)| format!("{plural} {}", text(&it["id"])))
+            .collect()
+    })
+}
+
+#[track_caller]
+pub fn assert_complains(kit: &Kit, parts: &[&str]) {
+    let all = kit.complaints();
+    assert!(all.iter().any(|it| parts.iter().all(|part| it.contains(part))), "{parts:?} in {all:#?}");
+}
+
+#[track_caller]
+pub fn assert_holds(kit: &Kit, resources: &BTreeSet<String>) {
+    let now = inventory(kit);
+    let (new, gone) = (&now - resources, resources - &now);
+    assert!(now == *resources, "new: {new:?}; gone: {gone:?}; {:#?}", kit.complaints());
+}
+
+#[track_caller]
+pub fn assert_is_empty(kit: &Kit) {
+    assert_holds(kit, &BTreeSet::new());
+    assert_eq!(kit.complaints(), [""; 0]);
 }

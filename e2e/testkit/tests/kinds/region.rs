@@ -69,3 +69,54 @@ fn a_rotation_keeps_its_deadlines_through_a_crash_at_any_write() {
         assert!(current(&kit) != second && kit.complaints().is_empty());
     }
 }
+
+fn projects(kit: &Kit) -> Vec<Value> {
+    kit.world(|world| world.cloud.keystone.model.all("projects").cloned().collect())
+}
+
+#[test]
+fn a_project_goes_only_once_it_is_known_to_be_empty() {
+    let scenario = cluster_in_region();
+    let start = scenario.built().snapshot();
+    for (plural, fault) in [
+        ("volumes", Some(Fault::Refuse(403))),
+        ("zones", Some(Fault::Refuse(404))),
+        ("images", Some(Fault::Gateway(404))),
+        ("backups", None),
+        ("servers", None),
+    ] {
+        println!("{plural}");
+        let mut kit = Kit::resume(scenario.kinds, &start);
+        let id = text(&projects(&kit)[0]["id"]).to_owned();
+        let left = kit.world(|world| {
+            let (fields, project) =
+                (json!({"name": "left", "owner": id, "updated_at": world.now}), world.cloud.project(&id));
+            project.is_cell_down = plural == "servers";
+            project.model.create(plural, None, fields)
+        });
+        kit.set_rule(move |call| fault.filter(|_| call.is("GET", plural)));
+        kit.delete(&scenario.objects[1..]);
+        kit.run_for(Duration::from_secs(600));
+        assert_eq!((projects(&kit).len(), kit.complaints().is_empty()), (1, false));
+
+        kit.set_rule(|_| None);
+        kit.world(|world| {
+            world.cloud.project(&id).is_cell_down = false;
+            world.cloud.project(&id).model.delete(plural, text(&left["id"]));
+        });
+        kit.settle();
+        assert_is_empty(&kit);
+    }
+}
+
+#[test]
+fn a_recorded_id_does_not_give_a_namesake_another_s_project() {
+    let scenario = cluster_in_region();
+    let mut kit = scenario.built();
+    let before = projects(&kit);
+    let owner = json!({"capo-rs.cluster.x-k8s.io/owner-id": "0123456789abcdef"});
+    edit(&kit, "OpenStackCluster", "c", json!({"metadata": {"annotations": owner}}));
+    kit.run_for(Duration::from_secs(300));
+    assert_complains(&kit, &["NotOwned", "another owner id"]);
+    assert_eq!(projects(&kit), before);
+}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use capo_testkit::{Kinds, Snapshot};
+use capo_testkit::Snapshot;
 
 use crate::objects::*;
 
@@ -73,4 +73,13 @@ fn a_lost_reply_or_a_refusal_at_any_write_converges() {
             assert_is_replaced_with_no_second_restart(kit, 0);
         }
     }
+}
+
+#[test]
+fn credentials_that_lead_to_another_project_repair_nothing() {
+    let mut kit = Kit::resume(KINDS, &unhealthy());
+    kit.apply(&[secret("cloud", "another")]);
+    kit.run_for(Duration::from_secs(900));
+    assert!(!stored(&kit, "Machine", "m").is_null() && count(&kit, "POST", "/action") == 0);
+    assert_complains(&kit, &["openstackremediations", "the resources are in p"]);
 }

@@ -1,8 +1,10 @@
 //! A project in a region's domain, with a user that has roles in it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use capo_api::annotation::OWNER_ID;
 use capo_api::cluster_status::CredentialsStatus;
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
@@ -14,9 +16,8 @@ use capo_cloud::{Action, Method, ResourceKind, Verb};
 use capo_resources::keystone::{WantedProject, WantedUser, password_reset};
 use capo_resources::{Owned, Scope, Slot};
 use capo_runtime::record::Field;
-use capo_runtime::{NotReady, Reconcile, Record, Step, Timer, each};
+use capo_runtime::{Claim, NotReady, Reconcile, Record, Step, Timer, each};
 use kube::ResourceExt;
-use kube::api::ObjectMeta;
 
 use super::domain::Domain;
 use super::leftovers;
@@ -48,8 +49,8 @@ pub struct Account {
 }
 
 /// Whether the object has a project, or is about to.
-pub fn is_on_record(meta: &ObjectMeta) -> bool {
-    Record::of(meta).is_ok_and(|record| !record.entries(PROJECTS.singular).is_empty())
+pub fn is_on_record(object: &OpenStackCluster) -> bool {
+    Record::of(object).is_ok_and(|record| !record.entries(PROJECTS.singular).is_empty())
 }
 
 impl<'a> ManagedProject<'a> {
@@ -76,7 +77,7 @@ impl<'a> ManagedProject<'a> {
                     format!("the namespaceSelector of OpenStackRegion {region} does not admit {namespace}"),
                 )));
             }
-            if found.metadata.deletion_timestamp.is_some() && !is_on_record(&object.metadata) {
+            if found.metadata.deletion_timestamp.is_some() && !is_on_record(object) {
                 return Err(refuse(Finding::error(
                     "identityRef",
                     format!("OpenStackRegion {region} is being deleted"),
@@ -100,7 +101,36 @@ impl<'a> ManagedProject<'a> {
         tags.push("capo-rs".into());
         let (entered, emptied) =
             (reconcile.record.field("login", "user"), reconcile.record.field("emptied", "project"));
-        Ok(Self { domain: Domain::connect(reconcile, &region).await?, region, name, tags, before, entered, emptied })
+        let managed =
+            Self { domain: Domain::connect(reconcile, &region).await?, region, name, tags, before, entered, emptied };
+        managed.require_same_owner().await.map(|()| managed)
+    }
+
+    /// Otherwise the project would look deleted, and be made again or left behind.
+    async fn require_same_owner(&self) -> Step {
+        let (scope, record) = (&self.domain.scope, &self.domain.scope.reconcile.record);
+        let (domain, now) = (record.field("domain", "project"), scope.project.id());
+        if let Some(then) = domain.get().filter(|then| then != now && !scope.entries::<Project>().is_empty()) {
+            let region = self.region.name_any();
+            return Err(refuse(format!(
+                "OpenStackRegion {region} now manages domain {now}, but the project is in {then}"
+            )));
+        }
+        if let Some(id) = self.project_id().filter(|_| scope.entries::<Project>().is_empty())
+            && let Some(project) = scope.get::<Project>(id).await?
+            && scope.mark.claim(&project.description) == Claim::Namesake
+        {
+            let message = format!(
+                "Project {} was made under another owner id, which ends its name; put that back into the annotation {OWNER_ID}",
+                project.name
+            );
+            return Err(NotReady::needs_user(Reason::NotOwned, message));
+        }
+        // It is noted only with a project, so that a record with nothing in it stays empty.
+        if !scope.entries::<Project>().is_empty() {
+            domain.set(now);
+        }
+        Ok(())
     }
 
     fn project_id(&self) -> Option<&str> {
@@ -116,6 +146,7 @@ impl<'a> ManagedProject<'a> {
         let role_ids = each(roles.iter().map(|name| self.role_id(name))).await?;
         let slot = Slot::new(&self.name, &self.tags, self.project_id());
         let project = scope.ensure(&WantedProject { slot, domain_id: scope.project.id() }).await?;
+        self.require_same_owner().await?;
         self.account(project, roles, role_ids).await
     }
 
@@ -216,12 +247,18 @@ impl<'a> ManagedProject<'a> {
     }
 
     /// Keystone would leave a project's resources behind, running and out of reach. So it goes only once it is empty.
-    pub async fn remove(&self, entered: Option<&Scope<'_>>) -> Step {
+    /// If it holds something that is `kept`, it stays, without its user.
+    pub async fn remove(&self, entered: Option<&Scope<'_>>, kept: &BTreeSet<String>) -> Step {
         if let Some(scope) = entered {
-            leftovers::require_none(scope).await?;
+            leftovers::require_none(scope, kept).await?;
             self.emptied.set(scope.project.id());
         }
         self.domain.scope.remove::<User>(self.user_id()).await?;
+        if !kept.is_empty() {
+            let note = format!("Project {} stays, since it holds what the workload may want kept", self.name);
+            self.domain.scope.reconcile.warn_once("Kept", note);
+            return Ok(());
+        }
         self.domain.scope.remove::<Project>(self.project_id()).await
     }
 }

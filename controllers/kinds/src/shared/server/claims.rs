@@ -123,7 +123,10 @@ pub async fn take_over(scope: &Scope<'_>, name: &str) -> Step {
 
 /// Call once the ports are gone.
 pub async fn release(scope: &Scope<'_>, server: &str, spec: &MachineSpec) -> Step {
+    // A claim that a restore has left without its owner is known only by its name.
     let mut names = claims(scope).all();
+    let port = |name: &str| name.rsplit('-').nth(2)?.parse().ok();
+    names.retain(|name| *name == floating_name(server) || port(name).is_some_and(|it| *name == fixed_name(server, it)));
     names.extend(spec.floating_ip_pool_ref.iter().map(|_| floating_name(server)));
     let pooled = spec.ports.iter().enumerate().filter(|(_, port)| port.ip_pool_ref.is_some());
     names.extend(pooled.map(|(index, _)| fixed_name(server, index)));

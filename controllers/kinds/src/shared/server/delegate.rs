@@ -19,8 +19,7 @@ pub async fn note_status(scope: &Scope<'_>, object: &OpenStackServer) -> Step {
         // CAPO may have stopped between creating the server and noting it.
         if status.instance_id.is_none()
             && scope.entry::<Server>(&name) == Entry::Absent
-            && let Some(port) =
-                scope.get::<Port>(&port.id).await?.filter(|port| port.device_owner.starts_with("compute:"))
+            && let Some(port) = scope.get::<Port>(&port.id).await?.filter(|port| port.is_server_s())
         {
             scope.note_evidence::<Server>(&name, &port.device_id);
         }

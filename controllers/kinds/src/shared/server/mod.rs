@@ -179,5 +179,5 @@ pub async fn delete(scope: &Scope<'_>, name: &str, spec: &MachineSpec, published
         scope.remove::<Port>(None).await?;
         claims::release(scope, name, spec).await
     };
-    all!(ports, volumes::delete(scope)).map(drop)
+    all!(ports, volumes::delete(scope, spec)).map(drop)
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
+use capo_api::machine::MachineSpec;
 use capo_api::non_empty;
 use capo_api::storage::{StorageKind, VolumeOptions, ZoneSource};
 use capo_cloud::cinder::{self, Volume};
@@ -57,7 +58,11 @@ pub async fn ensure(scope: &Scope<'_>, wanted: &[WantedVolume<'_>]) -> Step<Vec<
 }
 
 /// Call once the server is gone.
-pub async fn delete(scope: &Scope<'_>) -> Step {
+pub async fn delete(scope: &Scope<'_>, spec: &MachineSpec) -> Step {
+    // The user may have no rights in Cinder, and then a search would never end.
+    if spec.root_volume.is_none() && spec.additional_block_devices.is_empty() && scope.entries::<Volume>().is_empty() {
+        return Ok(());
+    }
     let owned = scope.owned::<Volume>(None).await?;
     each(owned.into_iter().map(|volume| async { scope.delete(&*unreserve(scope, volume).await?).await }))
         .await
