@@ -116,7 +116,7 @@ impl<'a> ManagedProject<'a> {
                 "OpenStackRegion {region} now manages domain {now}, but the project is in {then}"
             )));
         }
-        if let Some(id) = self.project_id().filter(|_| scope.entries::<Project>().is_empty())
+        if let Some(id) = self.project_id().filter(|_| scope.entry::<Project>(&self.name).id().is_none())
             && let Some(project) = scope.get::<Project>(id).await?
             && scope.mark.claim(&project.description) == Claim::Namesake
         {
