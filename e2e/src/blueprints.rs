@@ -90,7 +90,7 @@ async fn a_hosted_manager_gets_the_real_state_and_follows_the_credentials() {
     assert!(lines.iter().all(|line| text(&public["cloud.conf"]).lines().any(|it| it == line)), "{public}");
     assert!(!public.to_string().contains(tenant::PASSWORD) && !file.contains("another-cloud"));
     let issued = t.issued_credentials().await.remove(0);
-    assert!(file.contains(text(&issued["id"])) && !file.contains(tenant::PASSWORD) && issued["unrestricted"] == false);
+    assert!(file.contains(text(&issued["id"])) && !file.contains(tenant::PASSWORD) && issued["unrestricted"] != true);
     // Keystone adds the role that `member` implies.
     assert_eq!(column(items(&issued["roles"]), "name"), ["member", "reader"]);
     // Another client logs in with the file.

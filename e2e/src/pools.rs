@@ -61,22 +61,19 @@ async fn concurrent_claims_get_one_address_each_and_an_exhausted_pool_resumes() 
 #[ignore = "needs the lab"]
 async fn a_pool_that_arrives_before_its_claims_keeps_their_addresses() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("source").await);
-    let (target, claim) = (t.in_same_project("target").await, json!({"spec": {"poolRef": pool_ref(IP_POOL, "p")}}));
+    let claim = json!({"spec": {"poolRef": pool_ref(IP_POOL, "p")}});
     t.create(IP_POOL, "p", json!({"spec": ranges("10.6.0.2", "10.6.0.9")})).await;
     t.create(CLAIM, "old", claim.clone()).await;
     t.ready(CLAIM, "old").await;
     let pool = t.get(IP_POOL, "p").await;
-    target
-        .create(
-            IP_POOL,
-            "p",
-            json!({"metadata": {"annotations": pool["metadata"]["annotations"]}, "spec": pool["spec"]}),
-        )
+    t.delete(CLAIM, "old").await;
+    t.delete(IP_POOL, "p").await;
+    t.create(IP_POOL, "p", json!({"metadata": {"annotations": pool["metadata"]["annotations"]}, "spec": pool["spec"]}))
         .await;
     for (name, address) in [("new", "10.6.0.3"), ("old", "10.6.0.2")] {
-        target.create(CLAIM, name, claim.clone()).await;
-        target.ready(CLAIM, name).await;
-        assert_eq!(target.get(ADDRESS, name).await["spec"]["address"], address);
+        t.create(CLAIM, name, claim.clone()).await;
+        t.ready(CLAIM, name).await;
+        assert_eq!(t.get(ADDRESS, name).await["spec"]["address"], address);
     }
 }
 

@@ -78,6 +78,12 @@ impl Controllers {
         self.on_change(move |change: &Change<'_, R::Object>| {
             let gone = change.before.and_then(ResourceExt::uid).filter(|_| change.differs(ResourceExt::uid));
             gone.and_then(|uid| memories.lock().remove(&uid));
+            // The record is rebuilt from lists, which have to show what has happened since its resources were created.
+            if change.lost_record()
+                && let Some(memory) = change.object.uid().and_then(|uid| memories.lock().get(&uid).cloned())
+            {
+                memory.lock().look_afresh();
+            }
         });
         Builder { controllers: self, waker }.watches(Waker::wake_if_edited).reads::<Cluster>()
     }

@@ -27,6 +27,14 @@ impl<'a, W> Change<'a, W> {
         self.before.map(&view) != self.after.map(&view)
     }
 
+    pub(crate) fn lost_record(&self) -> bool
+    where
+        W: Resource,
+    {
+        let has_record = |object: &W| object.annotations().contains_key(RECORD);
+        self.before.is_some_and(has_record) && !has_record(self.object)
+    }
+
     pub fn came_or_went(&self) -> bool {
         self.differs(|_| ())
     }
@@ -68,7 +76,7 @@ impl<K: Kind> Waker<K> {
         });
         let has_status = |object: &K| !object.conditions().is_empty();
         let lost_status = change.before.is_some_and(has_status) && !has_status(change.object);
-        if change.after.is_some() && (is_edited || lost_status) {
+        if change.after.is_some() && (is_edited || lost_status || change.lost_record()) {
             self.send(ObjectRef::from_obj(change.object));
         }
     }

@@ -43,5 +43,7 @@ pub async fn manages_a_domain(endpoint: &str, domain: &str, manager: &str, name:
     client.send(&USERS.delete(user)).await.unwrap();
     assert_eq!(log_in(&credential).await.err().unwrap().cause, Cause::Unauthorized);
     client.send(&PROJECTS.delete(project)).await.unwrap();
-    assert_eq!(client.get::<Project>(PROJECTS, project).await.unwrap(), None);
+    // Policy hides a project that is gone from a domain manager, so only a list shows that.
+    let named = PROJECTS.list().filter("domain_id", domain).filter("name", name);
+    assert_eq!(client.list::<Project>(&named).await.unwrap(), []);
 }

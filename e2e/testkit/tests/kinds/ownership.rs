@@ -112,6 +112,19 @@ fn an_object_that_is_replaced_from_its_manifest_still_deletes_its_resources() {
     }
 }
 
+#[test]
+fn a_machine_that_loses_its_record_as_soon_as_it_runs_still_deletes_its_port() {
+    let mut kit = running(CORE, &cluster("c", json!({})));
+    let (before, objects) = (inventory(&kit), machine("m", json!({})));
+    kit.apply(&objects);
+    kit.until(|kit| is_ready(kit, "OpenStackMachine", "m"));
+    let lost = json!({"capo-rs.cluster.x-k8s.io/owner-id": "lost", RECORD: null});
+    edit(&kit, "OpenStackMachine", "m", json!({"metadata": {"annotations": lost}}));
+    kit.delete(&objects[1..]);
+    kit.settle();
+    assert_holds(&kit, &before);
+}
+
 /// The cluster's manifest, applied with `adopt` to a management cluster that has lost everything.
 fn adopted_after_a_loss(objects: &[Value]) -> (Kit, Value) {
     let kit = running(CORE, objects);

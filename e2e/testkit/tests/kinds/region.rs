@@ -117,7 +117,7 @@ fn a_recorded_id_does_not_give_a_namesake_another_s_project() {
     let owner = json!({"capo-rs.cluster.x-k8s.io/owner-id": "0123456789abcdef"});
     edit(&kit, "OpenStackCluster", "c", json!({"metadata": {"annotations": owner}}));
     kit.restart();
-kit.run_for(Duration::from_secs(300));
+    kit.run_for(Duration::from_secs(300));
     assert_complains(&kit, &["NotOwned", "another owner id"]);
     assert_eq!(projects(&kit), before);
 }
