@@ -6,13 +6,11 @@ use serde_json::{Value, json};
 
 use crate::api_server::{ApiServer, Key};
 use crate::json::{items, text};
-use crate::world::Snapshot;
 
 const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 
 /// Acts until there is nothing more to do.
-pub fn play(world: &mut Snapshot) {
-    let api = &mut world.management;
+pub fn play(api: &mut ApiServer, is_boot_stalled: bool) {
     loop {
         let version = api.version;
         api.all("Cluster").iter().for_each(|it| cluster(api, it));
@@ -21,7 +19,7 @@ pub fn play(world: &mut Snapshot) {
         }
         for deployment in api.all("MachineDeployment") {
             let mut status = replicas(&deployment);
-            if world.is_boot_stalled {
+            if is_boot_stalled {
                 let ready = deployment["status"]["readyReplicas"].as_u64().unwrap_or(0);
                 status["readyReplicas"] = status["replicas"].as_u64().min(Some(ready)).into();
             }

@@ -74,7 +74,7 @@ impl Kit {
     pub fn world<T>(&self, access: impl FnOnce(&mut Snapshot) -> T) -> T {
         self.state(|state| {
             let result = access(&mut state.current);
-            cluster_api::play(&mut state.current);
+            cluster_api::play(&mut state.current.management, state.current.is_boot_stalled);
             result
         })
     }

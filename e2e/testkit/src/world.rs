@@ -185,7 +185,7 @@ impl World {
                 let state = &mut *self.lock();
                 let response = answer(&mut state.current);
                 if call.is_write() && !call.is_to_cloud() {
-                    cluster_api::play(&mut state.current);
+                    cluster_api::play(&mut state.current.management, state.current.is_boot_stalled);
                 }
                 state.snapshots.iter_mut().filter(|_| call.is_write()).for_each(|all| all.push(state.current.copy()));
                 response
