@@ -34,6 +34,7 @@ pub enum Reason {
     WaitingForOwner,
     WaitingForClusterInfrastructure,
     WaitingForBootstrapData,
+    WaitingForEndpoint,
     WaitingForLoadBalancer,
     WaitingForImage,
     WaitingForVolume,

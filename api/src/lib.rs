@@ -48,6 +48,9 @@ pub use remediation::{OpenStackRemediation, OpenStackRemediationTemplate};
 pub use server::OpenStackServer;
 pub use template::{OpenStackClusterTemplate, OpenStackMachineTemplate};
 
+/// Of a name in OpenStack.
+pub const NAME_LIMIT: usize = 255;
+
 pub const GROUP: &str = "infrastructure.cluster.x-k8s.io";
 
 /// Annotations that capo-rs reads on its own kinds.
@@ -82,3 +85,4 @@ pub mod annotation {
 pub fn non_empty(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|text| !text.is_empty())
 }
+

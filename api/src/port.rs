@@ -111,9 +111,7 @@ pub struct FixedIp {
 
 impl PortSpec {
     pub fn name(&self, server: &str, index: usize) -> String {
-        match crate::non_empty(&self.name_suffix) {
-            Some(suffix) => format!("{server}-{suffix}"),
-            None => format!("{server}-{index}"),
-        }
+        let suffix = crate::non_empty(&self.name_suffix).map_or(index.to_string(), String::from);
+crate::digest::fitted(format!("{server}-{suffix}"), crate::NAME_LIMIT)
     }
 }

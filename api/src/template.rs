@@ -38,7 +38,9 @@ pub struct MachineTemplateSpec {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MachineTemplate {
-    /// Each machine's spec.
+    /// Each machine's labels and annotations.
+pub metadata: Option<TemplateMetadata>,
+/// Each machine's spec.
     pub spec: MachineSpec,
 }
 

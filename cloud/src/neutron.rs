@@ -20,6 +20,9 @@ pub const SECURITY_GROUPS: Collection = collection("security-groups", "security_
 pub const RULES: Collection = collection("security-group-rules", "security_group_rule", "security_group_rules");
 pub const EXTENSIONS: Collection = collection("extensions", "extension", "extensions");
 
+/// How the names of the ports that Octavia makes begin.
+const LOAD_BALANCER_PORTS: [&str; 2] = ["octavia-lb-", "ovn-lb-vip-"];
+
 /// What Neutron's and Octavia's resources have in common.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 pub struct Common {
@@ -57,8 +60,9 @@ resource!(SecurityGroup, SECURITY_GROUPS);
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Network {
-    #[serde(flatten)]
-    pub common: Common,
+#[serde(flatten)]
+pub common: Common,
+pub port_security_enabled: Option<bool>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
@@ -114,6 +118,7 @@ pub struct Port {
     pub allowed_address_pairs: Vec<AddressPair>,
     #[serde(default, deserialize_with = "or_default")]
     pub security_groups: Vec<String>,
+pub port_security_enabled: Option<bool>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -148,8 +153,14 @@ impl Port {
 
     /// Whether it holds a load balancer's address.
     pub fn is_load_balancer_s(&self) -> bool {
-        self.device_id.starts_with("lb-") || ["octavia-lb-", "ovn-lb-vip-"].iter().any(|it| self.name.starts_with(it))
-    }
+        self.device_id.starts_with("lb-") || LOAD_BALANCER_PORTS.iter().any(|it| self.name.starts_with(it))
+}
+
+/// The load balancer whose address Octavia made it for.
+pub fn made_for_load_balancer(&self) -> Option<&str> {
+let is_id = |text: &&str| text.len() == 36 && text.chars().all(|it| it.is_ascii_hexdigit() || it == '-');
+LOAD_BALANCER_PORTS.iter().find_map(|it| self.name.strip_prefix(it)).filter(is_id)
+}
 
     pub fn is_on(&self, subnet_id: &str) -> bool {
         self.fixed_ips.iter().any(|fixed| fixed.subnet_id == subnet_id)

@@ -35,6 +35,12 @@ struct State {
     polling: bool,
 }
 
+impl State {
+fn prune(&mut self) {
+self.watchers.retain(|_, watchers| watchers.iter().any(|watcher| watcher.strong_count() > 0));
+}
+}
+
 impl Observer {
     pub fn changed(&self, id: &str) {
         if let Some(watchers) = self.state.lock().watchers.get(id) {
@@ -46,7 +52,13 @@ impl Observer {
     /// Says whether polling has to be started.
     pub fn add(&self, id: &str, watcher: &Arc<Watcher>, needs_polling: bool) -> bool {
         let mut state = self.state.lock();
-        let watchers = state.watchers.entry(id.into()).or_default();
+        // Nothing else clears away dead watchers where there is no polling. Doing so before each growth keeps it cheap.
+if state.watchers.len() == state.watchers.capacity() {
+state.prune();
+let live = state.watchers.len();
+state.watchers.reserve(live);
+}
+let watchers = state.watchers.entry(id.into()).or_default();
         watchers.retain(|other| other.strong_count() > 0 && other.as_ptr() != Arc::as_ptr(watcher));
         watchers.push(Arc::downgrade(watcher));
         needs_polling && !std::mem::replace(&mut state.polling, true)
@@ -55,7 +67,7 @@ impl Observer {
     /// The watched ids and the newest watcher. With none left, polling is over.
     pub fn interest(&self) -> Option<(Vec<String>, Arc<Watcher>)> {
         let mut state = self.state.lock();
-        state.watchers.retain(|_, watchers| watchers.iter().any(|watcher| watcher.strong_count() > 0));
+        state.prune();
         let newest = state.watchers.values().flatten().filter_map(Weak::upgrade).max_by_key(|watcher| watcher.made);
         state.polling = newest.is_some();
         Some((state.watchers.keys().cloned().collect(), newest?))

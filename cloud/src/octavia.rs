@@ -80,7 +80,8 @@ pub struct Pool {
     #[serde(flatten)]
     pub common: Common,
     pub admin_state_up: Option<bool>,
-    pub lb_algorithm: Option<String>,
+    pub provisioning_status: Option<String>,
+pub lb_algorithm: Option<String>,
     pub healthmonitor_id: Option<String>,
 }
 

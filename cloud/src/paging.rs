@@ -62,6 +62,8 @@ fn next_link<'a>(body: &'a Value, plural: &str) -> Option<&'a str> {
 fn next_query(filters: &[(String, String)], link: &str) -> Result<Vec<(String, String)>> {
     let url = Url::parse("http://localhost").and_then(|base| base.join(link));
     let url = url.map_err(|problem| Error::unreadable("a link to the next page", problem))?;
-    let added = url.query_pairs().into_owned().filter(|(key, _)| filters.iter().all(|(ours, _)| ours != key));
+    // Octavia with no maximum writes a limit that it then refuses.
+let pairs = url.query_pairs().into_owned().filter(|(key, value)| (key.as_str(), value.as_str()) != ("limit", "None"));
+let added = pairs.filter(|(key, _)| filters.iter().all(|(ours, _)| ours != key));
     Ok(filters.iter().cloned().chain(added).collect())
 }

@@ -19,6 +19,9 @@ pub(crate) const QUIET_INTERVAL: Duration = Duration::from_secs(30);
 /// `changes-since` reaches this much further back, for slow commits and for hosts whose clocks differ.
 const OVERLAP: Duration = Duration::from_secs(10);
 
+/// Whole lists fetch about this many resources for each quiet interval.
+const SHARE: usize = 100;
+
 pub struct Table<T> {
     state: Mutex<State<T>>,
     /// Held while listing, so that readers share one list. It keeps the last failure and its time.
@@ -159,7 +162,9 @@ impl<T: Resource> Table<T> {
         let began = Instant::now();
         let changes_since = {
             let state = self.state.lock();
-            let recent = state.listed.is_some_and(|listed| listed.elapsed() < self.max_age);
+            // Nova does not count new addresses or tags as a change, so a whole list is taken as often as its size allows.
+let shares = u32::try_from(state.entries.len() / SHARE + 1).unwrap_or(u32::MAX);
+let recent = state.listed.is_some_and(|it| it.elapsed() < self.max_age.min(QUIET_INTERVAL * shares));
             state.changes_since.filter(|_| T::INCREMENTAL && recent)
         };
         let query =

@@ -22,6 +22,11 @@ pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
     let cause = format_args!("has at most {NAME_LIMIT} lower-case letters, digits and hyphens");
     found.require(is_label(name) && name.len() <= NAME_LIMIT, "metadata.name", cause);
     found.add_under("spec.infrastructure", super::cluster(&cluster));
+    found.require(
+        cluster.has_endpoint_port() || cluster.wants_floating_ip() || cluster.fixed_ip().or(cluster.endpoint_host()).is_some(),
+        "spec.infrastructure.apiServer",
+        "with no load balancer and no floating IP, set fixedIP or controlPlaneEndpoint",
+    );
     // It goes into the machines' user data as it is.
     found.require(
         cluster.endpoint_host().is_none_or(is_host),

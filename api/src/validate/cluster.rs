@@ -130,7 +130,7 @@ fn dns(found: &mut Findings, spec: &ClusterSpec) {
 }
 
 fn endpoint(found: &mut Findings, spec: &ClusterSpec) {
-    let balanced = spec.has_endpoint_port();
+    
     let both = spec.has_virtual_ip() && spec.load_balancer().is_some();
     found.require(!both, "spec.apiServer.virtualIP", "cannot go with managedLoadBalancer");
     dns(found, spec);
@@ -143,12 +143,7 @@ fn endpoint(found: &mut Findings, spec: &ClusterSpec) {
     if let Some(load_balancer) = spec.load_balancer() {
         load_balancer_spec(found, load_balancer);
     }
-    found.require(
-        balanced || spec.wants_floating_ip() || spec.fixed_ip().or(spec.endpoint_host()).is_some(),
-        "spec.apiServer",
-        "with no load balancer and no floating IP, set fixedIP or controlPlaneEndpoint",
-    );
-}
+    }
 
 pub(crate) fn single_remote(found: &mut Findings, path: &str, rule: &SecurityGroupRule) {
     let remotes = [

@@ -148,7 +148,7 @@ async fn only_the_query_of_a_next_link_is_used() {
         let link = |href| json!([{"rel": "previous", "href": "?marker=0"}, {"rel": "next", "href": href}]);
         let body = match call.path.as_str() {
             "/v2.0/networks?name=n" => {
-                json!({"networks": [1], "networks_links": link("http://127.0.0.1:1/x?marker=1")})
+                json!({"networks": [1], "networks_links": link("http://127.0.0.1:1/x?limit=None&marker=1")})
             }
             "/glance/v2/images" => json!({"images": [1], "next": "/v2/images?marker=1"}),
             "/v2.0/networks?name=n&marker=1" | "/glance/v2/images?marker=1" => json!({"networks": [2], "images": [2]}),
@@ -189,4 +189,11 @@ async fn a_list_that_never_ends_is_given_up() {
         let error = mock.project().await.client.list::<Value>(&NETWORKS.list()).await.unwrap_err();
         assert!(error.message.contains(cause), "{error}");
     }
+}
+
+#[tokio::test]
+async fn octavia_s_description_of_a_bad_query_is_kept() {
+    let mock = Mock::start(|_| reply(400, json!({"code": 400, "title": "Bad Request", "description": "Supplied pagination limit is not valid."}))).await;
+    let error = mock.project().await.client.list::<u8>(&NETWORKS.list()).await.unwrap_err();
+    assert!(error.message.contains("pagination limit"), "{error}");
 }

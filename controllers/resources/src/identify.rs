@@ -1,5 +1,6 @@
 //! Decides which resource fills a slot, and what upkeep it needs. No I/O.
 
+use crate::owned::tag_key;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -64,8 +65,9 @@ pub fn marking<T: Owned>(seen: &T, mark: &Mark) -> Option<Action> {
 /// Tags that others have set stay. `once_ours` go, unless they are still wanted.
 pub fn tagging<T: Owned>(seen: &T, slot: &Slot, once_ours: &BTreeSet<String>) -> Option<Action> {
     let now: BTreeSet<&String> = seen.tags().iter().collect();
-    let wanted: BTreeSet<&String> =
-        now.iter().copied().filter(|tag| !once_ours.contains(*tag)).chain(&slot.tags).collect();
+    let has = |tags: &[String], tag: &str| tags.iter().any(|other| tag_key(other) == tag_key(tag));
+let staying = now.iter().copied().filter(|tag| !once_ours.contains(*tag) || has(&slot.tags, tag));
+let wanted: BTreeSet<&String> = staying.chain(slot.tags.iter().filter(|tag| !has(seen.tags(), tag))).collect();
     (wanted != now).then(|| seen.action(Verb::Update, seen.tagging(wanted.into_iter().cloned().collect())))
 }
 

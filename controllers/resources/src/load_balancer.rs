@@ -1,5 +1,8 @@
 //! The API's load balancer. Octavia takes one change at a time, and only while the load balancer is ACTIVE.
 
+use capo_cloud::Instant;
+use capo_cloud::octavia::{POOLS, Pool};
+use crate::listener::pools_of;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +20,7 @@ use crate::scope::Scope;
 /// A transition that lasts this long is reported as stuck.
 const STUCK: Timer = Timer::new("load balancer pending", Duration::from_secs(600));
 
+const REVIVAL: Timer = Timer::new("pool in error", Duration::from_secs(300));
 /// The names of the provider that takes a port of ours and a populated create.
 const AMPHORA: [&str; 3] = ["amphora", "amphorav2", "octavia"];
 
@@ -169,7 +173,11 @@ pub async fn change(scope: &Scope<'_>, load_balancer: &LoadBalancer, action: Act
     scope.project.invalidate(listing);
     match sent {
         // Another machine got in first. A duplicate is a 409 too, and only the text differs.
-        Err(error) if error.cause == Cause::Conflict && error.message.contains("immutable") => {}
+        Err(error) if error.cause == Cause::Conflict && error.message.contains("immutable") => {
+if error.message.contains("Pool") {
+revive_pool(scope, load_balancer).await?;
+}
+}
         Err(error) => return Err(NotReady::action(&action, &error)),
         Ok(_) => {}
     }
@@ -177,4 +185,18 @@ pub async fn change(scope: &Scope<'_>, load_balancer: &LoadBalancer, action: Act
         scope.watch(&*scope.project.table().store(busy));
     }
     Err(NotReady::waiting(Reason::WaitingForLoadBalancer, format!("waiting for Octavia to {action}")))
+}
+
+/// A pool in ERROR takes no change to its members or its monitor. An update of the pool itself can bring it back.
+async fn revive_pool(scope: &Scope<'_>, load_balancer: &LoadBalancer) -> Step {
+let pools: Vec<Pool> = scope.lookup_since(Instant::now(), &pools_of(load_balancer), |_| false).await?;
+let mut failed: Vec<&Pool> = pools.iter().filter(|it| it.provisioning_status.as_deref() == Some("ERROR")).collect();
+failed.retain(|pool| pool.name.starts_with(&load_balancer.name));
+let Some(first) = failed.first() else { return Ok(()) };
+let Some(pool) = failed.iter().find(|pool| REVIVAL.is_due(scope.reconcile, &pool.id)) else {
+let message = format!("Pool {} ({}) is in ERROR, and an update did not mend it", first.name, first.id);
+return Err(NotReady::needs_user(Reason::LoadBalancerError, message));
+};
+let request = POOLS.update(&pool.id, json!({"admin_state_up": true}));
+scope.act(&Action::new(Verb::Update, ResourceKind::Pool, &pool.name, request)).await
 }

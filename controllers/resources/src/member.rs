@@ -1,5 +1,7 @@
 //! A machine's place in a load balancer's pool. Octavia allows an address and port once per pool, so none is ever doubled.
 
+use capo_api::{NAME_LIMIT, digest};
+use crate::Slot;
 use std::time::Duration;
 
 use capo_api::condition::Reason;
@@ -25,7 +27,7 @@ fn members_of(pool: &Pool) -> Query {
 }
 
 fn name(pool: &Pool, machine: &str) -> String {
-    format!("{}-{machine}", pool.name)
+    digest::fitted(format!("{}-{machine}", pool.name), NAME_LIMIT)
 }
 
 fn deletion(pool: &Pool, member: &Member) -> Action {
@@ -92,7 +94,8 @@ impl WantedMember<'_> {
     }
 
     fn creation(&self, pool: &Pool, name: &str) -> Action {
-        let fields = json!({"name": name, "address": self.address, "subnet_id": self.subnet_id, "protocol_port": self.port, "tags": load_balancer::tags(self.tags)});
+        let tags = Slot::new(name, self.tags, None).tags;
+let fields = json!({"name": name, "address": self.address, "subnet_id": self.subnet_id, "protocol_port": self.port, "tags": load_balancer::tags(&tags)});
         let request = MEMBERS.call(Method::POST, &[&pool.id, "members"], "create").with_body(json!({"member": fields}));
         Action::new(Verb::Create, ResourceKind::Member, name, request)
     }

@@ -13,7 +13,7 @@ const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 pub fn play(api: &mut ApiServer, is_boot_stalled: bool) {
     loop {
         let version = api.version;
-        api.all("Cluster").iter().for_each(|it| cluster(api, it));
+        api.all("Cluster").iter().for_each(|it| cluster(api, it, world.is_boot_stalled));
         for machine in api.all("Machine") {
             own_infrastructure(api, &machine, text(&machine["spec"]["clusterName"]), true);
         }
@@ -67,7 +67,7 @@ fn own_infrastructure(api: &mut ApiServer, owner: &Value, cluster: &str, may_go:
     api.patch(&Key::of(owner), json!({"metadata": {"finalizers": finalizers, "labels": {CLUSTER_NAME: cluster}}}));
 }
 
-fn cluster(api: &mut ApiServer, cluster: &Value) {
+fn cluster(api: &mut ApiServer, cluster: &Value, is_boot_stalled: bool) {
     let (key, control_plane) = (Key::of(cluster), referenced(cluster, "controlPlaneRef"));
     let mut parts: Vec<_> = ["Machine", "MachineDeployment"].iter().flat_map(|kind| api.all(kind)).collect();
     parts.retain(|it| it["metadata"]["namespace"] == *key.1 && it["spec"]["clusterName"] == *key.2);
@@ -77,7 +77,8 @@ fn cluster(api: &mut ApiServer, cluster: &Value) {
 
     let infrastructure = api.objects.get(&referenced(cluster, "infrastructureRef"));
     if infrastructure.is_some_and(|it| it["status"]["initialization"]["provisioned"] == true) {
-        let initialization = json!({"infrastructureProvisioned": true, "controlPlaneInitialized": true});
+        let has_node = parts.iter().any(|it| it["kind"] != "Machine" || it["status"]["nodeRef"].is_object());
+let initialization = json!({"infrastructureProvisioned": true, "controlPlaneInitialized": has_node || !is_boot_stalled});
         let mut status =
             json!({"initialization": initialization, "conditions": [{"type": "Available", "status": "True"}]});
         api.objects.get(&control_plane).inspect(|it| status["controlPlane"] = replicas(it));

@@ -1,5 +1,6 @@
 //! A cluster's bastion: a server, its floating IP and its security group.
 
+use capo_resources::floating_ip::Target;
 use capo_api::cluster::Bastion;
 use capo_api::cluster_status::{BastionStatus, ClusterStatus};
 use capo_api::condition::{BASTION_READY, Reason};
@@ -87,19 +88,19 @@ async fn run(cluster: &ClusterScope<'_>, references: &References, bastion: &Bast
 
     let chosen = non_empty(&bastion.floating_ip);
     if spec.floating_ip_pool_ref.is_some() && chosen.is_none() {
-        floating::release(scope, &cluster.names, None, None).await?;
+        floating::give_up(scope, &cluster.names, None, None).await?;
         status.floating_ip = instance.attach_floating_ip(scope, &running).await?;
         cluster.status.lock().bastion = Some(status);
     } else if references.external_network.is_some() || chosen.is_some() {
         let port =
             port.ok_or_else(|| NotReady::needs_user(Reason::FloatingIPError, "the bastion has lost its port"))?;
         if let Some(before) = reported.filter(|before| chosen.is_some_and(|chosen| chosen != *before)) {
-            floating::release(scope, &cluster.names, Some(before), chosen).await?;
+            floating::give_up(scope, &cluster.names, Some(before), chosen).await?;
             floating::detach(scope, before, &port.id).await?;
         }
         let address = Address { scope, slot: "bastion", chosen, known: reported, lasting: false };
         status.floating_ip = scope
-            .managed(Type::FloatingIp, address.attach(cluster, references, &port.id))
+            .managed(Type::FloatingIp, address.attach(cluster, references, Target::of(port)))
             .await?
             .or(status.floating_ip);
         cluster.status.lock().bastion = Some(status);

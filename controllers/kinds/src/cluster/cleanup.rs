@@ -1,5 +1,6 @@
 //! Removes what the workload's cloud controller manager and CSI driver left. None of it has our mark.
 
+use capo_resources::floating_ip;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -155,7 +156,11 @@ impl<'a> Workload<'a> {
                     None => {}
                 }
             }
-            self.delete(&released).await?;
+            for floating in released {
+if !floating_ip::release(&self.scope, &floating).await? {
+State::of(&reconcile.record).kept.insert(&floating.id);
+}
+}
             self.delete(&load_balancers).await?;
         }
         // One that is in use is that of a Service with the same name in another cluster.

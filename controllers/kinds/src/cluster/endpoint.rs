@@ -1,5 +1,6 @@
 //! A cluster's API endpoint: a load balancer, a virtual IP, a floating IP, or an address that the user serves, and its name.
 
+use capo_api::non_empty;
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::lifecycle::Type;
@@ -42,7 +43,10 @@ pub async fn ensure(
             Reason::NotManaged,
             Finding::error("spec.lifecycle", "leaves the endpoint out, and controlPlaneEndpoint is not set"),
         ),
-        None => NotReady::needs_user(Reason::OpenStackError, "the endpoint has no address"),
+        None => NotReady::waiting(
+Reason::WaitingForEndpoint,
+Finding::error("spec.controlPlaneEndpoint", "is not set; a hosted control plane will set it, and otherwise set it or apiServer.fixedIP"),
+),
     };
     if let Some(dns) = spec.dns() {
         let point = async {
@@ -57,8 +61,15 @@ pub async fn ensure(
         return Ok(());
     }
     let host = spec.endpoint_host().or(spec.dns().map(|dns| dns.name.as_str())).or(address.as_deref());
-    let host = host.filter(|host| !host.is_empty()).ok_or_else(no_address)?;
-    cluster.scope.reconcile.patch_spec(json!({"controlPlaneEndpoint": {"host": host, "port": spec.api_port()}})).await
+    let endpoint = match host.filter(|host| !host.is_empty()) {
+Some(host) => json!({"host": host, "port": spec.api_port()}),
+// Some hosted control planes tell only the Cluster.
+None => {
+let given = cluster.owner.spec.control_plane_endpoint.as_ref();
+json!(given.filter(|it| non_empty(&it.host).is_some() && it.port > Some(0)).ok_or_else(no_address)?)
+}
+};
+cluster.scope.reconcile.patch_spec(json!({"controlPlaneEndpoint": endpoint})).await
 }
 
 /// The load balancer is created beside the router and the bastion, but its allow-list needs their addresses.

@@ -1,5 +1,7 @@
 //! The floating IPs of the API and of the bastion.
 
+use capo_resources::floating_ip::{self, Target};
+use super::state::State;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -50,7 +52,7 @@ pub async fn on_port(cluster: &ClusterScope<'_>, references: &References, port_i
         return Ok(None);
     }
     let address = api_address(cluster);
-    let attached = cluster.scope.managed(Type::FloatingIp, address.attach(cluster, references, port_id)).await?;
+    let attached = cluster.scope.managed(Type::FloatingIp, address.attach(cluster, references, Target { port_id, fixed_ips: &[] })).await?;
     // The endpoint must not fall back on the port's own address, which could never be changed again.
     let unknown = || {
         NotReady::waiting(
@@ -84,15 +86,16 @@ pub async fn on_control_plane(
 
 impl Address<'_> {
     /// Makes it lead to the port, unless something else is using it, and returns it.
-    pub async fn attach(&self, cluster: &ClusterScope<'_>, references: &References, port_id: &str) -> Step<String> {
-        let floating = match self.find(cluster, Some(port_id)).await? {
+    pub async fn attach(&self, cluster: &ClusterScope<'_>, references: &References, target: Target<'_>) -> Step<String> {
+let port_id = target.port_id;
+let floating = match self.find(cluster, Some(port_id)).await? {
             Some(floating) => floating,
-            None => self.allocate(cluster, references, Some(port_id)).await?,
+            None => self.allocate(cluster, references, (target.choices() == [None]).then_some(port_id)).await?,
         };
         if floating.port_id.as_deref() != Some(port_id) {
             let floating = self.scope.reread(&*floating).await?;
             match floating.port_id.as_deref() {
-                None => _ = self.scope.update(floating.clone(), vec![attachment(&floating, port_id)]).await?,
+                None => floating_ip::attach(self.scope, &floating, &[target]).await?,
                 Some(holder) if holder == port_id => {}
                 Some(holder) => {
                     let message = format!("floating IP {} is in use by port {holder}", floating.floating_ip_address);
@@ -193,12 +196,27 @@ async fn allocated_by_capo(scope: &Scope<'_>, names: &Names, address: Option<&st
     Ok(found.first().map(|floating| floating.id.clone()))
 }
 
-/// Releases the scope's floating IP, unless the spec has `chosen` it by its address.
+/// The scope's floating IP, unless the spec has `chosen` it by its address.
+async fn releasable(scope: &Scope<'_>, names: &Names, known: Option<&str>, chosen: Option<&str>) -> Step<Vec<Arc<FloatingIp>>> {
+let evidence = allocated_by_capo(scope, names, known).await?;
+let mut owned = scope.owned::<FloatingIp>(evidence.as_deref()).await?;
+owned.retain(|floating| Some(floating.floating_ip_address.as_str()) != chosen);
+Ok(owned)
+}
+
+/// Deletes it, to make room for another.
+pub async fn give_up(scope: &Scope<'_>, names: &Names, known: Option<&str>, chosen: Option<&str>) -> Step {
+each(releasable(scope, names, known, chosen).await?.iter().map(|floating| scope.delete(&**floating))).await.map(drop)
+}
+
+/// Deletes it as its owner goes. One that may not be deleted stays, and so does a region's project that holds it.
 pub async fn release(scope: &Scope<'_>, names: &Names, known: Option<&str>, chosen: Option<&str>) -> Step {
-    let evidence = allocated_by_capo(scope, names, known).await?;
-    let mut owned = scope.owned::<FloatingIp>(evidence.as_deref()).await?;
-    owned.retain(|floating| Some(floating.floating_ip_address.as_str()) != chosen);
-    each(owned.iter().map(|floating| scope.delete(&**floating))).await.map(drop)
+for floating in releasable(scope, names, known, chosen).await? {
+if !floating_ip::release(scope, &floating).await? {
+State::of(&scope.reconcile.record).kept.insert(&floating.id);
+}
+}
+Ok(())
 }
 
 /// Takes the user's floating IP off our port, to make room for another.

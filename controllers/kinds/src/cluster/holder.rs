@@ -1,5 +1,6 @@
 //! With no load balancer, which control-plane machine holds the API's floating IP.
 
+use capo_resources::floating_ip::{self, Target};
 use std::sync::Arc;
 
 use capo_api::capi::Machine;
@@ -55,8 +56,7 @@ pub async fn place(cluster: &ClusterScope<'_>, network: &ClusterNetwork, floatin
     let mut ports: Vec<Port> =
         scope.lookup(&PORTS.list().filter("device_id", &next.server_id), |ports| !ports.is_empty()).await?;
     ports.sort_by_key(|port| (port.network_id != network.network.id, port.name.clone()));
-    let no_port = || NotReady::needs_user(Reason::FloatingIPError, format!("server {} has no port", next.server_id));
-    scope.update(current, vec![attachment(floating, &ports.first().ok_or_else(no_port)?.id)]).await.map(drop)
+    floating_ip::attach(scope, &current, &Vec::from_iter(ports.iter().map(Target::of))).await
 }
 
 fn candidates(cluster: &ClusterScope<'_>) -> Vec<Candidate> {

@@ -1,5 +1,6 @@
 //! The OpenStackFloatingIPPool controller.
 
+use capo_resources::floating_ip;
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -121,7 +122,8 @@ async fn run(pool: &OpenStackFloatingIPPool, reconcile: &Reconcile, status: &mut
     let mut spare = unused(scope, pre_allocated(scope, pool, status).await?, &taken).await?;
     let owned = unused(scope, owned, &taken).await?;
     if pool.spec.reclaim_policy == ReclaimPolicy::Delete || project_is_ending(reconcile, pool) {
-        each(owned.iter().map(|floating| free(scope, floating))).await?;
+        let gone = each(owned.iter().map(|floating| free(scope, floating))).await?;
+spare.extend(owned.into_iter().zip(gone).filter(|(_, is_gone)| !is_gone).map(|(floating, _)| floating));
     } else {
         spare.extend(owned);
     }
@@ -238,8 +240,11 @@ async fn unused(scope: &Scope<'_>, all: Vec<Arc<FloatingIp>>, taken: &BTreeSet<I
     Ok(unused)
 }
 
-async fn free(scope: &Scope<'_>, floating: &FloatingIp) -> Step {
-    scope.delete(floating).await?;
-    scope.note::<FloatingIp>(&floating.floating_ip_address, Entry::Absent);
-    Ok(())
+/// Whether it has gone.
+async fn free(scope: &Scope<'_>, floating: &FloatingIp) -> Step<bool> {
+let is_gone = floating_ip::release(scope, floating).await?;
+if is_gone {
+scope.note::<FloatingIp>(&floating.floating_ip_address, Entry::Absent);
+}
+Ok(is_gone)
 }

@@ -72,16 +72,16 @@ pub async fn leave(scope: &Scope<'_>, machine: &str, infrastructure: &OpenStackC
     if managed && load_balancer_id(infrastructure).is_none() && infrastructure.metadata.deletion_timestamp.is_none() {
         return Err(waiting_for_load_balancer());
     }
-    match load_balancer(scope, infrastructure).await? {
-        None => Ok(()),
-        Some(load_balancer) if load_balancer.provisioning_status == "ERROR" => {
-            let note =
-                format!("LoadBalancer {} is in ERROR and takes no changes, so the member stays", load_balancer.id);
-            scope.reconcile.warn_once("LoadBalancerError", note);
-            Ok(())
-        }
-        Some(load_balancer) => member::remove(scope, &load_balancer, machine).await,
-    }
+    let Some(load_balancer) = load_balancer(scope, infrastructure).await? else { return Ok(()) };
+let problem = match load_balancer.provisioning_status.as_str() {
+"ERROR" => format!("LoadBalancer {} is in ERROR and takes no changes", load_balancer.id),
+status => match member::remove(scope, &load_balancer, machine).await {
+Err(why) if status == "ACTIVE" && why.reason == Reason::LoadBalancerError => why.to_string(),
+step => return step,
+},
+};
+scope.reconcile.warn_once("LoadBalancerError", format!("{problem}, so the member stays"));
+Ok(())
 }
 
 fn waiting_for_load_balancer() -> NotReady {

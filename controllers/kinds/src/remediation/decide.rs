@@ -24,8 +24,10 @@ pub struct Case<'a> {
 #[derive(Default)]
 pub struct Peers {
     pub under_repair: BTreeSet<String>,
-    /// `None` for a worker.
+    /// `None` if no quorum is at stake.
     pub control_plane: Option<ControlPlane>,
+/// Whether the machine was to start the cluster, and never did.
+pub is_first: bool,
 }
 
 pub struct ControlPlane {
@@ -74,7 +76,7 @@ impl Case<'_> {
         if decision.remedy == Remedy::Start {
             return Ok(decision);
         }
-        if self.is_unreachable {
+        if self.is_unreachable && !self.peers.is_first {
             return Err(held("Cluster API cannot reach the cluster, so the machine may be healthy by now"));
         }
         if let Some(ControlPlane { size, sound }) = self.peers.control_plane

@@ -1,5 +1,6 @@
 //! How the rest of a machine's cluster stands.
 
+use capo_api::capi;
 use capo_api::OpenStackRemediation;
 use capo_api::capi::{Cluster, Machine};
 use capo_api::condition::{self, READY, Truth};
@@ -43,11 +44,18 @@ pub fn of(
             && other.is_sound()
             && condition::get(&status.conditions, READY).is_some_and(|ready| ready.status == Truth::True)
     };
-    others.retain(|other| other.is_control_plane());
-    let desired = cluster.control_plane_size().and_then(|size| size.try_into().ok()).unwrap_or(0);
-    let control_plane = machine.is_control_plane().then(|| ControlPlane {
-        size: (others.len() + 1).max(desired),
-        sound: others.iter().filter(|other| is_sound(other)).count(),
-    });
-    Peers { under_repair, control_plane }
+    // No other machine gets its user data before the first has started the cluster.
+let is_first = machine.is_control_plane()
+&& !machine.has_joined()
+&& !cluster.control_plane_initialized()
+&& machine.verdict(capi::HEALTH_CHECK_SUCCEEDED) == Some(Truth::False)
+&& others.iter().all(|other| other.spec.bootstrap.data_secret_name.is_none());
+others.retain(|other| other.is_control_plane());
+// One that never joined has no vote. Any other that has its user data may have one.
+let voters = others.iter().filter(|other| other.has_joined() || other.spec.bootstrap.data_secret_name.is_some());
+let control_plane = (machine.is_control_plane() && !is_first).then(|| ControlPlane {
+size: voters.count() + usize::from(machine.has_joined()),
+sound: others.iter().filter(|other| is_sound(other)).count(),
+});
+Peers { under_repair, control_plane, is_first }
 }

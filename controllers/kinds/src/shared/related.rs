@@ -28,7 +28,8 @@ pub fn owner_machine(stores: &Stores, object: &impl Resource) -> Option<Arc<Mach
 /// Whether a Cluster's change bears on its parts: it is paused or resumed, is provisioned, or is going.
 pub fn cluster_moved_on(change: &Change<'_, Cluster>) -> bool {
     change.differs(|it| {
-        (&it.spec, it.status.as_ref().map(|status| &status.initialization), it.metadata.deletion_timestamp.is_some())
+        let initialization = it.status.as_ref().map(|status| &status.initialization);
+(&it.spec, initialization, capi::is_paused(&it.metadata), it.metadata.deletion_timestamp.is_some())
     })
 }
 

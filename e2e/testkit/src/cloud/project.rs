@@ -170,8 +170,10 @@ impl Project {
         let made = route.fields(&reply).cloned().unwrap_or_default();
         let id = route.id.as_deref().unwrap_or(text(&made["id"]));
         let built = if self.failing.contains(&plural) { "ERROR" } else { "ACTIVE" };
-        if let Some(it) = load_balancer {
-            let [during, after] = ["PENDING_UPDATE", "ACTIVE"].map(|state| json!({"provisioning_status": state}));
+        if plural == "pools" {
+self.model.edit(plural, id, json!({"provisioning_status": built}));
+}
+if let Some(it) = load_balancer { let [during, after] = ["PENDING_UPDATE", "ACTIVE"].map(|state| json!({"provisioning_status": state}));
             self.begin(now, ("loadbalancers", text(&it["id"])), during, after, short);
             return (200, reply);
         }

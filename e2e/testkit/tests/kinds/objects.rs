@@ -172,3 +172,9 @@ pub fn assert_is_empty(kit: &Kit) {
     assert_holds(kit, &BTreeSet::new());
     assert_eq!(kit.complaints(), [""; 0]);
 }
+
+#[track_caller]
+pub fn assert_reports(kit: &Kit, reason: &str, part: &str) {
+    let all = kit.events();
+    assert!(all.iter().any(|it| it.contains(reason) && it.contains(part)), "{reason} {part} in {all:#?}");
+}

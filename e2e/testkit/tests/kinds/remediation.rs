@@ -83,3 +83,23 @@ fn credentials_that_lead_to_another_project_repair_nothing() {
     assert!(!stored(&kit, "Machine", "m").is_null() && count(&kit, "POST", "/action") == 0);
     assert_complains(&kit, &["openstackremediations", "the resources are in p"]);
 }
+
+#[test]
+fn a_control_plane_machine_that_never_joined_is_replaced_unless_the_others_lack_a_quorum() {
+    let verdicts = |kind: &str, status: &str| json!([{"type": kind, "status": status}]);
+    for (first, is_replaced) in [(None, true), (Some("True"), true), (Some("False"), false)] {
+        let mut kit = Kit::resume(KINDS, &unhealthy());
+        let label = json!({"labels": {"cluster.x-k8s.io/control-plane": ""}});
+        edit(&kit, "Machine", "m", json!({"metadata": label, "status": {"conditions": verdicts("HealthCheckSucceeded", "False")}}));
+        edit(&kit, "Cluster", "c", json!({"status": {"controlPlane": {"desiredReplicas": 3}}}));
+        match first {
+            Some(ready) => {
+                kit.apply(&control_plane_machine("first", json!({})));
+                edit(&kit, "Machine", "first", json!({"status": {"nodeRef": {"name": "first"}, "conditions": verdicts("NodeReady", ready)}}));
+            }
+            None => kit.world(|world| world.is_boot_stalled = true),
+        }
+        kit.run_for(Duration::from_secs(900));
+        assert_eq!(stored(&kit, "Machine", "m").is_null(), is_replaced, "{first:?}: {:#?}", kit.complaints());
+    }
+}

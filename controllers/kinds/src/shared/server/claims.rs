@@ -1,5 +1,6 @@
 //! A server's addresses from Cluster API IPAM pools.
 
+use capo_api::digest;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -42,11 +43,13 @@ fn claims(scope: &Scope<'_>) -> Set {
 }
 
 pub fn floating_name(server: &str) -> String {
-    format!("{server}-floating-ip-address")
+    digest::fitted(format!("{server}-floating-ip-address"), OBJECT_NAME_LIMIT)
 }
 
+const OBJECT_NAME_LIMIT: usize = 253;
+
 pub fn fixed_name(server: &str, port: usize) -> String {
-    format!("{server}-{port}-ip-address")
+    digest::fitted(format!("{server}-{port}-ip-address"), OBJECT_NAME_LIMIT)
 }
 
 fn is_ours(scope: &Scope<'_>, claim: &IPAddressClaim) -> bool {

@@ -1,5 +1,6 @@
 //! A server's floating IP from a pool.
 
+use capo_resources::floating_ip::{self, Target};
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -54,17 +55,6 @@ async fn attach(scope: &Scope<'_>, address: &str, ports: &[Arc<Port>]) -> Step {
     if let Some(holder) = &floating.port_id {
         return if is_attached(&floating) { Ok(()) } else { Err(fail(format!("is in use by port {holder}"))) };
     }
-    let mut refusal = "the server has no port".to_owned();
-    for port in ports {
-        let action = attachment(&floating, &port.id);
-        let sent = scope.attempt(&action).await?;
-        scope.project.table::<FloatingIp>().invalidate(&floating.id);
-        match sent {
-            Ok(_) => return Ok(()),
-            // No router leads from this port to the address's network, or the port has no IPv4 address.
-            Err(error) if error.cause == Cause::NotFound || error.status == Some(400) => refusal = error.to_string(),
-            Err(error) => return Err(NotReady::action(&action, &error)),
-        }
-    }
-    Err(fail(format!("fits none of the server's ports: {refusal}")))
+    let targets: Vec<Target<'_>> = ports.iter().map(|port| Target::of(port)).collect();
+floating_ip::attach(scope, &floating, &targets).await
 }

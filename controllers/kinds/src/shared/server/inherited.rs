@@ -13,8 +13,8 @@ pub struct Inherited<'a> {
     /// Whether `network` has several subnets of ours, of which a port gets one in each address family.
     pub subnets_are_zoned: bool,
     pub primary_subnet: Option<&'a Reference<SubnetFilter>>,
-    /// Whether `network` has port security turned off.
-    pub unfiltered: bool,
+    /// Whether `network` has port security, if we created it.
+    pub has_port_security: Option<bool>,
     pub security_group_id: Option<&'a str>,
     pub server_group_id: Option<&'a str>,
     /// An address that its ports on `network` may take on.
@@ -38,7 +38,7 @@ impl<'a> Inherited<'a> {
             subnets_are_zoned: spec.managed_subnets.len() > 1
                 || spec.managed_subnets.iter().any(|it| it.failure_domain.is_some()),
             primary_subnet: spec.primary_subnet.as_ref(),
-            unfiltered: !spec.has_port_security(),
+            has_port_security: spec.has_managed_network().then(|| spec.has_port_security()),
             security_group_id: group.map(|group| group.id.as_str()),
             ssh_key_name: ssh_key.map(|key| key.name.as_str()),
             region: spec.region(),

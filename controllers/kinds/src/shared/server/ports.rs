@@ -1,5 +1,7 @@
 //! A server's ports and trunks: what they should be, and which they are.
 
+use capo_cloud::neutron::{NETWORKS, Network};
+use super::Inherited;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -48,11 +50,9 @@ async fn resolve_one(
         placement(scope, instance, &port, index),
         resolve::security_groups(scope, &groups_field, &port.security_groups),
     )?;
-    let on_cluster_network = inherited.network.is_some_and(|network| network.named.id == network_id);
-    // Neutron refuses a group on a port that takes the network's lack of port security.
-    let unfiltered = inherited.unfiltered && on_cluster_network && port.enable_port_security != Some(true);
-    if groups.is_empty() && !unfiltered {
-        groups.extend(inherited.security_group_id.map(String::from));
+    let is_filtered = is_filtered(scope, inherited, &port, &network_id).await?;
+if groups.is_empty() && is_filtered {
+groups.extend(inherited.security_group_id.map(String::from));
     }
     if port.trunk == Some(true) && !scope.has_extension("trunk").await? {
         return Err(NotReady::needs_user(
@@ -63,7 +63,7 @@ async fn resolve_one(
     let trusted = port.profile.as_ref().is_some_and(|profile| profile.trusted_vf == Some(true));
     Ok(WantedPort {
         slot: slot(instance, &port, index),
-        options: with_virtual_ip(instance, &port, &network_id),
+        options: with_virtual_ip(instance, &port, &network_id, is_filtered),
         network_id,
         fixed_ips,
         security_group_ids: groups.iter().chain(shared).cloned().collect::<BTreeSet<_>>().into_iter().collect(),
@@ -71,12 +71,24 @@ async fn resolve_one(
     })
 }
 
+/// Whether a new port will have port security. Without it, Neutron refuses groups and address pairs.
+async fn is_filtered(scope: &Scope<'_>, inherited: &Inherited<'_>, port: &PortSpec, network_id: &str) -> Step<bool> {
+let on_cluster_network = inherited.network.is_some_and(|network| network.named.id == network_id);
+let matters = inherited.security_group_id.or(inherited.virtual_ip).is_some();
+match port.enable_port_security.or(inherited.has_port_security.filter(|_| on_cluster_network)) {
+None if matters => {
+let found: Vec<Network> = scope.lookup(&NETWORKS.list().filter("id", network_id), |_| true).await?;
+Ok(found.iter().all(|network| network.port_security_enabled != Some(false)))
+}
+known => Ok(known != Some(false)),
+}
+}
+
 /// The port's spec, with the pair that lets it take on the cluster's virtual IP.
-fn with_virtual_ip(instance: &Instance<'_>, port: &PortSpec, network_id: &str) -> PortSpec {
-    let (inherited, mut port) = (&instance.inherited, port.clone());
-    let filtered = port.enable_port_security.unwrap_or(!inherited.unfiltered);
-    if let Some(address) = inherited.virtual_ip
-        && filtered
+fn with_virtual_ip(instance: &Instance<'_>, port: &PortSpec, network_id: &str, is_filtered: bool) -> PortSpec {
+let (inherited, mut port) = (&instance.inherited, port.clone());
+if let Some(address) = inherited.virtual_ip
+        && is_filtered
         && inherited.network.is_some_and(|network| network.named.id == network_id)
         && port.allowed_address_pairs.iter().all(|pair| prefix(&pair.ip_address) != prefix(address))
     {
@@ -105,7 +117,7 @@ pub async fn find(scope: &Scope<'_>, instance: &Instance<'_>, server: &Server) -
     for (index, spec) in specs(instance.spec).iter().enumerate() {
         let slot = slot(instance, spec, index);
         if let Some(port) = scope.find::<Port>(&slot).await? {
-            let spec = with_virtual_ip(instance, spec, &port.network_id);
+            let spec = with_virtual_ip(instance, spec, &port.network_id, port.port_security_enabled != Some(false));
             ports.push(keep_pairs(scope, port, &slot, &spec).await?);
         }
         if spec.trunk == Some(true) {

@@ -1,0 +1,113 @@
+//! Ordinary manifests, on clouds that are not the simplest.
+
+use std::time::Duration;
+
+use crate::objects::*;
+
+fn started(objects: &[Value]) -> Kit {
+    let mut kit = Kit::new(CORE);
+    namespace(&mut kit);
+    kit.apply(objects);
+    kit
+}
+
+fn is_provisioned(kit: &Kit) -> bool {
+    stored(kit, "OpenStackCluster", "c")["status"]["initialization"]["provisioned"] == true
+}
+
+/// The spec of a cluster on a network of the user's that has these subnets.
+fn on_own_network(kit: &Kit, fields: Value, cidrs: &[&str]) -> Value {
+    let network = make(kit, "networks", with(json!({"name": "own"}), fields));
+    let subnet = |cidr| json!({"id": make(kit, "subnets", json!({"network_id": network["id"], "cidr": cidr}))["id"]});
+    json!({"managedSubnets": null, "subnets": Value::from_iter(cidrs.iter().map(subnet))})
+}
+
+#[test]
+fn the_network_is_built_while_a_hosted_control_plane_has_yet_to_name_the_endpoint() {
+    for told in ["OpenStackCluster", "Cluster"] {
+        let mut kit = started(&cluster("c", json!({"apiServer": {"fixedIP": null}})));
+        kit.settle();
+        only(&kit, "subnets");
+        assert_complains(&kit, &["WaitingForEndpoint", "spec.controlPlaneEndpoint"]);
+        let endpoint = json!({"host": "127.0.0.7", "port": 443});
+        edit(&kit, told, "c", json!({"spec": {"controlPlaneEndpoint": endpoint}}));
+        assert!(kit.until(is_provisioned) < Duration::from_secs(5));
+        assert_eq!(stored(&kit, "OpenStackCluster", "c")["spec"]["controlPlaneEndpoint"], endpoint);
+    }
+}
+
+#[test]
+fn a_refused_bastion_holds_up_no_machine() {
+    let mut kit = started(&cluster("c", with(public(), json!({"bastion": {"spec": hardware()}}))));
+    kit.set_rule(|call| call.is("POST", "/servers").then_some(Fault::Refuse(400)));
+    kit.until(|kit| is_provisioned(kit) && kit.complaints().concat().contains("cannot create Server c-bastion"));
+}
+
+#[test]
+fn ports_on_a_network_without_port_security_get_no_group_and_no_pair() {
+    let mut kit = started(&[]);
+    let spec = on_own_network(&kit, json!({"port_security_enabled": false}), &["127.79.0.0/16"]);
+    let more = json!({"managedSecurityGroups": {}, "apiServer": {"fixedIP": null, "virtualIP": {}}});
+    kit.apply(&[cluster("c", with(spec, more)), control_plane_machine("m", json!({}))].concat());
+    kit.settle();
+    kit.restart();
+    kit.settle();
+    assert_eq!((kit.complaints(), kit.resources("servers").len()), (vec![], 1));
+}
+
+#[test]
+fn a_floating_ip_reaches_a_port_that_has_two_ipv4_addresses() {
+    let mut kit = started(&[]);
+    let spec = on_own_network(&kit, json!({}), &["10.1.0.0/24", "10.2.0.0/24"]);
+    let more = json!({"enableExternalNetwork": true, "apiServer": null, "bastion": {"spec": hardware()}});
+    kit.apply(&[cluster("c", with(spec, more)), control_plane_machine("m", json!({}))].concat());
+    kit.settle();
+    assert_eq!(kit.complaints(), [""; 0]);
+    assert_eq!(kit.resources("floatingips").iter().filter(|it| it["port_id"].is_string()).count(), 2);
+}
+
+#[test]
+fn tags_that_differ_in_case_are_one_and_long_names_are_fitted() {
+    let name = "m".repeat(253);
+    let spec = json!({"tags": ["prod"], "rootVolume": {"sizeGiB": 1}, "ports": [{"nameSuffix": "storage"}]});
+    let objects = [cluster("c", with(public(), json!({"tags": ["Prod", "PROD"]}))), control_plane_machine(&name, spec)].concat();
+    let mut kit = running(CORE, &objects);
+    assert_eq!(items(&only(&kit, "servers")["tags"]).len(), 1);
+    only(&kit, "members");
+    kit.restart();
+    kit.settle();
+    assert!(kit.writes().is_empty(), "{:#?}", kit.writes());
+    kit.delete(&objects[1..2]);
+    kit.settle();
+    assert_is_empty(&kit);
+}
+
+#[test]
+fn a_pool_in_error_is_updated_and_keeps_no_machine_if_that_does_not_help() {
+    let mut kit = running(CORE, &cluster("c", public()));
+    let break_pool = |kit: &Kit| {
+        let pool = only(kit, "pools");
+        kit.world(|it| it.cloud.project("p").model.edit("pools", text(&pool["id"]), json!({"provisioning_status": "ERROR"})));
+    };
+    break_pool(&kit);
+    let machine = control_plane_machine("m", json!({}));
+    kit.apply(&machine);
+    kit.until(|kit| is_ready(kit, "OpenStackMachine", "m"));
+    only(&kit, "members");
+
+    break_pool(&kit);
+    kit.world(|world| world.cloud.project("p").failing.push("pools"));
+    kit.delete(&machine[1..]);
+    kit.until(|kit| stored(kit, "Machine", "m").is_null());
+    assert_reports(&kit, "LoadBalancerError", "so the member stays");
+}
+
+#[test]
+fn addresses_that_nova_does_not_count_as_a_change_reach_the_status() {
+    let mut kit = running(CORE, &[cluster("c", json!({})), machine("m", json!({}))].concat());
+    kit.run_for(Duration::from_secs(90));
+    let (server, added) = (only(&kit, "servers"), json!({"addresses": {"other": [{"addr": "10.9.9.9", "version": 4, "OS-EXT-IPS:type": "fixed"}]}}));
+    kit.world(|world| world.cloud.project("p").model.edit("servers", text(&server["id"]), added));
+    let time = kit.until(|kit| stored(kit, "OpenStackMachine", "m")["status"]["addresses"].to_string().contains("10.9.9.9"));
+    assert!(time < Duration::from_secs(40), "{time:?}");
+}
