@@ -1,5 +1,6 @@
 //! The cloud controller manager and the Cinder CSI driver of a cluster.
 
+use crate::blueprint::Proxy;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -39,7 +40,11 @@ pub struct CloudProvider {
     pub image_repository: Option<String>,
     /// Whole image references, by container name, in place of the defaults.
     pub images: Option<BTreeMap<String, String>>,
-    /// The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
+    /// The tag of the cloud controller manager and the Cinder CSI plugin for a Kubernetes minor version, as in `"1.34": v1.34.1`.
+pub image_tags: Option<BTreeMap<String, String>>,
+/// The proxy through which the programs in the cluster reach OpenStack. A blueprint's is the default, and `{}` is none.
+pub proxy: Option<Proxy>,
+/// The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
     #[schemars(length(min = 1, max = 16))]
     pub roles: Option<Vec<String>>,
     /// Where the cloud refuses to make an application credential, send the password of `identityRef` in its place.
@@ -57,7 +62,7 @@ impl Default for CloudProvider {
             cluster_name: None,
             kubernetes_version: None,
             image_repository: None,
-            images: None,
+            images: None, image_tags: None, proxy: None,
             roles: None,
             allow_password: None,
             csi: None,
@@ -89,6 +94,8 @@ pub struct Csi {
     pub default_class: Option<bool>,
     /// The class's Cinder volume type. The default is the project's.
     pub volume_type: Option<String>,
+/// The Cinder zone of every volume. The default is the node's zone, or Cinder's first where its zones are not Nova's.
+pub availability_zone: Option<String>,
 }
 
 /// The containers whose image can be overridden.
@@ -118,6 +125,14 @@ impl Setting {
 /// A section's name, and its subsection if it has one, as in `LoadBalancerClass internal`.
 pub fn split_section(section: &str) -> (&str, Option<&str>) {
     section.split_once(' ').map_or((section, None), |(name, rest)| (name, Some(rest)))
+}
+
+pub fn check_image_tags(found: &mut Findings, path: &str, tags: &BTreeMap<String, String>) {
+for (minor, tag) in tags {
+let field = format!("{path}.{minor}");
+found.require(version::parse(&format!("v{minor}.0")).is_some(), &field, "is not a minor version such as \"1.34\"");
+found.require(is_image_name(tag) && !tag.contains(['/', ':', '@']), &field, "is not a tag");
+}
 }
 
 impl CloudProvider {
@@ -168,7 +183,9 @@ impl CloudProvider {
             found.require(CONTAINERS.contains(&container.as_str()), &field, format_args!("is none of {CONTAINERS:?}"));
             found.require(is_image_name(image), &field, "is not an image reference");
         }
-        let class = self.csi.as_ref().and_then(|csi| non_empty(&csi.storage_class));
+        self.image_tags.iter().for_each(|tags| check_image_tags(found, &format!("{path}.imageTags"), tags));
+self.proxy.iter().for_each(|proxy| crate::validate::proxy(found, &format!("{path}.proxy"), proxy));
+let class = self.csi.as_ref().and_then(|csi| non_empty(&csi.storage_class));
         found.require(
             class.is_none_or(is_object_name),
             &format!("{path}.csi.storageClass"),

@@ -52,7 +52,7 @@ impl Session {
         let options = KubeConfigOptions { context: access.context.clone(), ..KubeConfigOptions::default() };
         let mut config = Config::from_custom_kubeconfig(file, &options).await.context("cannot use the kubeconfig")?;
         config.connect_timeout = Some(std::time::Duration::from_secs(10));
-        Ok(Self { access, client: Some(Client::try_from(config)?), began: Instant::now() })
+        Ok(Self { access, client: Some(capo_runtime::client(config)?), began: Instant::now() })
     }
 
     /// For a command that can do without a management cluster. Everything then looks new, so that is said.

@@ -76,6 +76,10 @@ pub(crate) fn is_version(segment: &str) -> bool {
     segment.strip_prefix('v').is_some_and(|rest| rest.split('.').all(|number| number.parse::<u8>().is_ok()))
 }
 
+pub(crate) fn has_type(catalog: &[Entry], kind: &str) -> bool {
+catalog.iter().any(|entry| entry.kind.as_deref() == Some(kind))
+}
+
 /// Whether the catalog has the service at all, though perhaps nowhere that we may call.
 pub(crate) fn lists(catalog: &[Entry], service: Service, region: Option<&str>) -> bool {
     let entries =

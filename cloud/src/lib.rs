@@ -37,6 +37,7 @@ mod request;
 mod resource;
 mod table;
 pub mod text;
+mod tls;
 mod transport;
 
 pub use action::{Action, ResourceKind, Verb};

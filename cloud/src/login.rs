@@ -23,6 +23,8 @@ use crate::transport::{self, Http, Transport};
 
 /// A failed login answers for everyone this long, so that many machines with a bad password lock no account.
 const FAILURE_HOLDS: Duration = Duration::from_secs(5);
+/// After this, endpoints that could not be reached are tried again.
+const FALLBACK: Duration = Duration::from_secs(600);
 const LONGEST_LIFE: Duration = Duration::from_secs(24 * 3600);
 
 pub(crate) struct Login {
@@ -31,14 +33,15 @@ pub(crate) struct Login {
     metrics: Metrics,
     allowed: Arc<[Allowed]>,
     state: Mutex<State>,
-    use_public: AtomicBool,
-}
+    }
 
 #[derive(Default)]
 struct State {
     token: Option<Arc<Token>>,
     /// The last failure, and when it stops answering for a new attempt.
     failure: Option<(Error, Instant)>,
+/// Until when the public endpoints take the place of the preferred ones.
+fallback: Option<Instant>,
 }
 
 pub(crate) struct Token {
@@ -48,6 +51,9 @@ pub(crate) struct Token {
     pub user_id: String,
     /// Those that the catalog has.
     pub services: Vec<Service>,
+pub has_volumev3: bool,
+/// Whether its endpoints are the public ones, in place of those that could not be reached.
+is_fallback: bool,
     pub rights: Rights,
     pub value: HeaderValue,
     renew_at: Instant,
@@ -84,7 +90,7 @@ struct Id {
 
 impl Login {
     pub fn new(credentials: Credentials, http: Http, metrics: Metrics, allowed: Arc<[Allowed]>) -> Self {
-        Self { credentials, http, metrics, allowed, state: Mutex::default(), use_public: AtomicBool::new(false) }
+        Self { credentials, http, metrics, allowed, state: Mutex::default() }
     }
 
     /// The current token, renewed when four fifths of its life are over.
@@ -95,7 +101,7 @@ impl Login {
         }
         let error = match state.failure.as_ref().filter(|(_, until)| Instant::now() < *until) {
             Some((error, _)) => error.clone(),
-            None => match self.metrics.measure(("token", "create"), self.log_in()).await {
+            None => match self.metrics.measure(("token", "create"), self.log_in(state.fallback)).await {
                 Ok(token) => {
                     state.failure = None;
                     return Ok(state.token.insert(Arc::new(token)).clone());
@@ -118,13 +124,14 @@ impl Login {
 
     /// Switches a preferred interface that cannot be reached to the public one.
     pub async fn unreachable(&self, token: &Arc<Token>) {
-        if self.credentials.interface.or_public && !self.use_public.swap(true, Ordering::Relaxed) {
-            tracing::warn!(interface = self.credentials.interface.name, "endpoints unreachable; using the public ones");
-            self.discard(token).await;
-        }
-    }
+        let mut state = self.state.lock().await;
+if self.credentials.interface.or_public && !token.is_fallback && state.token.take_if(|it| Arc::ptr_eq(it, token)).is_some() {
+tracing::warn!(interface = self.credentials.interface.name, "endpoints unreachable; using the public ones for a while");
+state.fallback = Some(Instant::now() + FALLBACK);
+}
+}
 
-    async fn log_in(&self) -> Result<Token> {
+async fn log_in(&self, fallback: Option<Instant>) -> Result<Token> {
         let Credentials { auth_url, login, secret, region, interface, .. } = &self.credentials;
         allow_list::check(&self.allowed, auth_url.clone())
             .map_err(|cause| Error::new(Cause::Unauthorized, format!("auth_url: {cause}")))?;
@@ -148,7 +155,9 @@ impl Login {
         let life = Duration::try_from(life).unwrap_or_default().min(LONGEST_LIFE);
 
         let public = Interface { name: "public", or_public: false };
-        let interface = if self.use_public.load(Ordering::Relaxed) { &public } else { interface };
+        let fallback = fallback.filter(|until| began < *until);
+let (is_fallback, renew_at) = (fallback.is_some(), began + life * 4 / 5);
+let interface = if is_fallback { &public } else { interface };
         let root = |service| match service {
             Service::Identity => Ok(auth_url.clone()),
             _ => catalog::find(&issued.catalog, service, region.as_deref(), interface)
@@ -162,12 +171,14 @@ impl Login {
                 .into_iter()
                 .filter(|it| catalog::lists(&issued.catalog, *it, region.as_deref()))
                 .collect(),
-            rights: Rights {
+            has_volumev3: catalog::has_type(&issued.catalog, "volumev3"),
+is_fallback,
+rights: Rights {
                 roles: issued.roles,
                 may_create_credentials: issued.application_credential.is_none_or(|it| it["restricted"] == false),
             },
             value,
-            renew_at: began + life * 4 / 5,
+            renew_at: fallback.map_or(renew_at, |until| until.min(renew_at)),
             expires_at: began + life,
         })
     }

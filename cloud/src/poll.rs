@@ -17,7 +17,7 @@ impl<T: Resource> Table<T> {
     /// Wakes `watcher` when the resource is no longer as `seen`.
     pub fn watch(self: &Arc<Self>, seen: &T, watcher: &Arc<Watcher>) {
         if self.observer.add(seen.id(), watcher, T::OBSERVED) {
-            tokio::spawn(self.clone().poll());
+            tokio::spawn(self.clone().keep_polling());
         }
         if seen.is_busy() {
             self.observer.reschedule.notify_one();
@@ -27,7 +27,13 @@ impl<T: Resource> Table<T> {
         }
     }
 
-    async fn poll(self: Arc<Self>) {
+    async fn keep_polling(self: Arc<Self>) {
+while tokio::spawn(self.clone().poll()).await.is_err_and(|error| error.is_panic()) {
+tokio::time::sleep(FAILING_INTERVAL).await;
+}
+}
+
+async fn poll(self: Arc<Self>) {
         let mut not_before = Instant::now();
         while let Some((ids, watcher)) = self.observer.interest() {
             let (polled, busy_since) = self.activity(&ids);

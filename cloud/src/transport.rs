@@ -52,7 +52,7 @@ impl Http {
 }
 
 pub(crate) fn http_client(trust: &Trust, timeout: Duration, allowed: Arc<[Allowed]>) -> Result<reqwest::Client> {
-    let mut builder = reqwest::Client::builder()
+    let builder = reqwest::Client::builder()
         .user_agent(USER_AGENT)
         .dns_resolver(Arc::new(Resolver(allowed)))
         .min_tls_version(tls::Version::TLS_1_2)
@@ -62,15 +62,15 @@ pub(crate) fn http_client(trust: &Trust, timeout: Duration, allowed: Arc<[Allowe
         // Shorter than common servers' keep-alive, so that a write rarely meets a connection as it closes.
         .pool_idle_timeout(Duration::from_secs(4))
         .timeout(timeout)
-        .tls_built_in_root_certs(*trust == Trust::System)
-        .danger_accept_invalid_certs(*trust == Trust::Anyone);
-    let unusable = |error| Error::new(Cause::Unauthorized, format!("cacert is not usable: {}", root_cause(&error)));
-    if let Trust::Only(pem) = trust {
-        for certificate in Certificate::from_pem_bundle(pem).map_err(unusable)? {
-            builder = builder.add_root_certificate(certificate);
-        }
-    }
-    builder.build().map_err(unusable)
+        ;
+let unusable = |error: &dyn std::error::Error| Error::new(Cause::Unauthorized, format!("cacert is not usable: {}", root_cause(error)));
+let checked = |pem| crate::tls::config(pem).map_err(|error| unusable(&*error));
+let builder = match trust {
+Trust::Anyone => builder.tls_built_in_root_certs(false).danger_accept_invalid_certs(true),
+Trust::System => builder.use_preconfigured_tls(checked(None)?),
+Trust::Only(pem) => builder.use_preconfigured_tls(checked(Some(pem))?),
+};
+builder.build().map_err(|error| unusable(&error))
 }
 
 /// One token and the endpoints that came with it.

@@ -18,17 +18,20 @@ use prometheus::{Registry, TEXT_FORMAT, TextEncoder};
 use crate::options::Options;
 use crate::tls;
 
+/// None ends unless it fails.
+pub type Servers = tokio::task::JoinSet<std::io::Result<()>>;
+
 pub async fn serve(
     options: &Options,
     client: &Client,
     webhooks: Router,
     registry: Registry,
-    ready: Arc<AtomicBool>,
-) -> Result<()> {
+    ready: Arc<AtomicBool>) -> Result<Servers> {
+let mut servers = Servers::new();
     if let Some(directory) = options.webhook_certificates() {
         let tls = tls::from_files(options, directory).await.context("--webhook-cert-dir")?;
         let address = SocketAddr::new(options.webhook_host, options.webhook_port);
-        spawn(address, webhooks, Some(tls)).context("--webhook-port")?;
+        spawn(&mut servers, address, webhooks, Some(tls)).context("--webhook-port")?;
     }
     if let Some(address) = options.diagnostics_address.0 {
         let guard = (!options.insecure_diagnostics.unwrap_or(address.ip().is_loopback())).then(|| client.clone());
@@ -41,7 +44,7 @@ pub async fn serve(
             text.map(|text| ([(header::CONTENT_TYPE, TEXT_FORMAT)], text))
                 .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
         };
-        spawn(address, Router::new().route("/metrics", get(metrics)), tls).context("--diagnostics-address")?;
+        spawn(&mut servers, address, Router::new().route("/metrics", get(metrics)), tls).context("--diagnostics-address")?;
     }
     if let Some(address) = options.health_addr.0 {
         let readyz = async move || match ready.load(Ordering::Relaxed) {
@@ -49,12 +52,11 @@ pub async fn serve(
             false => (StatusCode::SERVICE_UNAVAILABLE, "waiting for the Kubernetes API"),
         };
         let probes = Router::new().route("/healthz", get(async || "ok")).route("/readyz", get(readyz));
-        spawn(address, probes, None).context("--health-addr")?;
-    }
-    Ok(())
+        spawn(&mut servers, address, probes, None).context("--health-addr")?; }
+Ok(servers)
 }
 
-fn spawn(address: SocketAddr, routes: Router, tls: Option<RustlsConfig>) -> Result<()> {
+fn spawn(servers: &mut Servers, address: SocketAddr, routes: Router, tls: Option<RustlsConfig>) -> Result<()> {
     let listener = match TcpListener::bind(address) {
         // `:PORT` means every address, on a host without IPv6 too.
         Err(_) if address.ip() == Ipv6Addr::UNSPECIFIED => TcpListener::bind((Ipv4Addr::UNSPECIFIED, address.port())),
@@ -64,8 +66,8 @@ fn spawn(address: SocketAddr, routes: Router, tls: Option<RustlsConfig>) -> Resu
         (listener.with_context(|| format!("cannot listen on {address}"))?, routes.into_make_service());
     listener.set_nonblocking(true)?;
     match tls {
-        Some(tls) => tokio::spawn(axum_server::from_tcp_rustls(listener, tls)?.serve(service)),
-        None => tokio::spawn(axum_server::from_tcp(listener)?.serve(service)),
+        Some(tls) => servers.spawn(axum_server::from_tcp_rustls(listener, tls)?.serve(service)),
+        None => servers.spawn(axum_server::from_tcp(listener)?.serve(service)),
     };
     Ok(())
 }

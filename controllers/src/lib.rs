@@ -48,26 +48,34 @@ pub async fn run(options: Options) -> Result<()> {
         ..Settings::default()
     };
     let clouds = Clouds::new(settings, &registry)?;
-    http::serve(&options, &client, webhooks::routes(&controllers.validators), registry, ready.clone()).await?;
+    let mut servers = http::serve(&options, &client, webhooks::routes(&controllers.validators), registry, ready.clone()).await?;
     // Readiness cannot wait for the Lease or the watches: listing objects may need our own conversion webhook.
     tokio::spawn(report_ready(client.clone(), ready));
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "starting");
+let context = Context {
+ca_certs,
+allowed_images: options.allowed_hosted_images.clone(),
+reporter: Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
+..Context::new(client, clouds, controllers.stores.clone(), options.namespace())
+};
+tokio::select! {
+Some(ended) = servers.join_next() => ended?.context("an HTTP server has failed"),
+ended = lead(&options, controllers, context, leading, &stop) => ended,
+}
+}
 
-    let mut election = options.leader_elect.then(|| Election::new(client.clone(), &options));
+/// Runs the controllers for as long as this manager is the leader.
+async fn lead(options: &Options, controllers: Controllers, context: Context, leading: IntGauge, stop: &CancellationToken) -> Result<()> {
+
+    let mut election = options.leader_elect.then(|| Election::new(context.client.clone(), options));
     if let Some(election) = &mut election
         && stop.run_until_cancelled(election.acquire()).await.is_none()
     {
         return Ok(());
     }
     leading.set(1);
-    let context = Context {
-        ca_certs,
-        allowed_images: options.allowed_hosted_images.clone(),
-        reporter: Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
-        ..Context::new(client, clouds, controllers.stores.clone(), options.namespace())
-    };
-    let work = control(&options, controllers, context, &stop);
-    let Some(election) = &mut election else { return work.await };
+let work = control(options, controllers, context, stop);
+let Some(election) = &mut election else { return work.await };
     tokio::select! {
         lost = election.hold() => return Err(lost),
         ended = work => ended?,
@@ -103,7 +111,7 @@ async fn control(
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-    ended = controllers.run(context, options.for_controllers(), stop, in_sync) => ended.map(|()| tracing::info!("stopped"))?,
+    ended = controllers.run(context, options.for_controllers(), stop, in_sync) => ended.map(|()| tracing::info!("stopped")).map_err(anyhow::Error::from_boxed)?,
     () = overdue => tracing::warn!("stopped with reconciles still waiting on the cloud"),
     }
     Ok(())
@@ -119,7 +127,7 @@ async fn connect(options: &Options) -> Result<Client> {
         None if context.context.is_some() => Config::from_kubeconfig(&context).await.context("KUBECONTEXT")?,
         None => Config::infer().await.context("no Kubernetes credentials; set KUBECONFIG or run in a pod")?,
     };
-    Ok(Client::try_from(config)?)
+    Ok(capo_runtime::client(config)?)
 }
 
 fn stop_on_signal() -> Result<CancellationToken> {

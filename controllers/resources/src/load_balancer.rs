@@ -22,7 +22,7 @@ const STUCK: Timer = Timer::new("load balancer pending", Duration::from_secs(600
 
 const REVIVAL: Timer = Timer::new("pool in error", Duration::from_secs(300));
 /// The names of the provider that takes a port of ours and a populated create.
-const AMPHORA: [&str; 3] = ["amphora", "amphorav2", "octavia"];
+pub const AMPHORA: [&str; 3] = ["amphora", "amphorav2", "octavia"];
 
 pub struct WantedLoadBalancer<'a> {
     pub slot: Slot,

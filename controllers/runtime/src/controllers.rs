@@ -1,5 +1,7 @@
 //! The controllers of a process: what each watches, validates and holds on to.
 
+use std::error::Error;
+use crate::watch::Tasks;
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
@@ -141,27 +143,34 @@ impl Controllers {
         self.sources.iter().for_each(|source| source.insert_if_cluster_scoped(manifest));
     }
 
-    /// Starts the watches, calls `in_sync`, and reconciles until `stop`.
+    /// Starts the watches, calls `in_sync`, and reconciles until `stop`. It fails when a watch gives up.
     pub async fn run(
         self,
         context: Context,
         options: RunOptions,
         stop: &CancellationToken,
-        in_sync: impl FnOnce(),
-    ) -> prometheus::Result<()> {
+        in_sync: impl FnOnce()) -> Result<(), Box<dyn Error + Send + Sync>> {
         let metrics = self.metrics.map_or_else(|| Metrics::register(&Registry::new()), Ok)?;
         let (started, context) = ((Instant::now(), (context.clock)()), Arc::new(context));
         let shared = Arc::new(Shared { context, options, metrics, limiter: Default::default(), started });
         let (client, namespace) = (&shared.context.client, shared.options.namespace.as_deref());
-        let secrets = follow_secrets(shared.context.clone(), self.protection.clone(), namespace);
-        let lists = self.sources.into_iter().map(|source| source.follow(client, namespace)).chain([secrets]);
-        if stop.run_until_cancelled(join_all(lists)).await.is_some() {
-            in_sync();
-            let queues = join_all(self.queues.into_iter().map(|queue| queue.run(shared.clone(), stop.clone())));
-            tokio::join!(queues, stop.run_until_cancelled(self.protection.run(client, namespace)));
-        }
-        Ok(())
-    }
+        let mut tasks = Tasks::new();
+let secrets = follow_secrets(shared.context.clone(), self.protection.clone(), namespace, &mut tasks);
+let lists = try_join_all(self.sources.into_iter().map(|it| it.follow(client, namespace, &mut tasks)).chain([secrets]));
+let work = async {
+match stop.run_until_cancelled(lists).await {
+Some(Ok(_)) => in_sync(),
+Some(Err(_)) => std::future::pending().await,
+None => return,
+}
+let queues = join_all(self.queues.into_iter().map(|queue| queue.run(shared.clone(), stop.clone())));
+tokio::join!(queues, stop.run_until_cancelled(self.protection.run(client, namespace)));
+};
+tokio::select! {
+Some(ended) = tasks.join_next() => Err(ended?.into()),
+() = work => Ok(()),
+}
+}
 }
 
 impl<K: Kind> Builder<'_, K> {

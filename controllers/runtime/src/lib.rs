@@ -2,6 +2,7 @@
 //!
 //! A kind implements [`Reconciler`], and says what it watches when it is added to the [`Controllers`].
 
+mod client;
 mod concurrency;
 mod context;
 mod controllers;
@@ -33,6 +34,7 @@ pub mod workflow;
 
 pub use kube::runtime::events::EventType;
 
+pub use self::client::client;
 pub use self::context::{Clock, Context};
 pub use self::controllers::{Builder, Controllers, Validate};
 pub use self::mark::{Claim, Mark, is_owner_id, random_id};

@@ -151,7 +151,7 @@ async fn reconcile<R: Reconciler>(
     }
     let reconcile = Reconcile::new(object, context.clone(), memory);
     if reconcile.is_behind() {
-        return Some(CATCH_UP);
+        return Some(reconcile.memory.lock().catch_up());
     }
     let (mut status, kind) = (object.current_status().cloned().unwrap_or_default(), R::Object::kind(&()));
     let outcome = reconciler::run::<R>(object, &reconcile, &mut status).await;

@@ -63,7 +63,12 @@ pub async fn run<R: Reconciler>(
     if capi::is_paused(object.meta()) || cluster.as_ref().is_some_and(|cluster| cluster.spec.paused) {
         return Ok(Outcome::Paused);
     }
-    if deleting {
+for meta in [object.meta()].into_iter().chain(cluster.as_ref().map(|it| it.meta())) {
+if let Some(problem) = capi::annotation(meta, crate::watch::UNREADABLE) {
+return Err(NotReady::needs_user(Reason::InvalidSpec, problem));
+}
+}
+if deleting {
         Box::pin(R::delete(object, reconcile, cluster.as_deref())).await?;
         reconcile.set_finalizer(R::Object::FINALIZER, false).await?;
         return Ok(Outcome::Deleted);

@@ -44,14 +44,17 @@ pub fn schedule(reconcile: &Reconcile, outcome: Step<Outcome>, fallback: Duratio
     let (mut memory, asked) = (reconcile.memory.lock(), *reconcile.requeue.lock());
     memory.watchers = std::mem::take(&mut reconcile.watchers.lock());
     let (failures, after) = (std::mem::take(&mut memory.failures), |delay: Duration| Some(delay.min(asked)));
-    let (first, longest) = match outcome.map_err(|why| why.retry) {
+    if !outcome.as_ref().is_err_and(NotReady::is_outdated) {
+memory.outdated = 0;
+}
+let (first, longest) = match outcome.map_err(|why| why.retry) {
         Ok(Outcome::Applied) => return ("success", after(jittered(reconcile.context.sync_period))),
         Ok(Outcome::Paused | Outcome::Deleted) => {
             memory.let_go();
             return ("success", None);
         }
         Err(Retry::Waiting(delay)) => return ("requeue_after", after(delay.min(fallback))),
-        Err(Retry::Outdated) => return ("requeue", after(CATCH_UP)),
+        Err(Retry::Outdated) => return ("requeue", after(memory.catch_up())),
         Err(Retry::Throttled(pause)) => (pause, pause),
         // With its jitter, that is one poll of the cloud.
         Err(Retry::Transient) => (Duration::from_secs(1), Duration::from_secs(25)),
@@ -69,14 +72,21 @@ fn jittered(delay: Duration) -> Duration {
 }
 
 /// Writes only what has changed.
-async fn write<K: Kind>(object: &K, reconcile: &Reconcile, mut status: K::Status, outcome: &Step<Outcome>) -> Step {
-    if *outcome == Ok(Outcome::Applied) {
-        reconcile.record.drop_other_tags();
-    }
-    if *outcome != Ok(Outcome::Paused) {
-        reconcile.store_record(Guard::Record).await?;
-    }
-    if outcome.as_ref().is_err_and(NotReady::is_outdated) {
+async fn write<K: Kind>(object: &K, reconcile: &Reconcile, status: K::Status, outcome: &Step<Outcome>) -> Step {
+if *outcome == Ok(Outcome::Applied) {
+reconcile.record.drop_other_tags();
+}
+if *outcome != Ok(Outcome::Paused) && let Err(why) = reconcile.store_record(Guard::Record).await {
+// The status tells of nothing that is not on record, but it does tell of this.
+let before = object.current_status().cloned().unwrap_or_default();
+_ = write_status(object, reconcile, before, &Err(why.clone())).await;
+return Err(why);
+}
+write_status(object, reconcile, status, outcome).await
+}
+
+async fn write_status<K: Kind>(object: &K, reconcile: &Reconcile, mut status: K::Status, outcome: &Step<Outcome>) -> Step {
+if outcome.as_ref().is_err_and(NotReady::is_outdated) {
         return Ok(());
     }
     let mut stored = reconcile.object.lock().await;

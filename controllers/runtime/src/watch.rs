@@ -1,5 +1,9 @@
 //! Keeps a store in step with the API server, and tells what changed.
 
+use std::pin::pin;
+use std::time::Duration;
+use tokio::task::JoinSet;
+use capo_cloud::Instant;
 use std::any::Any;
 use std::collections::HashSet;
 use std::fmt::Debug;
@@ -30,13 +34,24 @@ use crate::waker::Change;
 /// A page is read whole, and takes many times its size while it is.
 const PAGE: u32 = 100;
 
+/// A manager that cannot see for this long ends, so that its Pod shows that.
+const PATIENCE: Duration = Duration::from_secs(120);
+/// A watch resumes in silence. This is longer than the longest pause between two attempts.
+const RECOVERED: Duration = Duration::from_secs(75);
+
+/// An annotation that only the copy in a store has.
+pub(crate) const UNREADABLE: &str = "unreadable object";
+
+/// The watches. One that ends says why.
+pub type Tasks = JoinSet<String>;
+
 /// It is told whether the first list is done.
 type Handler<K> = Box<dyn FnMut(Event<K>, bool) + Send>;
 
 /// A watch of some type.
 pub trait Source: Any + Send {
     /// Starts it. The receiver hears when the first list is done, which calls no handler.
-    fn follow(self: Box<Self>, client: &Client, namespace: Option<&str>) -> oneshot::Receiver<()>;
+    fn follow(self: Box<Self>, client: &Client, namespace: Option<&str>, tasks: &mut Tasks) -> oneshot::Receiver<()>;
     /// Fills its store with one list.
     fn load<'a>(&'a self, client: &'a Client, namespace: &'a str) -> LocalBoxFuture<'a, Step>;
     fn insert_if_cluster_scoped(&self, manifest: &Value);
@@ -51,9 +66,9 @@ pub struct Watch<K: Stored> {
 }
 
 impl<K: Stored> Source for Watch<K> {
-    fn follow(self: Box<Self>, client: &Client, namespace: Option<&str>) -> oneshot::Receiver<()> {
+    fn follow(self: Box<Self>, client: &Client, namespace: Option<&str>, tasks: &mut Tasks) -> oneshot::Receiver<()> {
         let api = Raw::api::<K>(client, namespace.filter(|_| self.is_namespaced));
-        events(api, K::plural(&()).into(), handler(*self))
+        events(api, K::plural(&()).into(), handler(*self), tasks)
     }
 
     fn load<'a>(&'a self, client: &'a Client, namespace: &'a str) -> LocalBoxFuture<'a, Step> {
@@ -86,8 +101,22 @@ fn handler<K: Stored>(watch: Watch<K>) -> Handler<Raw> {
         }
     };
     // One object that does not fit our types must not stop the others.
-    let readable = |object: Raw| object.read().inspect_err(|error| tracing::error!("{error}")).ok();
-    let handle = move |event: Event<Raw>, in_sync: bool| match event {
+    let known = store.clone();
+let readable = move |object: Raw| {
+let mut meta = object.metadata.clone();
+let error = match object.read() {
+Ok(object) => return Some(object),
+Err(error) => error,
+};
+tracing::error!("{error}");
+// What was last readable stays for others to see, marked so that nothing is done on its word.
+let last = known.get(meta.namespace.as_deref().unwrap_or_default(), meta.name.as_deref()?)?;
+let mut last = K::clone(&last);
+meta.annotations.get_or_insert_default().insert(UNREADABLE.into(), error);
+*last.meta_mut() = meta;
+Some(last)
+};
+let handle = move |event: Event<Raw>, in_sync: bool| match event {
         Event::Init => listed.clear(),
         Event::InitApply(object) => {
             listed.extend(object.uid());
@@ -110,8 +139,7 @@ fn handler<K: Stored>(watch: Watch<K>) -> Handler<Raw> {
 /// Watches metadata only, and keeps none of it.
 pub fn follow_secrets(
     context: Arc<Context>,
-    protection: Arc<Protection>,
-    namespace: Option<&str>,
+    protection: Arc<Protection>, namespace: Option<&str>, tasks: &mut Tasks,
 ) -> oneshot::Receiver<()> {
     let client = context.client.clone();
     let api = namespace.map_or(Api::all(client.clone()), |namespace| Api::namespaced(client, namespace));
@@ -127,28 +155,42 @@ pub fn follow_secrets(
             protection.review();
         }
     };
-    events(api, "secrets".into(), Box::new(handle))
+    events(api, "secrets".into(), Box::new(handle), tasks)
 }
 
 /// The receiver hears when the first list is done.
-fn events<K>(api: Api<K>, plural: String, mut handle: Handler<K>) -> oneshot::Receiver<()>
+fn events<K>(api: Api<K>, plural: String, mut handle: Handler<K>, tasks: &mut Tasks) -> oneshot::Receiver<()>
 where
     K: Resource + Clone + Debug + DeserializeOwned + Send + 'static,
 {
     let (sender, synced) = oneshot::channel();
     let mut sender = Some(sender);
-    tokio::spawn(watcher(api, watcher::Config::default().page_size(PAGE)).default_backoff().for_each(move |event| {
-        match event {
-            Ok(event) => {
-                let done = matches!(event, Event::InitDone);
-                handle(event, sender.is_none());
-                if let Some(sender) = sender.take_if(|_| done) {
-                    _ = sender.send(());
-                }
-            }
-            Err(error) => tracing::warn!(%error, "cannot watch {plural}"),
-        }
-        std::future::ready(())
-    }));
-    synced
+    tasks.spawn(async move {
+let mut events = pin!(watcher(api, watcher::Config::default().page_size(PAGE)).default_backoff());
+// The first and the last failure in a row.
+let mut failing: Option<(Instant, Instant)> = None;
+while let Some(event) = events.next().await {
+match event {
+Ok(event) => {
+let done = matches!(event, Event::InitDone);
+// Each attempt to list begins with this.
+failing = failing.filter(|_| matches!(event, Event::Init));
+handle(event, sender.is_none());
+if let Some(sender) = sender.take_if(|_| done) {
+_ = sender.send(());
+}
+}
+Err(error) => {
+tracing::warn!(%error, "cannot watch {plural}");
+let row = failing.filter(|(_, last)| sender.is_some() || last.elapsed() < RECOVERED);
+let (first, _) = failing.insert((row.map_or(Instant::now(), |(first, _)| first), Instant::now()));
+if first.elapsed() >= PATIENCE {
+return format!("cannot watch {plural}, after trying for {} s: {error}", first.elapsed().as_secs());
+}
+}
+}
+}
+format!("the watch of {plural} has ended")
+});
+synced
 }

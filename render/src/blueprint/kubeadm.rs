@@ -1,5 +1,6 @@
 //! The kubeadm configuration of a blueprint's machines.
 
+use capo_api::machine::provider_id;
 use capo_api::blueprint::pool::{LabelRoute, Pool, label_route};
 use capo_api::non_empty;
 use serde_json::{Value, json};
@@ -16,8 +17,8 @@ fn argument(name: &str, value: impl ToString) -> Value {
 fn registration(pool: &Pool) -> Value {
     let labels = pool.labels.iter().flatten().filter(|(key, _)| label_route(key) == Some(LabelRoute::Kubelet));
     let labels: Vec<String> = labels.map(|(key, value)| format!("{key}={value}")).collect();
-    let mut arguments =
-        vec![argument("cloud-provider", "external"), argument("provider-id", "openstack:///{{ instance_id }}")];
+    let region = pool.machine.identity_ref.as_ref().and_then(|identity| non_empty(&identity.region));
+let mut arguments = vec![argument("cloud-provider", "external"), argument("provider-id", provider_id(region, "{{ instance_id }}"))];
     arguments.extend((!labels.is_empty()).then(|| argument("node-labels", labels.join(","))));
     json!({"name": "{{ local_hostname }}", "kubeletExtraArgs": arguments, "taints": pool.taints})
 }
@@ -50,12 +51,16 @@ impl Renderer<'_> {
                 "keyFile": "/etc/kubernetes/pki/apiserver-etcd-client.key",
             })
         });
-        let endpoint = json!({"localAPIEndpoint": {"bindPort": self.api_port()}});
+        // A mirror has CoreDNS one folder down, which kubeadm knows only of the Kubernetes project's own registry.
+let mirror = non_empty(&spec.image_repository).filter(|_| !self.facts.omits_dns_repository);
+let dns = mirror.map(|mirror| format!("{}/coredns", mirror.trim_end_matches('/')));
+let endpoint = json!({"localAPIEndpoint": {"bindPort": self.api_port()}});
         let fields = json!({
             "clusterConfiguration": {
                 "apiServer": {"certSANs": spec.control_plane.certificate_sans},
                 "controllerManager": {"extraArgs": arguments},
                 "etcd": {"external": etcd},
+                "dns": {"imageRepository": dns},
                 "imageRepository": non_empty(&spec.image_repository),
             },
             "initConfiguration": {"nodeRegistration": registration(pool), "localAPIEndpoint": endpoint["localAPIEndpoint"]},

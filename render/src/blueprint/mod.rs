@@ -32,6 +32,8 @@ pub struct Facts {
     pub subnets: Vec<String>,
     /// The running control plane has no hosts file for kube-vip, and to add one would roll it.
     pub omits_hosts_file: bool,
+/// The running control plane pulls CoreDNS from kubeadm's own path below `imageRepository`, and so it stays.
+pub omits_dns_repository: bool,
     /// The pools whose Nodes may be not Ready only because no CNI plugin has reached them.
     pub without_cni: BTreeSet<String>,
 }
@@ -164,7 +166,12 @@ pub fn render(
         channel,
         patcher: Patcher::new(&spec.patches),
     };
-    let infrastructure = json!(renderer.infrastructure);
+    if let Some((provider, channel)) = renderer.infrastructure.cloud_provider.as_mut().zip(channel) {
+for (minor, tag) in &channel.cloud_provider_tags {
+provider.image_tags.get_or_insert_default().entry(minor.clone()).or_insert(tag.clone());
+}
+}
+let infrastructure = json!(renderer.infrastructure);
     let mut rendered = Rendered {
         cluster: renderer.cluster(),
         infrastructure: renderer.object("OpenStackCluster", name, None, infrastructure),

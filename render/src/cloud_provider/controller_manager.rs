@@ -64,7 +64,7 @@ pub fn in_cluster(provider: &Provider<'_>, size: &Size) -> Vec<Value> {
             {"operator": "Exists"},
         ],
         "securityContext": unprivileged(),
-        "containers": [container(provider, size, &[], &[])],
+        "containers": [parts::with_proxy(provider, container(provider, size, &[], &[]))],
         "volumes": [{"name": "config", "secret": {"secretName": SECRET}}],
     });
     let mut objects = workload::account(NAME, &RULES);

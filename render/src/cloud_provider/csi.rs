@@ -1,5 +1,6 @@
 //! The Cinder CSI driver and its StorageClass.
 
+use super::images;
 use capo_api::cloud_provider::Csi;
 use capo_api::non_empty;
 use serde_json::{Value, json};
@@ -35,7 +36,7 @@ pub fn objects(provider: &Provider<'_>, options: &Csi, size: &Size) -> Vec<Value
     let class = json!({
         "metadata": {"annotations": {"storageclass.kubernetes.io/is-default-class": (options.default_class != Some(false)).to_string()}},
         "provisioner": DRIVER,
-        "parameters": {"type": non_empty(&options.volume_type)},
+        "parameters": {"type": non_empty(&options.volume_type), "availability": provider.cloud.volume_zone},
         "allowVolumeExpansion": true,
         // A volume is made in its first Pod's zone.
         "volumeBindingMode": "WaitForFirstConsumer",
@@ -65,7 +66,11 @@ fn plugin(provider: &Provider<'_>, size: &Size, more: &[&str], mounts: &[Value])
     let mut plugin = parts::container(provider, size, "cinder-csi-plugin", &arguments, &mounts);
     plugin["command"] = json!(["/bin/cinder-csi-plugin"]);
     plugin["livenessProbe"] = json!({"httpGet": {"path": "/healthz", "port": 9808}, "initialDelaySeconds": 10, "periodSeconds": 60, "timeoutSeconds": 10, "failureThreshold": 5});
-    plugin
+// Older ones look for Cinder under that name alone.
+if provider.cloud.lacks_volumev3 {
+plugin["image"] = images::image(provider.spec, "cinder-csi-plugin", size.minor_version.max(34)).into();
+}
+parts::with_proxy(provider, plugin)
 }
 
 fn controller(provider: &Provider<'_>, size: &Size) -> Value {
@@ -81,10 +86,12 @@ fn controller(provider: &Provider<'_>, size: &Size) -> Value {
     let cluster = format!("--cluster={}", provider.unique_name);
     let arguments: Vec<&str> =
         [Some(&*cluster), (size.minor_version >= 32).then_some("--pvc-annotations")].into_iter().flatten().collect();
-    let containers = [
+    // From its version 5, the provisioner has this on.
+let topology = (size.minor_version < 32).then_some("--feature-gates=Topology=true");
+let containers = [
         plugin(provider, size, &arguments, &[]),
         sidecar("csi-attacher", &["--default-fstype=ext4"]),
-        sidecar("csi-provisioner", &["--default-fstype=ext4", "--extra-create-metadata"]),
+        sidecar("csi-provisioner", &[&["--default-fstype=ext4", "--extra-create-metadata"], topology.as_slice()].concat()),
         sidecar("csi-snapshotter", &["--extra-create-metadata"]),
         sidecar("csi-resizer", &["--handle-volume-inuse-error=false"]),
         parts::container(provider, size, "livenessprobe", &[SOCKET], &[socket_mount()]),

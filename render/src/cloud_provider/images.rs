@@ -5,15 +5,13 @@ use capo_api::non_empty;
 
 const REGISTRY: &str = "registry.k8s.io";
 
-/// The newest patch release that we know for the minor version. Every minor version has a `.0`.
-fn provider_tag(minor: u64) -> String {
-    let patch = match minor {
-        29 | 32..=34 => 1,
-        30 => 3,
-        31 => 4,
-        _ => 0,
-    };
-    format!("v1.{minor}.{patch}")
+/// A tag that exists, for each minor version from 1.26. The first for a version comes weeks after Kubernetes' own.
+const TAGS: [&str; 11] = ["v1.26.4", "v1.27.3", "v1.28.3", "v1.29.1", "v1.30.3", "v1.31.4", "v1.32.1", "v1.33.1", "v1.34.1", "v1.35.0", "v1.36.0"];
+
+/// A version that is not in the table gets the nearest that is.
+fn provider_tag(spec: &CloudProvider, minor: u64) -> &str {
+let given = spec.image_tags.as_ref().and_then(|tags| tags.get(&format!("1.{minor}")));
+given.map_or(TAGS[(minor.saturating_sub(26) as usize).min(TAGS.len() - 1)], String::as_str)
 }
 
 /// For up to 1.31, for 1.32 and 1.33, and from 1.34.
@@ -38,6 +36,6 @@ pub fn image(spec: &CloudProvider, container: &str, minor: u64) -> String {
         Some(tags) => {
             format!("{registry}/sig-storage/{container}:{}", tags[usize::from(minor >= 32) + usize::from(minor >= 34)])
         }
-        None => format!("{registry}/provider-os/{container}:{}", provider_tag(minor)),
+        None => format!("{registry}/provider-os/{container}:{}", provider_tag(spec, minor)),
     }
 }

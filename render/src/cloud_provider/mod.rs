@@ -50,9 +50,16 @@ impl Provider<'_> {
         [("cloud.conf", conf::text(self.spec, &self.cloud))].into_iter().chain(ca).collect()
     }
 
-    fn secret_data(&self) -> Value {
+    /// Each as a variable's name and its value, which can hold a password.
+fn proxies(&self) -> impl Iterator<Item = (&'static str, &str)> {
+let all = self.spec.proxy.iter().flat_map(|proxy| [("HTTP_PROXY", &proxy.http), ("HTTPS_PROXY", &proxy.https)]);
+all.filter_map(|(name, url)| Some((name, capo_api::non_empty(url)?)))
+}
+
+fn secret_data(&self) -> Value {
         let private = [("clouds.yaml", self.cloud.clouds_yaml.into()), (SALT, self.salt.into())];
-        self.public_files().into_iter().chain(private).map(|(key, text)| (key, BASE64_STANDARD.encode(text))).collect()
+        let proxies = self.proxies().map(|(name, url)| (name, url.into()));
+self.public_files().into_iter().chain(private).chain(proxies).map(|(key, text)| (key, BASE64_STANDARD.encode(text))).collect()
     }
 
     /// The programs read their files once, so this goes on their Pods.

@@ -1,5 +1,6 @@
 //! Applies a blueprint's objects: after the checks, and the control plane before the workers.
 
+use capo_api::blueprint::BlueprintSpec;
 use std::time::Duration;
 
 use capo_api::annotation::{APPLIED_BY, GENERATED};
@@ -36,6 +37,17 @@ fn version_of(pool: &Pool) -> Option<&str> {
     spec["version"].as_str().or(spec["template"]["spec"]["version"].as_str())
 }
 
+/// Such a control plane gets the file with its next version, which rolls it anyway.
+fn lacks_hosts_file(running: &Value, spec: &BlueprintSpec) -> bool {
+let mut files = running["kubeadmConfigSpec"]["files"].as_array().into_iter().flatten();
+running["version"] == spec.version && files.all(|file| file["path"] != KUBE_VIP_HOSTS)
+}
+
+fn lacks_dns_repository(running: &Value) -> bool {
+let settings = &running["kubeadmConfigSpec"]["clusterConfiguration"];
+settings["imageRepository"].is_string() && settings["dns"]["imageRepository"].is_null()
+}
+
 impl Rollout<'_> {
     pub async fn render(&self, status: &mut BlueprintStatus) -> Step<(Rendered, Facts)> {
         let (spec, live) = (&self.object.spec, self.live);
@@ -44,8 +56,10 @@ impl Rollout<'_> {
             live.machines_of(pool).any(|machine| machine.spec.version.as_deref() == Some(text))
         };
         channel::advise(self.reconcile, spec, channel.as_ref(), status, runs)?;
-        let facts = Facts {
-            omits_hosts_file: self.runs_without_hosts_file().await?,
+        let running = self.running_control_plane().await?;
+let facts = Facts {
+            omits_hosts_file: running.as_ref().is_some_and(|it| lacks_hosts_file(it, spec)),
+omits_dns_repository: running.as_ref().is_some_and(lacks_dns_repository),
             without_cni: cni::pools_without(self.object, live),
             ..Facts::new(&spec.cluster_spec(), live.infrastructure.as_deref())
         };
@@ -54,19 +68,17 @@ impl Rollout<'_> {
         Ok((rendered, facts))
     }
 
-    /// Such a control plane gets the file with its next version, which rolls it anyway.
-    async fn runs_without_hosts_file(&self) -> Step<bool> {
-        if !needs_hosts_file(&self.object.spec) || self.live.cluster.is_none() {
-            return Ok(false);
-        }
-        let key = Key::new("KubeadmControlPlane", &format!("{}-{CONTROL_PLANE}", self.object.name_any()));
-        let Some(running) = self.generated.get(&key).await? else { return Ok(false) };
-        let spec = &running.data["spec"];
-        let mut files = spec["kubeadmConfigSpec"]["files"].as_array().into_iter().flatten();
-        Ok(spec["version"] == self.object.spec.version && files.all(|file| file["path"] != KUBE_VIP_HOSTS))
-    }
+    /// Its spec, where what is rendered depends on that.
+async fn running_control_plane(&self) -> Step<Option<Value>> {
+let spec = &self.object.spec;
+if !(needs_hosts_file(spec) || spec.image_repository.is_some()) || self.live.cluster.is_none() {
+return Ok(None);
+}
+let key = Key::new("KubeadmControlPlane", &format!("{}-{CONTROL_PLANE}", self.object.name_any()));
+Ok(self.generated.get(&key).await?.map(|mut running| running.data["spec"].take()))
+}
 
-    /// A region's credentials come with the cluster, so there its machines are checked after that.
+/// A region's credentials come with the cluster, so there its machines are checked after that.
     fn has_credentials(&self) -> bool {
         let status = self.live.infrastructure.as_ref().and_then(|it| it.status.as_ref());
         self.object.spec.infrastructure.region().is_none() || status.is_some_and(|status| status.credentials.is_some())

@@ -1,5 +1,6 @@
 //! A cluster's `cloud.conf`, cloud controller manager and CSI driver.
 
+use super::services::Services;
 use std::time::Duration;
 
 use capo_api::capi::Machine;
@@ -151,29 +152,23 @@ async fn install(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step {
     let has_own = stored.as_ref().and_then(|data| data.get("clouds.yaml")).is_some_and(|file| file.0 == own.as_bytes());
     let credentials = provider_credential::ensure(cluster, spec, has_own).await?;
     let status = ClusterStatus::clone(&cluster.status.lock());
-    let cloud = Cloud {
-        clouds_yaml: &credentials.clouds_yaml(CLOUD_NAME, project.id()),
-        ca: credentials.ca(),
-        insecure: credentials.is_insecure(),
-        external_network_id: status.external_network.as_ref().map(|network| network.id.as_str()),
-        subnets: status
-            .network
-            .iter()
-            .flat_map(|network| &network.subnets)
-            .map(|it| (it.named.id.as_str(), it.cidr.as_str()))
-            .collect(),
-        has_load_balancers: project
-            .has(Service::LoadBalancer)
-            .await
-            .map_err(|error| NotReady::cloud("read the catalog", &error))?,
-        load_balancer_provider: status
-            .api_server_managed_load_balancer
-            .as_ref()
-            .and_then(|load_balancer| non_empty(&load_balancer.provider)),
-        has_security_groups: cluster.spec.managed_security_groups.is_some(),
-    };
+    let (clouds_yaml, found) = (credentials.clouds_yaml(CLOUD_NAME, project.id()), Services::find(cluster.scope, spec, &status).await?);
+let subnets = status.network.iter().flat_map(|network| &network.subnets);
+let cloud = Cloud {
+clouds_yaml: &clouds_yaml,
+ca: credentials.ca(),
+insecure: credentials.is_insecure(),
+external_network_id: status.external_network.as_ref().map(|network| network.id.as_str()),
+subnets: subnets.clone().map(|it| (it.named.id.as_str(), it.cidr.as_str())).collect(),
+subnet_zones: subnets.filter_map(|it| Some((it.named.id.as_str(), it.failure_domain.as_deref()?))).collect(),
+has_load_balancers: found.has_load_balancers,
+load_balancer_provider: found.load_balancer_provider.as_deref(),
+has_security_groups: cluster.spec.managed_security_groups.is_some(),
+volume_zone: found.volume_zone.as_deref(),
+lacks_volumev3: found.lacks_volumev3,
+};
 
-    let salt = stored
+let salt = stored
         .as_ref()
         .and_then(|data| String::from_utf8(data.get(SALT)?.0.clone()).ok())
         .unwrap_or_else(|| random_id() + &random_id());

@@ -24,6 +24,7 @@ mod watches;
 mod rules;
 mod security;
 mod server_groups;
+mod services;
 mod ssh_key;
 mod vip;
 mod zones;

@@ -1,5 +1,7 @@
 //! A cluster's network, subnets and router.
 
+use capo_api::cluster::ClusterSpec;
+use capo_cloud::neutron::{PORTS, Port, ROUTERS};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -100,13 +102,41 @@ pub async fn ensure_router(cluster: &ClusterScope<'_>, references: &References, 
             let wanted = WantedRouter { slot, external_network_id, external_ips: &references.router_ips };
             Router::clone(&*cluster.scope.ensure(&wanted).await?)
         }
-        (None, _) => return Ok(()),
+        (None, _) if !managed && needs_router_addresses(cluster.spec) => return find_routers(cluster, network).await,
+(None, _) => return Ok(()),
     };
-    let addresses = router.external_gateway_info.iter().flat_map(|gateway| &gateway.external_fixed_ips);
-    let ips: BTreeSet<String> = addresses.map(|fixed| fixed.ip_address.clone()).collect();
-    cluster.status.lock().router = Some(RouterStatus { named: named(&router), ips: ips.into_iter().collect() });
-    for subnet in network.subnets.iter().filter(|_| managed) {
+    report_routers(cluster, std::slice::from_ref(&router));
+for subnet in network.subnets.iter().filter(|_| managed) {
         router::attach(cluster.scope, &router.id, &subnet.id).await?;
     }
     Ok(())
+}
+
+/// The first, with the external addresses of all.
+fn report_routers(cluster: &ClusterScope<'_>, routers: &[Router]) {
+let addresses = routers.iter().flat_map(|it| &it.external_gateway_info).flat_map(|gateway| &gateway.external_fixed_ips);
+let ips: BTreeSet<String> = addresses.map(|fixed| fixed.ip_address.clone()).collect();
+cluster.status.lock().router = routers.first().map(|router| RouterStatus { named: named(router), ips: ips.into_iter().collect() });
+}
+
+/// Machines reach a floating endpoint from their router's address, so an allow-list has to have that.
+fn needs_router_addresses(spec: &ClusterSpec) -> bool {
+spec.wants_floating_ip() && spec.load_balancer().is_some_and(|it| !it.allowed_cidrs.is_empty())
+}
+
+async fn find_routers(cluster: &ClusterScope<'_>, network: &ClusterNetwork) -> Step {
+let is_interface = |port: &Port| port.is_router_interface() && network.subnets.iter().any(|it| port.is_on(&it.id));
+let query = PORTS.list().filter("network_id", &network.network.id);
+let ports: Vec<Port> = cluster.scope.lookup(&query, |ports| ports.iter().any(is_interface)).await?;
+let mut routers: Vec<Router> = Vec::new();
+for id in ports.iter().filter(|port| is_interface(port)).map(|port| &port.device_id).collect::<BTreeSet<_>>() {
+routers.extend(cluster.scope.lookup(&ROUTERS.list().filter("id", id), |_| true).await?);
+}
+if routers.is_empty() {
+let note = "the project cannot see the network's router; put the address from which the machines reach \
+the floating IP into spec.apiServer.managedLoadBalancer.allowedCIDRs";
+cluster.scope.reconcile.warn_once("RouterUnknown", note);
+}
+report_routers(cluster, &routers);
+Ok(())
 }

@@ -1,6 +1,7 @@
 //! The OpenStackMachine controller.
 
 mod ingress;
+mod own_identity;
 mod state;
 mod template;
 mod watches;
@@ -163,12 +164,14 @@ async fn run_server<'a>(
     let (name, own_identity) = (object.name_any(), object.spec.identity_ref.as_ref());
     let scope = identity::connect(reconcile, own_identity.unwrap_or(&infrastructure.identity())).await?;
     server::take_over(&scope, object, &name).await?;
-    let instance = Instance {
-        name: &name,
-        spec: &object.spec,
+    let mut inherited = inherited(infrastructure, machine, object)?;
+if own_identity.is_some() && published_id(object).is_none() {
+own_identity::fit(&scope, object, infrastructure, &mut inherited).await?;
+}
+let instance = Instance { name: &name, spec: &object.spec,
         published_id: published_id(object),
         zone: non_empty(&machine.spec.failure_domain),
-        inherited: inherited(infrastructure, machine, object)?,
+        inherited,
     };
     let user_data = async { server::user_data(reconcile, Some(bootstrap_secret(machine)?)).await };
     let report =

@@ -40,7 +40,7 @@ pub fn locate(why: NotReady) -> NotReady {
     why.with_message(message)
 }
 
-/// The kubeconfig is a tenant's input, so only what it holds inline is used: no file that it names, and no program.
+/// The kubeconfig is a tenant's input, so only what it holds inline is used: no file, program or proxy that it names.
 pub async fn client(reconcile: &Reconcile, cluster: &str) -> Step<Client> {
     if let Some(client) = &reconcile.context.workload_client {
         return Ok(client.clone());
@@ -62,16 +62,18 @@ pub async fn client(reconcile: &Reconcile, cluster: &str) -> Step<Client> {
         let AuthInfo { client_certificate_data, client_key_data, token, .. } = std::mem::take(user);
         *user = AuthInfo { client_certificate_data, client_key_data, token, ..AuthInfo::default() };
     }
-    file.clusters.iter_mut().filter_map(|entry| entry.cluster.as_mut()).for_each(|it| it.certificate_authority = None);
+    for cluster in file.clusters.iter_mut().filter_map(|entry| entry.cluster.as_mut()) {
+(cluster.certificate_authority, cluster.proxy_url) = (None, None);
+}
     let config = Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await;
     let mut config = config.map_err(|_| fail("has no usable cluster and user"))?;
     (config.connect_timeout, config.read_timeout, config.write_timeout) = (Some(TIMEOUT), Some(TIMEOUT), Some(TIMEOUT));
-    config.proxy_url = None;
+    
     if config.cluster_url.scheme_str() != Some("https") {
         return Err(fail("has a server that is not an https URL"));
     }
     let host = config.cluster_url.host().unwrap_or_default();
     let routable = capo_cloud::require_routable(reconcile.context.clouds.allowed(), host).await;
     routable.map_err(|cause| fail(&format!("has a server that cannot be used: {cause}")))?;
-    Client::try_from(config).map_err(|_| fail("has no usable certificates"))
+    capo_runtime::client(config).map_err(|_| fail("has no usable certificates"))
 }

@@ -175,6 +175,6 @@ pub fn assert_is_empty(kit: &Kit) {
 
 #[track_caller]
 pub fn assert_reports(kit: &Kit, reason: &str, part: &str) {
-    let all = kit.events();
-    assert!(all.iter().any(|it| it.contains(reason) && it.contains(part)), "{reason} {part} in {all:#?}");
+    let all = kit.events(reason);
+    assert!(all.iter().any(|it| it.contains(part)), "{reason} {part} in {all:#?}");
 }
