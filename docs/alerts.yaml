@@ -21,6 +21,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $value }} of kind {{ $labels.kind }} are not ready with {{ $labels.reason }}."
+      - alert: CapoObjectWaiting
+        expr: sum by (kind, reason) (capo_objects_not_ready{deleting="false", reason=~"WaitingFor.*|RollingOut"}) > 0
+        for: 3h
+        labels: {severity: warning}
+        annotations:
+          summary: "For three hours there has been an {{ $labels.kind }} with {{ $labels.reason }}."
       - alert: CapoCloudErrors
         expr: >-
           sum(rate(capo_openstack_api_request_errors_total[10m])) / sum(rate(capo_openstack_api_requests_total[10m])) > 0.25

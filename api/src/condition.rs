@@ -26,12 +26,13 @@ pub const INSTANCE_READY: &str = "InstanceReady";
 pub const API_SERVER_INGRESS_READY: &str = "APIServerIngressReady";
 
 /// Every reason that a condition can give. docs/troubleshooting.md explains them.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
 pub enum Reason {
     Ready,
     Paused,
     NotPaused,
     WaitingForOwner,
+    WaitingForOpenStack,
     WaitingForClusterInfrastructure,
     WaitingForBootstrapData,
     WaitingForEndpoint,
@@ -77,6 +78,15 @@ pub enum Reason {
     InstanceStateError,
     InstanceDeleted,
     ControlPlaneLost,
+    NodeNotJoined,
+}
+
+impl Reason {
+/// Whether it passes by itself, or is as the user asked.
+pub fn is_wait(self) -> bool {
+use Reason::*;
+matches!(self, Paused | RollingOut | NotManaged | Deleting | InstanceNotReady) || self.to_string().starts_with("WaitingFor")
+}
 }
 
 impl std::fmt::Display for Reason {
@@ -129,6 +139,11 @@ impl Initialization {
 }
 
 impl Condition {
+/// `None` for one of another program's.
+pub fn known_reason(&self) -> Option<Reason> {
+serde_json::from_value(self.reason.clone().into()).ok()
+}
+
     pub fn new(kind: &str, status: Truth, reason: Reason, message: &str) -> Self {
         Self {
             kind: kind.into(),

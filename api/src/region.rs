@@ -132,7 +132,7 @@ pub struct RegionStatus {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Catalogue {
-    /// Public flavors that can run a node, the smallest first. At most 200.
+    /// Flavors that can run a node, the smallest first. At most 200.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub flavors: Vec<Flavor>,
     /// Active images, the newest first. At most 100.

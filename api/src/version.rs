@@ -33,3 +33,9 @@ pub fn bad_skew(worker: &Version, control_plane: &Version) -> Option<String> {
         format!("v{worker} is more than {KUBELET_SKEW} minor versions behind the control plane's v{control_plane}")
     })
 }
+
+/// Why an image that holds one version cannot run as another. kubeadm installs nothing.
+pub fn bad_image(held: &str, wanted: &str) -> Option<String> {
+let minor = |text: &str| Some(parse(text).or(parse(&format!("{text}.0")))?.minor);
+(minor(held)? != minor(wanted)?).then(|| format!("holds Kubernetes {held}, and the version is {wanted}"))
+}

@@ -1,6 +1,7 @@
 //! The commands of capo-rs, one to a module. They run the controllers' own code, and only read Kubernetes.
 
 mod access;
+mod applied;
 mod catalogue;
 mod check;
 mod dns_servers;
@@ -9,6 +10,7 @@ mod manifests;
 mod new;
 mod orphans;
 mod output;
+mod patches;
 mod plan;
 mod private;
 mod render;

@@ -22,7 +22,8 @@ use crate::{dns_servers, private};
 
 /// Room for the system's own Pods.
 const MEMORY_MIB: i64 = 4096;
-const DISK_GIB: i64 = 10;
+/// The size of image-builder's images.
+const DISK_GIB: i64 = 20;
 const SUBNET: &str = "10.6.0.0/20";
 const CLOUD_NAME: &str = "openstack";
 
@@ -78,7 +79,7 @@ struct Choices {
     /// By default one for each zone, and at least 2
     #[arg(long, value_name = "N")]
     worker_count: Option<u16>,
-    /// By default the smallest with 2 vCPUs, 4 GiB and a 10 GiB disk
+    /// By default the smallest with 2 vCPUs, 4 GiB and a 20 GiB disk
     #[arg(long, value_name = "NAME")]
     control_plane_flavor: Option<String>,
     /// Likewise
@@ -164,7 +165,11 @@ impl Choices {
                 newest.ok_or_else(|| anyhow!("no amd64 image has {} in its property `k8s`; give --kubernetes-version, and --image with one of{}", asked.as_deref().unwrap_or("a version"), listed()))?
             }
         };
-        let version = asked.filter(|text| version::parse(text).is_some()).or(image.kubernetes_version.clone());
+        let versions = image.kubernetes_version.as_deref().zip(asked.as_deref());
+if let Some(problem) = versions.and_then(|(held, wanted)| version::bad_image(held, wanted)) {
+bail!("--image: {} {problem}", image.name);
+}
+let version = asked.filter(|text| version::parse(text).is_some()).or(image.kubernetes_version.clone());
         Ok((
             image,
             version.with_context(|| {
@@ -227,7 +232,7 @@ impl Choices {
         let is_enough = |it: &&Flavor| it.memory_mib >= MEMORY_MIB && it.gpus == 0;
         // The catalogue has the smallest first.
         let (flavors, with_disk) = (catalogue.flavors.iter().filter(is_enough), |it: &&Flavor| it.disk_gib >= DISK_GIB);
-        let smallest = flavors.clone().find(with_disk).or(flavors.clone().find(|it| it.disk_gib == 0));
+        let smallest = flavors.clone().find(with_disk).or(flavors.clone().min_by_key(|it| it.disk_gib != 0));
         let flavor =
             pick(flag, chosen.or(smallest.map(|it| it.id.as_str())), &catalogue.flavors, |it| (&it.name, &it.id))?;
         let is_unique =
@@ -235,7 +240,7 @@ impl Choices {
         Ok(json!({
             "flavor": {"filter": {"name": flavor.name}},
             "image": if is_unique { json!({"filter": {"name": image.name}}) } else { json!({"id": image.id}) },
-            "rootVolume": (flavor.disk_gib == 0).then(|| json!({"sizeGiB": 40})),
+            "rootVolume": (flavor.disk_gib == 0 || (flavor.disk_gib < DISK_GIB && chosen.is_none())).then(|| json!({"sizeGiB": 40})),
             "sshKeyName": self.ssh_key,
         }))
     }
@@ -286,7 +291,7 @@ async fn new(session: &Session, choices: &Choices) -> Result<(Vec<Value>, Option
         "apiVersion": "v1",
         "kind": "Secret",
         "metadata": {"name": format!("{name}-cloud"), "namespace": namespace, "labels": {capi::MOVE_LABEL: "true"}},
-        "stringData": {"clouds.yaml": credentials.clouds_yaml(CLOUD_NAME, project.id()), "cacert": credentials.ca()},
+        "stringData": {"clouds.yaml": credentials.own_clouds_yaml(CLOUD_NAME, project.id()), "cacert": credentials.ca()},
     });
     let blueprint = json!({"apiVersion": format!("{GROUP}/v1alpha1"), "kind": "OpenStackBlueprint", "metadata": {"name": name, "namespace": namespace}, "spec": spec});
     let warning =

@@ -119,22 +119,3 @@ impl Session {
     }
 }
 
-/// `wanted` as it would be stored: with what the controllers have put on `live`.
-pub fn as_applied<K: Stored + serde::Serialize>(wanted: &Value, namespace: &str, live: Option<&K>) -> Result<K> {
-    let mut object = live.map_or(json!({"metadata": {}}), |live| json!(live));
-    let published = object["spec"].get("controlPlaneEndpoint").cloned();
-    for key in ["labels", "annotations"] {
-        for (name, value) in wanted["metadata"][key].as_object().into_iter().flatten() {
-            object["metadata"][key][name] = value.clone();
-        }
-    }
-    for key in ["apiVersion", "kind", "spec"] {
-        object[key] = wanted[key].clone();
-    }
-    if let Some(endpoint) = published.filter(|_| wanted["spec"].get("controlPlaneEndpoint").is_none()) {
-        object["spec"]["controlPlaneEndpoint"] = endpoint;
-    }
-    (object["metadata"]["name"], object["metadata"]["namespace"]) =
-        (wanted["metadata"]["name"].clone(), namespace.into());
-    Ok(K::deserialize(&object)?)
-}

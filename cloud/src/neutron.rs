@@ -58,10 +58,11 @@ resource!(Port, PORTS);
 resource!(FloatingIp, FLOATING_IPS);
 resource!(SecurityGroup, SECURITY_GROUPS);
 
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 pub struct Network {
 #[serde(flatten)]
 pub common: Common,
+pub project_id: Option<String>,
 pub port_security_enabled: Option<bool>,
 }
 

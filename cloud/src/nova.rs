@@ -127,8 +127,7 @@ pub struct Flavor {
     /// In MiB, or an empty text for none.
     #[serde(default)]
     pub swap: serde_json::Value,
-    #[serde(rename = "os-flavor-access:is_public")]
-    pub is_public: Option<bool>,
+    
     #[serde(default, rename = "OS-FLV-DISABLED:disabled")]
     pub disabled: bool,
     pub extra_specs: Option<BTreeMap<String, String>>,

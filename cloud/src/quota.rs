@@ -55,7 +55,9 @@ pub async fn read(project: &Project, service: Service) -> Result<BTreeMap<String
     let absolute = &body["limits"]["absolute"];
     Ok(match service {
         Service::Compute | Service::BlockStorage => {
-            ABSOLUTE.iter().filter_map(|(name, limit, used)| quota(name, &absolute[limit], &absolute[used])).collect()
+            let all = ABSOLUTE.iter().filter_map(|(name, limit, used)| quota(name, &absolute[limit], &absolute[used]));
+// With unified limits, Nova reports one that is not set as 0.
+all.filter(|(_, it): &(String, Quota)| it.limit > 0 || service != Service::Compute).collect()
         }
         Service::Network => body["quota"]
             .as_object()

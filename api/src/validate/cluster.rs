@@ -94,10 +94,9 @@ pub fn unused(spec: &ClusterSpec) -> Findings {
         (bastion.is_some_and(|server| server.provider_id.is_some()), "bastion.spec.providerID", "on a bastion"),
     ] {
         if unused {
-            found.warn(format_args!("spec.{field}"), format_args!("has no effect {cause}"));
-        }
-    }
-    found
+            found.warn(format_args!("spec.{field}"), format_args!("has no effect {cause}")); } }
+spec.cloud_provider().inspect(|provider| super::cloud_conf::unknown_keys(&mut found, provider));
+found
 }
 
 fn load_balancer_spec(found: &mut Findings, load_balancer: &LoadBalancerSpec) {

@@ -1,6 +1,7 @@
 //! Checks that need no cloud. They run before anything is created, and report every finding at once.
 
 mod blueprint;
+mod cloud_conf;
 mod cluster;
 mod node;
 mod server;

@@ -1,5 +1,6 @@
 //! The cluster controller's own reconciles, against a cloud in which writes only seem to happen.
 
+use crate::applied;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
@@ -21,7 +22,7 @@ use super::planned::Planned;
 use super::rollouts::{self, Rollout};
 use crate::manifests::{self, Manifest};
 use crate::review::review;
-use crate::session::{Session, as_applied};
+use crate::session::Session;
 
 /// More reconciles than the longest chain of waits has links.
 const RECONCILES: usize = 60;
@@ -34,6 +35,8 @@ pub struct Plan {
     /// In an order in which they can be sent.
     pub actions: Vec<Planned>,
     pub pools: Vec<Rollout>,
+/// The other changes in the management cluster.
+pub objects: Vec<Rollout>,
     pub warnings: Vec<String>,
     /// Its name, for an export.
     #[serde(skip)]
@@ -42,7 +45,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn is_empty(&self) -> bool {
-        self.actions.is_empty() && self.pools.is_empty()
+        self.actions.is_empty() && self.pools.is_empty() && self.objects.is_empty()
     }
 }
 
@@ -60,6 +63,7 @@ pub async fn plan(session: &Session, manifests: &[Manifest], phase: Option<Phase
     if let Some(phase) = phase {
         plan.actions.retain(|action| action.phase == phase);
         plan.pools.retain(|_| phase == Phase::Cluster);
+plan.objects.retain(|_| phase == Phase::Cluster);
     }
     Ok(plan)
 }
@@ -85,7 +89,7 @@ async fn run(session: &Session, manifests: &[Manifest], dry_run: &Arc<DryRun>, i
     let (mut plan, mut planned) = (Plan::default(), 0);
     for manifest in manifests {
         let namespace = manifest.namespace().unwrap_or(session.namespace());
-        if !["OpenStackBlueprint", "OpenStackCluster", "OpenStackServer", "KubeadmControlPlane", "MachineDeployment"]
+        if !["OpenStackBlueprint", "Cluster", "OpenStackCluster", "OpenStackServer", "KubeadmControlPlane", "MachineDeployment"]
             .contains(&manifest.kind())
         {
             if ["OpenStackMachine", "OpenStackFloatingIPPool", "OpenStackRegion", "ClusterClass"]
@@ -98,9 +102,9 @@ async fn run(session: &Session, manifests: &[Manifest], dry_run: &Arc<DryRun>, i
         let context = session.context(KINDS, namespace, manifests, Some(dry_run.clone())).await?;
         let mut planner = Planner { context, namespace, manifests, is_export, plan };
         planner.one(manifest).await.with_context(|| manifest.title())?;
-        (plan, planned) = (planner.plan, planned + 1);
+        (plan, planned) = (planner.plan, planned + usize::from(manifest.kind() != "Cluster"));
     }
-    if planned == 0 {
+    if planned == 0 && plan.is_empty() {
         bail!("there is no blueprint, OpenStackCluster, OpenStackServer, control plane or MachineDeployment to plan");
     }
     Ok(plan)
@@ -109,8 +113,12 @@ async fn run(session: &Session, manifests: &[Manifest], dry_run: &Arc<DryRun>, i
 impl Planner<'_> {
     async fn one(&mut self, manifest: &Manifest) -> Result<()> {
         let (context, namespace, name) = (self.context.clone(), self.namespace, manifest.name());
-        match manifest.kind() {
-            "OpenStackBlueprint" => self.blueprint(manifest).await,
+        if !self.is_export {
+self.plan.objects.extend(rollouts::pause(&context, namespace, &manifest.object).await?);
+}
+match manifest.kind() {
+"Cluster" => Ok(()),
+"OpenStackBlueprint" => self.blueprint(manifest).await,
             "OpenStackCluster" => {
                 let is_its =
                     |it: &&Manifest| it.kind() == "Cluster" && it.object["spec"]["infrastructureRef"]["name"] == name;
@@ -119,12 +127,12 @@ impl Planner<'_> {
                     .iter()
                     .find(is_its)
                     .and_then(|it| manifests::find(self.manifests, manifest, "Cluster", it.name()));
-                self.cluster(&manifest.object, cluster.map(Manifest::name)).await
+                self.cluster(&manifest.object, None, cluster.map(Manifest::name)).await
             }
             _ if self.is_export => Ok(()),
             "OpenStackServer" => {
                 let live = context.stores.get::<OpenStackServer>(namespace, name);
-                let object: OpenStackServer = self.admitted(&manifest.object, live.as_deref())?;
+                let object: OpenStackServer = self.admitted(&manifest.object, None, live.as_deref()).await?;
                 self.dry_run::<openstack_server::ServerReconciler>(&object, None).await.map(drop)
             }
             _ => rollouts::of_manifest(&context, namespace, &manifest.object)
@@ -134,8 +142,12 @@ impl Planner<'_> {
     }
 
     /// The object as it would be stored, if the webhook would let it be.
-    fn admitted<K: Kind + Serialize>(&mut self, wanted: &Value, live: Option<&K>) -> Result<K> {
-        let object: K = as_applied(wanted, self.namespace, live)?;
+    /// `last` is what a blueprint generated before, if one does.
+async fn admitted<K: Kind + Serialize>(&mut self, wanted: &Value, last: Option<&Value>, live: Option<&K>) -> Result<K> {
+let object: K = match last {
+Some(last) => applied::by_blueprint(wanted, self.namespace, live, last)?,
+None => applied::by_user(&self.context, wanted, self.namespace, live).await?,
+};
         let found = review(&K::kind(&()), &json!(object), live.map(|live| json!(live)).as_ref());
         let (errors, warnings) = found.0.into_iter().partition(|finding| finding.severity == Severity::Error);
         self.plan.warnings.extend(Findings(warnings).lines());
@@ -145,28 +157,30 @@ impl Planner<'_> {
     async fn blueprint(&mut self, manifest: &Manifest) -> Result<()> {
         let live =
             self.context.stores.get::<OpenStackBlueprint>(self.namespace, manifest.name()).filter(|_| !self.is_export);
-        let object: OpenStackBlueprint = self.admitted(&manifest.object, live.as_deref())?;
+        let object: OpenStackBlueprint = self.admitted(&manifest.object, None, live.as_deref()).await?;
         let reconcile = Reconcile::once(&object, &self.context, Instant::now());
         let rendered = blueprint::preview(&object, &reconcile).await?;
-        if !self.is_export {
-            let before = match &live {
-                Some(live) => blueprint::preview(live, &reconcile).await.ok(),
-                None => None,
-            };
-            self.plan
-                .pools
-                .extend(rollouts::of_blueprint(&self.context, self.namespace, &rendered, before.as_ref()).await?);
-        }
-        self.warn(reconcile.take_journal().1);
-        self.cluster(&rendered.infrastructure, Some(manifest.name())).await
-    }
+        let before = match &live {
+Some(live) => blueprint::preview(live, &reconcile).await.ok(),
+None => None,
+};
+if !self.is_export {
+blueprint::require_own(&object, &reconcile, &rendered).await?;
+let pools = rollouts::of_blueprint(&self.context, self.namespace, &rendered, before.as_ref()).await?;
+self.plan.objects.extend(before.iter().flat_map(|before| rollouts::edits(&rendered, before, &pools)));
+self.plan.pools.extend(pools);
+}
+self.warn(reconcile.take_journal().1);
+let last = before.map(|before| before.infrastructure).unwrap_or_default();
+self.cluster(&rendered.infrastructure, Some(&last), Some(manifest.name())).await
+}
 
-    async fn cluster(&mut self, wanted: &Value, cluster_name: Option<&str>) -> Result<()> {
+async fn cluster(&mut self, wanted: &Value, last: Option<&Value>, cluster_name: Option<&str>) -> Result<()> {
         let context = self.context.clone();
         let live = context
             .stores
             .get::<OpenStackCluster>(self.namespace, wanted["metadata"]["name"].as_str().unwrap_or_default());
-        let mut object: OpenStackCluster = self.admitted(wanted, live.as_deref().filter(|_| !self.is_export))?;
+        let mut object: OpenStackCluster = self.admitted(wanted, last, live.as_deref().filter(|_| !self.is_export)).await?;
         let name = object.cluster_name().or(cluster_name).map_or(object.name_any(), String::from);
         object.labels_mut().insert(capi::CLUSTER_NAME_LABEL.into(), name.clone());
         let mut new = Cluster::new(&name, Default::default());

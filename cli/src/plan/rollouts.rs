@@ -1,5 +1,6 @@
 //! Which pools would be created, scaled, rolled, upgraded or removed.
 
+use crate::applied::{differences, last_applied, live};
 use anyhow::Result;
 use capo_render::blueprint::Rendered;
 use capo_runtime::generated::{Key, covers};
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 pub struct Rollout {
     pub kind: String,
     pub name: String,
-    /// Each starts with `create`, `scale`, `upgrade`, `roll` or `remove`.
+    /// Each starts with `create`, `scale`, `upgrade`, `roll`, `update`, `pause`, `resume` or `remove`.
     pub changes: Vec<String>,
 }
 
@@ -35,23 +36,6 @@ const VERSION: [&str; 2] = ["/spec/version", "/spec/template/spec/version"];
 
 fn text<'a>(object: &'a Value, paths: &[&str]) -> &'a str {
     paths.iter().find_map(|path| object.pointer(path)?.as_str()).unwrap_or("none")
-}
-
-async fn live(context: &Context, namespace: &str, wanted: &Value) -> Result<Option<Value>> {
-    let (key, (group, version)) =
-        (Key::of(wanted), wanted["apiVersion"].as_str().and_then(|text| text.split_once('/')).unwrap_or_default());
-    anyhow::ensure!(
-        [&*key.name, group, version].into_iter().all(objects::is_name),
-        "{} {:?} has no usable name or apiVersion",
-        key.kind,
-        key.name
-    );
-    let kind = ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, &key.kind));
-    match Api::<DynamicObject>::namespaced_with(context.client.clone(), namespace, &kind).get(&key.name).await {
-        Ok(object) => Ok(Some(json!(object))),
-        Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
-        Err(error) => Err(NotReady::kubernetes(format_args!("read {} {}", key.kind, key.name), &error).into()),
-    }
 }
 
 /// `last` is what was applied before, if that is known. It shows a field that has been cleared.
@@ -82,13 +66,8 @@ fn compare(wanted: &Value, live: Option<&Value>, last: Option<&Value>) -> Option
 
 pub async fn of_manifest(context: &Context, namespace: &str, wanted: &Value) -> Result<Option<Rollout>> {
     let live = live(context, namespace, wanted).await?;
-    let last = live
-        .as_ref()
-        .and_then(|live| live["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"].as_str());
-    let last = last
-        .and_then(|text| serde_json::from_str::<Value>(text).ok())
-        .filter(|last| last["apiVersion"] == wanted["apiVersion"]);
-    Ok(compare(wanted, live.as_ref(), last.as_ref()))
+    let last = live.as_ref().and_then(last_applied);
+Ok(compare(wanted, live.as_ref(), last.as_ref()))
 }
 
 /// `before` is the rendering of the stored blueprint.
@@ -111,4 +90,31 @@ pub async fn of_blueprint(
         changes: vec!["remove, with its machines".into()],
     }));
     Ok(all)
+}
+
+/// The edits of generated objects that `pools` does not tell of. A template is never edited, but replaced.
+pub fn edits(rendered: &Rendered, before: &Rendered, pools: &[Rollout]) -> Vec<Rollout> {
+let is_told = |key: &Key| key.kind.ends_with("Template") && !key.kind.contains("Remediation") || pools.iter().any(|it| it.kind == key.kind && it.name == key.name);
+let find = |all: &Rendered, key: &Key| all.objects().find(|it| Key::of(it) == *key).cloned();
+let added = rendered.objects().map(Key::of).filter(|key| find(before, key).is_none());
+let edit = |key: Key| {
+let changes = match (find(before, &key), find(rendered, &key)) {
+(Some(old), Some(new)) => differences(&old, &new).iter().map(|path| format!("update {path}")).collect(),
+(None, _) => vec!["create".into()],
+(_, None) => vec!["remove".into()],
+};
+(!changes.is_empty()).then_some(Rollout { kind: key.kind, name: key.name, changes })
+};
+before.objects().map(Key::of).chain(added).filter(|key| !is_told(key)).filter_map(edit).collect()
+}
+
+/// Whether the manifest pauses or resumes its object.
+pub async fn pause(context: &Context, namespace: &str, wanted: &Value) -> Result<Option<Rollout>> {
+let Some(live) = live(context, namespace, wanted).await? else { return Ok(None) };
+let (last, key) = (last_applied(&live).unwrap_or_default(), Key::of(wanted));
+let paths = ["/spec/paused", "/metadata/annotations/cluster.x-k8s.io~1paused"];
+let is_on = |value: Option<&Value>| value.is_some_and(|it| *it != false);
+let was = paths.iter().any(|path| is_on(live.pointer(path)));
+let is = paths.iter().any(|path| is_on(wanted.pointer(path).or(live.pointer(path).filter(|_| last.pointer(path).is_none()))));
+Ok((was != is).then(|| Rollout { kind: key.kind, name: key.name, changes: vec![if is { "pause" } else { "resume" }.into()] }))
 }

@@ -91,6 +91,7 @@ mod tests {
                 description,
                 tags: vec!["old".into(), "theirs".into()],
             },
+..Network::default()
         })
     }
 

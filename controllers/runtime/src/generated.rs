@@ -14,7 +14,7 @@ use crate::record::{Entries, Entry};
 use crate::timer::Timer;
 
 /// Not the name of our other writes, whose fields an apply would otherwise take away.
-const FIELD_MANAGER: &str = "capo-rs-generator";
+pub const FIELD_MANAGER: &str = "capo-rs-generator";
 /// Their fields cannot change, and they hold no state.
 const REPLACEABLE: [&str; 2] = ["StorageClass", "CSIDriver"];
 
@@ -94,7 +94,23 @@ impl Generated<'_> {
         capi::annotation(meta, GENERATED_BY) == Some(&self.origin())
     }
 
-    pub async fn get(&self, key: &Key) -> Step<Option<DynamicObject>> {
+    /// Done if the object that is there may be written to.
+pub fn require_ours(&self, Key { kind, name, .. }: &Key, meta: &kube::api::ObjectMeta) -> Step {
+if self.is_ours(meta) || self.reconcile.may_adopt {
+return Ok(());
+}
+let message = format!("{kind} {name} exists but is not this object's; delete it, or set the annotation {ADOPT} to take it over");
+Err(NotReady::needs_user(Reason::NotOwned, message))
+}
+
+/// Whether an apply of ours has set this field of the spec, and nobody has changed it since.
+pub async fn has_set(&self, key: &Key, field: &str) -> Step<bool> {
+let Some(live) = self.get(key).await? else { return Ok(false) };
+let mut ours = live.managed_fields().iter().filter(|entry| entry.manager.as_deref() == Some(FIELD_MANAGER));
+Ok(ours.any(|entry| entry.fields_v1.as_ref().is_some_and(|set| set.0["f:spec"].get(format!("f:{field}")).is_some())))
+}
+
+pub async fn get(&self, key: &Key) -> Step<Option<DynamicObject>> {
         let Some(api) = self.api(key) else { return Ok(None) };
         api.get_opt(&key.name)
             .await
@@ -137,13 +153,8 @@ impl Generated<'_> {
             .api(key)
             .ok_or_else(|| NotReady::needs_user(Reason::InvalidSpec, format!("{name:?} is no name for a {kind}")))?;
         if let Some(live) = &live {
-            if !self.is_ours(&live.metadata) && !self.reconcile.may_adopt {
-                let message = format!(
-                    "{kind} {name} exists but is not this object's; delete it, or set the annotation {ADOPT} to take it over"
-                );
-                return Err(NotReady::needs_user(Reason::NotOwned, message));
-            }
-            if !is_changed && covers(&json!(live), object) {
+            self.require_ours(key, &live.metadata)?;
+if !is_changed && covers(&json!(live), object) {
                 return Ok(());
             }
             // An orphaning delete takes the owner away. Putting that back would have the object deleted after all.

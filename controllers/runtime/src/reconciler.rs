@@ -1,5 +1,6 @@
 //! What a kind supplies, and the order of a reconcile: settle pause and finalizer, then apply or delete.
 
+use capo_api::condition::{self, Condition, READY};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -43,7 +44,12 @@ pub trait Reconciler: 'static {
         status: &mut <Self::Object as Kind>::Status,
     ) -> impl Future<Output = Step> + Send;
 
-    /// Done when the finalizer may go.
+    /// All that is done while the object or its Cluster is paused.
+fn while_paused(_object: &Self::Object, _reconcile: &Reconcile, _cluster: Option<&Cluster>, _status: &mut <Self::Object as Kind>::Status) -> impl Future<Output = Step> + Send {
+async { Ok(()) }
+}
+
+/// Done when the finalizer may go.
     fn delete(
         _object: &Self::Object,
         _reconcile: &Reconcile,
@@ -61,7 +67,8 @@ pub async fn run<R: Reconciler>(
     let deleting = object.meta().deletion_timestamp.is_some();
     let cluster = cluster_of(reconcile, deleting).await?;
     if capi::is_paused(object.meta()) || cluster.as_ref().is_some_and(|cluster| cluster.spec.paused) {
-        return Ok(Outcome::Paused);
+        Box::pin(R::while_paused(object, reconcile, cluster.as_deref(), status)).await?;
+return Ok(Outcome::Paused);
     }
 for meta in [object.meta()].into_iter().chain(cluster.as_ref().map(|it| it.meta())) {
 if let Some(problem) = capi::annotation(meta, crate::watch::UNREADABLE) {
@@ -81,7 +88,11 @@ if deleting {
         return Err(waiting_for_owner());
     }
     reconcile.set_finalizer(R::Object::FINALIZER, true).await?;
-    Box::pin(R::apply(object, reconcile, cluster.as_deref(), status)).await?;
+    // The first reconcile can be long, and would leave the old reason beside all that it makes.
+if condition::get(object.conditions(), READY).and_then(Condition::known_reason) == Some(Reason::WaitingForOwner) {
+return Err(NotReady::waiting_for(Duration::ZERO, Reason::WaitingForOpenStack, "its resources are being set up"));
+}
+Box::pin(R::apply(object, reconcile, cluster.as_deref(), status)).await?;
     Ok(Outcome::Applied)
 }
 

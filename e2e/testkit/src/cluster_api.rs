@@ -13,7 +13,7 @@ const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 pub fn play(api: &mut ApiServer, is_boot_stalled: bool) {
     loop {
         let version = api.version;
-        api.all("Cluster").iter().for_each(|it| cluster(api, it, world.is_boot_stalled));
+        api.all("Cluster").iter().for_each(|it| cluster(api, it, is_boot_stalled));
         for machine in api.all("Machine") {
             own_infrastructure(api, &machine, text(&machine["spec"]["clusterName"]), true);
         }

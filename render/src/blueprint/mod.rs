@@ -5,6 +5,8 @@ mod node;
 mod patch;
 mod pools;
 
+use capo_api::machine::MachineSpec;
+use serde::Deserialize;
 use std::collections::BTreeSet;
 
 use capo_api::blueprint::{BlueprintSpec, CONTROL_PLANE};
@@ -105,10 +107,17 @@ pub struct Rendered {
     pub repair: Option<Value>,
     /// The control plane first.
     pub pools: Vec<Pool>,
+/// What its patches do that is hardly meant.
+pub mistakes: Findings,
 }
 
 impl Pool {
-    /// Each after those that it refers to.
+    /// Its machines' spec, as patched.
+pub fn machine(&self) -> Option<MachineSpec> {
+MachineSpec::deserialize(&self.templates.first()?["spec"]["template"]["spec"]).ok()
+}
+
+/// Each after those that it refers to.
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
         self.templates.iter().chain(&self.owners).chain(&self.health_check)
     }
@@ -178,9 +187,10 @@ let infrastructure = json!(renderer.infrastructure);
         resource_set: renderer.resource_set(),
         repair: renderer.repair(),
         pools: vec![renderer.control_plane()],
+mistakes: Findings::default(),
     };
     rendered.pools.extend(spec.workers.iter().enumerate().map(|(index, group)| renderer.workers(index, group)));
-    renderer.patcher.finish().map(|()| rendered)
+    renderer.patcher.finish().map(|mistakes| Rendered { mistakes, ..rendered })
 }
 
 /// Of a kind that a blueprint generates.

@@ -28,7 +28,7 @@ fn version_of(spec: &capi::MachineSpec) -> Option<Version> {
 }
 
 /// What a condition says, unless it is True.
-fn complaint(conditions: &[Condition], kind: &str) -> Option<String> {
+pub fn complaint(conditions: &[Condition], kind: &str) -> Option<String> {
     let condition = condition::get(conditions, kind).filter(|condition| condition.status != Truth::True)?;
     Some(
         non_empty(&condition.message)

@@ -1,5 +1,7 @@
 //! Applies a blueprint's objects: after the checks, and the control plane before the workers.
 
+use capo_api::finding::Findings;
+use capo_api::annotation::{ADOPT, REPAIR, ROTATE};
 use capo_api::blueprint::BlueprintSpec;
 use std::time::Duration;
 
@@ -32,9 +34,16 @@ pub struct Rollout<'a> {
     pub live: &'a Live<'a>,
 }
 
-fn version_of(pool: &Pool) -> Option<&str> {
+pub fn version_of(pool: &Pool) -> Option<&str> {
     let spec = &pool.owners.first()?["spec"];
     spec["version"].as_str().or(spec["template"]["spec"]["version"].as_str())
+}
+
+/// How many more machines than its size a control plane or a MachineDeployment has while it rolls.
+fn surge(owner: &Value, size: u64) -> u64 {
+let given = &owner["spec"]["rollout"]["strategy"]["rollingUpdate"]["maxSurge"];
+let percent = given.as_str().and_then(|text| text.strip_suffix('%')?.parse::<u64>().ok());
+given.as_u64().or(percent.map(|percent| size.saturating_mul(percent).div_ceil(100))).unwrap_or(1).min(size)
 }
 
 /// Such a control plane gets the file with its next version, which rolls it anyway.
@@ -79,7 +88,7 @@ Ok(self.generated.get(&key).await?.map(|mut running| running.data["spec"].take()
 }
 
 /// A region's credentials come with the cluster, so there its machines are checked after that.
-    fn has_credentials(&self) -> bool {
+    pub fn has_credentials(&self) -> bool {
         let status = self.live.infrastructure.as_ref().and_then(|it| it.status.as_ref());
         self.object.spec.infrastructure.region().is_none() || status.is_some_and(|status| status.credentials.is_some())
     }
@@ -95,14 +104,23 @@ Ok(self.generated.get(&key).await?.map(|mut running| running.data["spec"].take()
         let lenient = rendered.pools.iter().filter(spares).flat_map(|pool| &pool.health_check);
         self.apply(lenient.filter(|check| self.generated.has(&Key::of(check)))).await?;
         let mut held = Ok(());
-        let pools: Vec<&Pool> = rendered
+        let mut pools: Vec<&Pool> = rendered
             .pools
             .iter()
             .filter(|pool| self.may_go(pool).inspect_err(|why| held = Err(why.clone())).is_ok())
             .collect();
-        self.check(&rendered, &pools).await?;
-
-        let mut is_changed = self.apply(rendered.common()).await?;
+        let checked = self.check(&rendered, &pools).await;
+checked.iter().flat_map(Findings::lines).for_each(|warning| self.reconcile.warn_once("CheckWarning", warning));
+if let Err(why) = &checked {
+if self.is_new(&rendered) {
+return Err(why.clone());
+}
+// What asks nothing more of the cloud goes ahead.
+pools.retain(|pool| self.growth(pool).is_none());
+}
+let is_checked = |object: &&Value| checked.is_ok() || Some(*object) != rendered.resource_set.as_ref();
+let mut is_changed = self.apply(rendered.common().filter(is_checked)).await?;
+let held = checked.clone().and(held);
         self.reconcile.annotate(GENERATED, "true").await?;
         if let Some(lack) = lack {
             return Err(NotReady::waiting(
@@ -159,7 +177,13 @@ Ok(self.generated.get(&key).await?.map(|mut running| running.data["spec"].take()
                 self.generated.invalidate(&key);
             }
         }
-        if let Some(filter) = capi::label(&self.object.metadata, capi::WATCH_FILTER_LABEL) {
+        for (key, is_of_cluster) in [(ROTATE, false), (ADOPT, false), (REPAIR, true)] {
+if let Some(value) = capi::annotation(&self.object.metadata, key) {
+let reader = if is_of_cluster { &mut rendered.cluster } else { &mut rendered.infrastructure };
+reader["metadata"]["annotations"][key] = value.into();
+}
+}
+if let Some(filter) = capi::label(&self.object.metadata, capi::WATCH_FILTER_LABEL) {
             rendered
                 .objects_mut()
                 .for_each(|object| object["metadata"]["labels"][capi::WATCH_FILTER_LABEL] = filter.into());
@@ -186,19 +210,18 @@ Ok(self.generated.get(&key).await?.map(|mut running| running.data["spec"].take()
         })
     }
 
-    /// Checks what is new or grows, and nothing else: a pool that stays as it is must not hold up another.
-    pub async fn check(&self, rendered: &Rendered, pools: &[&Pool]) -> Step {
-        if !self.has_credentials() {
-            return Ok(());
-        }
+    fn is_new(&self, rendered: &Rendered) -> bool {
+!self.generated.has(&Key::of(&rendered.infrastructure)) || self.live.cluster.is_none()
+}
+
+/// Checks what is new or grows, and nothing else: a pool that stays as it is must not hold up another.
+    pub async fn check(&self, rendered: &Rendered, pools: &[&Pool]) -> Step<Findings> { if !self.has_credentials() { return Ok(Findings::default()); }
         let growth: Vec<Growth<'_>> = pools.iter().filter_map(|pool| self.growth(pool)).collect();
-        let is_new = !self.generated.has(&Key::of(&rendered.infrastructure)) || self.live.cluster.is_none();
+        let is_new = self.is_new(rendered);
         let has_manifests = rendered.resource_set.as_ref().is_some_and(|set| self.generated.is_changed(set));
         self.reconcile
             .with_condition(CHECKS_PASSED, async {
-                if growth.is_empty() && !is_new && !has_manifests {
-                    return Ok(());
-                }
+                if growth.is_empty() && !is_new && !has_manifests { return Ok(Findings::default()); }
                 let identity =
                     self.live.infrastructure.as_ref().filter(|it| it.spec.region().is_some()).map(|it| it.identity());
                 let scope = identity::visit(
@@ -226,17 +249,17 @@ Ok(self.generated.get(&key).await?.map(|mut running| running.data["spec"].take()
         let upgrades =
             self.live.machines_of(&pool.name).any(|machine| machine.spec.version.as_deref() != version_of(pool));
         let rolls = existing > 0 && (upgrades || pool.templates.iter().any(is_new));
-        let surge = |owner: &Value| {
-            owner.pointer("/spec/rollout/strategy/rollingUpdate/maxSurge").and_then(Value::as_u64).unwrap_or(1)
-        };
-        let surge = if rolls { pool.owners.iter().map(surge).sum() } else { 0 };
-        let more = sizes.iter().sum::<u64>().saturating_sub(existing) + surge;
-        let first = !pool.owners.iter().any(|owner| self.generated.has(&Key::of(owner)));
+        let peak = |(owner, size): (&Value, &u64)| size.saturating_add(if rolls { surge(owner, *size) } else { 0 });
+let peaks: Vec<u64> = pool.owners.iter().zip(&sizes).map(peak).collect();
+let (total, peak) = (sizes.iter().sum::<u64>(), peaks.iter().sum::<u64>());
+let more = total.saturating_sub(existing) + (peak - total);
+let first = !pool.owners.iter().any(|owner| self.generated.has(&Key::of(owner)));
         (more > 0 || rolls || pool.templates.iter().any(is_new)).then(|| Growth {
             pool,
             more,
             first,
-            largest: sizes.into_iter().max().unwrap_or(0) + surge.min(1),
+            largest: peaks.into_iter().max().unwrap_or(0),
+version: version_of(pool).filter(|_| first || upgrades || pool.templates.first().is_some_and(is_new)),
         })
     }
 

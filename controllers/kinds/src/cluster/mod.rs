@@ -21,7 +21,6 @@ mod scope;
 mod state;
 mod watches;
 
-mod rules;
 mod security;
 mod server_groups;
 mod services;

@@ -55,7 +55,7 @@ async fn ensure_managed(cluster: &ClusterScope<'_>, references: &References) -> 
     let wanted = WantedNetwork { slot, mtu, port_security: cluster.spec.has_port_security() };
     let network = match scope.managed(Type::Network, scope.ensure(&wanted)).await? {
         Some(network) => network,
-        None => Arc::new(Network { common: as_reported("network", before.map(|network| &network.named))?, port_security_enabled: None }),
+        None => Arc::new(Network { common: as_reported("network", before.map(|network| &network.named))?, ..Network::default() }),
     };
     let mut subnets = Vec::new();
     for (index, (spec, &range)) in cluster.spec.managed_subnets.iter().zip(&references.ranges).enumerate() {

@@ -14,7 +14,7 @@ use capo_resources::security_group::WantedGroup;
 use capo_resources::{Scope, rules};
 use capo_runtime::{Step, all, each};
 
-use super::rules::Policy;
+use crate::shared::rules::Policy;
 use super::scope::ClusterScope;
 use crate::shared::references::References;
 
@@ -74,26 +74,11 @@ async fn fill(scope: &Scope<'_>, seen: &Arc<SecurityGroup>, policy: &Policy<'_>,
 
 impl Groups {
     fn policy(&self, cluster: &ClusterScope<'_>, references: &References, clients: Vec<String>) -> Policy<'_> {
-        Policy {
-            groups: &self.spec,
-            control_plane_id: &self.control_plane.id,
-            worker_id: &self.worker.id,
-            bastion_id: self.bastion.as_ref().map(|group| group.id.as_str()),
-            ports: cluster.spec.balanced_ports(),
-            clients,
-            bastion_clients: cluster
-                .spec
-                .bastion()
-                .map(|(bastion, _)| bastion.allowed_cidrs.clone())
-                .unwrap_or_default(),
-            subnets: match &references.network {
-                Some(existing) => existing.subnets.iter().map(|subnet| subnet.cidr.clone()).collect(),
-                None => references.ranges.iter().map(|range| range.to_string()).collect(),
-            },
-        }
-    }
+        let ids = (&*self.control_plane.id, &*self.worker.id, self.bastion.as_ref().map(|group| group.id.as_str()));
+Policy { clients, ..Policy::new(cluster.spec, &self.spec, references, ids) }
+}
 
-    /// `clients` may reach the API. With none, anyone may.
+/// `clients` may reach the API. With none, anyone may.
     pub async fn fill_control_plane(
         &self,
         cluster: &ClusterScope<'_>,

@@ -10,7 +10,9 @@ pub struct State {
     pub failed_load_balancers: Set,
     /// The endpoint's name, from before its record is made.
     pub dns_name: Field,
-    /// The managed key pair's name, from before it is made.
+    /// The least TTL that Designate takes, if it has refused one of ours.
+pub least_ttl: Field,
+/// The managed key pair's name, from before it is made.
     pub key_pair_name: Field,
     /// What the running bastion was made from.
     pub bastion_settings: Digest,
@@ -36,7 +38,8 @@ impl State {
             carved_ranges: record.map("cidr"),
             failed_load_balancers: record.set("failed-loadbalancer"),
             dns_name: record.field("recordset", "kubeapi"),
-            key_pair_name: record.field("keypair", "ssh"),
+            least_ttl: record.field("least-ttl", "kubeapi"),
+key_pair_name: record.field("keypair", "ssh"),
             bastion_settings: record.digest("bastion-settings"),
             provider_name: record.field("provider-name", "cluster"),
             provider_objects: record.entries("provider"),

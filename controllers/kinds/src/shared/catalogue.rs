@@ -85,8 +85,7 @@ async fn zones(project: &Project, collection: Collection) -> Result<Vec<String>>
 
 fn flavor(flavor: &nova::Flavor, settings: &Settings) -> Option<Flavor> {
     let extra = flavor.extra_specs.clone().unwrap_or_default();
-    let usable = flavor.is_public != Some(false)
-        && !flavor.disabled
+    let usable = !flavor.disabled
         && flavor.vcpus >= LEAST_CPUS
         && flavor.ram >= LEAST_MEMORY_MIB
         // The kubelet does not start with swap.

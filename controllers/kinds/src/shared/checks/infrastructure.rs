@@ -1,5 +1,6 @@
 //! Whether the cloud can give a new cluster its network and its endpoint.
 
+use capo_cloud::neutron::Network;
 use capo_api::cluster::ClusterSpec;
 use capo_api::non_empty;
 use capo_api::syntax::prefix;
@@ -60,7 +61,7 @@ pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &m
     }
     if let Some((_, bastion)) = spec.bastion() {
         let wanted =
-            Wanted { spec: bastion, count: 1, is_control_plane: false, architecture: None, region: spec.region() };
+            Wanted { spec: bastion, count: 1, is_control_plane: false, architecture: None, region: spec.region(), version: None };
         wanted.check(scope, &format!("{path}.bastion.spec"), report).await?;
     }
     if let Some(address) = spec.floating_ip().filter(|_| spec.wants_floating_ip()) {
@@ -83,8 +84,14 @@ pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &m
             ports.first().map(|port| format!("{address} is in use by port {}", port.id)),
         );
     }
-    report
-        .demand
-        .add_cluster(spec, references.as_ref().is_some_and(|references| references.external_network.is_some()));
+    let is_lent = |it: &Network| it.project_id.as_ref().is_some_and(|id| id != scope.project.id()) && it.port_security_enabled != Some(false);
+if spec.has_virtual_ip() && existing.is_some_and(|it| is_lent(&it.network)) {
+let problem = "needs address pairs, which Neutron by default allows only on the project's own networks";
+report.found.warn(format_args!("{path}.apiServer.virtualIP"), problem);
+}
+if let Some(references) = &references {
+report.demand.add_rules(spec, references);
+}
+report.demand.add_cluster(spec, references.as_ref().is_some_and(|references| references.external_network.is_some()));
     Ok(existing.iter().flat_map(|existing| &existing.subnets).filter_map(|subnet| prefix(&subnet.cidr)).collect())
 }

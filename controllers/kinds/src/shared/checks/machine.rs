@@ -1,5 +1,6 @@
 //! Whether the cloud can build a machine.
 
+use capo_api::version;
 use std::collections::BTreeMap;
 
 use capo_api::blueprint::pool::Architecture;
@@ -25,6 +26,8 @@ pub struct Wanted<'a> {
     pub is_control_plane: bool,
     pub architecture: Option<Architecture>,
     pub region: Option<&'a str>,
+/// Of Kubernetes, which the image has to bring.
+pub version: Option<&'a str>,
 }
 
 pub async fn zones(scope: &Scope<'_>, field: &str, wanted: &[String], report: &mut Report) -> Step {
@@ -128,7 +131,9 @@ impl Wanted<'_> {
             &field,
             format_args!("{name} has {} MiB, and the image needs {}", flavor.ram, least("min_ram")),
         );
-        let Some(built_for) = image.kubernetes_architecture() else { return };
+        let held = image.kubernetes_version();
+found.refuse(&format!("{path}.image"), held.zip(self.version).and_then(|(held, wanted)| version::bad_image(&held, wanted)));
+let Some(built_for) = image.kubernetes_architecture() else { return };
         let differs = |other: &&str| *other != built_for;
         found.refuse(
             &field,

@@ -3,6 +3,7 @@
 mod infrastructure;
 mod machine;
 mod quota;
+pub mod region;
 mod report;
 
 pub use self::infrastructure::check as cluster;

@@ -1,5 +1,10 @@
 //! What is about to be created, against what the quotas leave.
 
+use std::collections::HashSet;
+use capo_api::security::ManagedGroup;
+use capo_cloud::quota::Quota;
+use crate::shared::references::References;
+use crate::shared::rules::Policy;
 use std::collections::HashMap;
 
 use capo_api::cluster::ClusterSpec;
@@ -16,12 +21,15 @@ use capo_runtime::{NotReady, Step};
 const MEMBERS: &str = "server_group_members";
 
 #[derive(Default)]
-pub struct Demand(HashMap<Service, std::collections::BTreeMap<&'static str, u64>>);
+pub struct Demand {
+amounts: HashMap<Service, std::collections::BTreeMap<&'static str, u64>>,
+ceilings: Vec<(String, u64)>,
+}
 
 impl Demand {
     fn add(&mut self, service: Service, name: &'static str, amount: u64) {
         if amount > 0 {
-            let total = self.0.entry(service).or_default().entry(name).or_default();
+            let total = self.amounts.entry(service).or_default().entry(name).or_default();
             *total = if name == MEMBERS { amount.max(*total) } else { total.saturating_add(amount) };
         }
     }
@@ -47,7 +55,25 @@ impl Demand {
         self.add(Compute, MEMBERS, largest);
     }
 
-    pub fn add_cluster(&mut self, spec: &ClusterSpec, has_external_network: bool) {
+    /// At least: an allow-list may add more.
+pub fn add_rules(&mut self, spec: &ClusterSpec, references: &References) {
+let Some(groups) = spec.managed_security_groups.as_ref().filter(|_| spec.policy(Type::SecurityGroup).writes()) else { return };
+let bastion_id = spec.bastion().map(|_| "bastion");
+let policy = Policy::new(spec, groups, references, ("control plane", "worker", bastion_id));
+let roles = [ManagedGroup::ControlPlane, ManagedGroup::Worker].into_iter().chain(bastion_id.map(|_| ManagedGroup::Bastion));
+for role in roles {
+let distinct: HashSet<String> = policy.rules(role).iter().map(|wanted| format!("{:?}", wanted.rule)).collect();
+self.add(Network, "security_group_rule", distinct.len() as u64);
+}
+}
+
+/// `field` lets a server group grow to `size` later.
+pub fn add_ceiling(&mut self, field: String, size: u64) {
+self.amounts.entry(Compute).or_default();
+self.ceilings.push((field, size));
+}
+
+pub fn add_cluster(&mut self, spec: &ClusterSpec, has_external_network: bool) {
         let (subnets, bastion) = (spec.managed_subnets.len() as u64, spec.bastion());
         let routed = subnets > 0 && spec.router.is_none() && (has_external_network || subnets > 1);
         let own_address = spec.wants_floating_ip() && spec.floating_ip().is_none();
@@ -69,11 +95,16 @@ impl Demand {
 
     pub async fn check(&self, scope: &Scope<'_>, found: &mut Findings) -> Step {
         for service in [Compute, Network, BlockStorage, LoadBalancer] {
-            let Some(wanted) = self.0.get(&service) else { continue };
+            let Some(wanted) = self.amounts.get(&service) else { continue };
             let quotas = quota::read(&scope.project, service)
                 .await
                 .map_err(|error| NotReady::cloud("read the quotas", &error))?;
-            for (name, amount, quota) in
+            for (field, size) in self.ceilings.iter().filter(|_| service == Compute) {
+if let Some(Quota { limit, .. }) = quotas.get(MEMBERS).filter(|quota| quota.limit < *size) {
+found.warn(field, format_args!("lets a server group grow to {size}, and the quota {MEMBERS} is {limit}"));
+}
+}
+for (name, amount, quota) in
                 wanted.iter().filter_map(|(name, amount)| Some((name, amount, quotas.get(*name)?)))
             {
                 let left = quota.limit.saturating_sub(quota.used);
