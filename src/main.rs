@@ -46,9 +46,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let complain = |error: &anyhow::Error| {
-// A message can quote a file or the cloud, which must not steer the terminal.
-eprintln!("capo-rs: {}", format!("{error:#}").replace(|c: char| c.is_control() && c != '\n', " "));
-};
+        // A message can quote a file or the cloud, which must not steer the terminal.
+        eprintln!("capo-rs: {}", format!("{error:#}").replace(|c: char| c.is_control() && c != '\n', " "));
+    };
     let cli = match Cli::try_parse_from(command_line()) {
         Ok(cli) => cli,
         // For `plan`, clap's usual 2 would say that there are changes.

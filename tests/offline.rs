@@ -26,13 +26,19 @@ fn every_way_to_save_a_manifest_gives_the_same_objects() {
     assert!(clean.0 == 0 && clean.1.contains("kind: KubeadmControlPlane"), "{}", clean.1);
     let utf16 =
         |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{EXAMPLE}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    const NEIGHBOUR: &str = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}"#;
+    let json = serde_saphyr::from_str::<serde_json::Value>(EXAMPLE).unwrap();
     for variant in [
         EXAMPLE.replace('\n', "\r\n").into_bytes(),
         EXAMPLE.replace('\n', "  \n").into_bytes(),
         format!("\u{feff}{EXAMPLE}").into_bytes(),
         format!("---\n---\n# nothing\n---\n{EXAMPLE}...\n---\n").into_bytes(),
         EXAMPLE.replace("  version:", "  proxy:\n  version:").into_bytes(),
-        utf16(u16::to_le_bytes),
+        format!("{EXAMPLE}---\napiVersion: batch/v1\nkind: Job\nmetadata: {{generateName: a-, labels: {{a: b, a: c}}, mode: 0644}}").into_bytes(),
+format!("{EXAMPLE}{}", "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n".repeat(1100)).into_bytes(),
+format!("{NEIGHBOUR}\n{json}{NEIGHBOUR}").into_bytes(),
+format!("apiVersion: v1\nkind: OpenStackBlueprintList\nitems: [{json}]").into_bytes(),
+utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
     ] {
         assert_eq!(render(variant), clean);
@@ -48,6 +54,8 @@ fn what_cannot_be_read_names_its_cause_and_shows_no_secret() {
         (vec![0xE9, b'\n'], "not UTF-8 or UTF-16"),
         (b"kind: Secret\nstringData: {password: hunter2\n".to_vec(), "not usable YAML"),
         (b"just text".to_vec(), "document 1 has no text at apiVersion"),
+        (format!("{EXAMPLE}  version: v1.33.0\n").into_bytes(), "repeats a key, and so gives spec.version two values"),
+        (format!("{EXAMPLE}  \"\\e[2J\": 1\n").into_bytes(), "spec. [2J: is not a known field"),
         (vec![b' '; 5 << 20], "over the limit of 4 MiB"),
         ("[".repeat(100_000).into_bytes(), "not usable YAML"),
         (format!("a0: &a0 x\n{bomb}").into_bytes(), "not usable YAML"),
@@ -93,4 +101,22 @@ fn check_lists_every_finding_of_every_document_with_its_field() {
 fn a_wrong_flag_never_looks_like_a_plan_with_changes() {
     assert_eq!(run(&["plan", "--nonsense"], b"").0, 1);
     assert!(run(&["completion", "bash"], b"").1.contains("--os-cloud"));
+}
+
+#[test]
+fn check_finds_what_a_patch_drops_and_what_is_misspelt() {
+    let arguments = "{joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: v, value: '2'}]}}}";
+    let patches = format!(
+        "  patches:\n  - {{kind: KubeadmConfigTemplate, merge: {{spec: {{template: {{spec: {arguments}}}}}}}}}\n  - {{kind: OpenStackCluster, merge: {{spec: {{tag: [a]}}}}}}\n"
+    );
+    let config = "  infrastructure:\n    cloudProvider: {config: {LoadBalancer: {create-monitors: true}}}\n";
+    for (input, finding) in [
+        (format!("{EXAMPLE}{patches}"), "drops cloud-provider, provider-id"),
+        (format!("{EXAMPLE}{patches}"), "spec.tag: is not a known field"),
+        (EXAMPLE.replace("  infrastructure:\n", config), "did you mean create-monitor?"),
+    ] {
+        let (status, printed) = run(&["check", "--offline", "-f", "-"], input.as_bytes());
+        assert!(status == 1 && printed.contains(finding), "{printed} lacks {finding}");
+    }
+    assert_eq!(render(format!("{EXAMPLE}{patches}")).0, 0, "one that is stored is still rendered");
 }

@@ -33,8 +33,8 @@ pub struct ClusterSpec {
     pub paused: bool,
     pub infrastructure_ref: ObjectReference,
     pub control_plane_ref: ObjectReference,
-#[serde(skip_serializing_if = "Option::is_none")]
-pub control_plane_endpoint: Option<crate::endpoint::Endpoint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub control_plane_endpoint: Option<crate::endpoint::Endpoint>,
     pub topology: Versioned,
 }
 

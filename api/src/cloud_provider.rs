@@ -1,6 +1,5 @@
 //! The cloud controller manager and the Cinder CSI driver of a cluster.
 
-use crate::blueprint::Proxy;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -9,6 +8,7 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use crate::finding::Findings;
+use crate::proxy::Proxy;
 use crate::schema::{any, yes};
 use crate::syntax::{is_image_name, is_object_name};
 use crate::{non_empty, version};
@@ -41,10 +41,10 @@ pub struct CloudProvider {
     /// Whole image references, by container name, in place of the defaults.
     pub images: Option<BTreeMap<String, String>>,
     /// The tag of the cloud controller manager and the Cinder CSI plugin for a Kubernetes minor version, as in `"1.34": v1.34.1`.
-pub image_tags: Option<BTreeMap<String, String>>,
-/// The proxy through which the programs in the cluster reach OpenStack. A blueprint's is the default, and `{}` is none.
-pub proxy: Option<Proxy>,
-/// The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
+    pub image_tags: Option<BTreeMap<String, String>>,
+    /// The proxy through which the programs in the cluster reach OpenStack. A blueprint's is the default, and `{}` is none.
+    pub proxy: Option<Proxy>,
+    /// The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
     #[schemars(length(min = 1, max = 16))]
     pub roles: Option<Vec<String>>,
     /// Where the cloud refuses to make an application credential, send the password of `identityRef` in its place.
@@ -62,7 +62,9 @@ impl Default for CloudProvider {
             cluster_name: None,
             kubernetes_version: None,
             image_repository: None,
-            images: None, image_tags: None, proxy: None,
+            images: None,
+            image_tags: None,
+            proxy: None,
             roles: None,
             allow_password: None,
             csi: None,
@@ -94,8 +96,8 @@ pub struct Csi {
     pub default_class: Option<bool>,
     /// The class's Cinder volume type. The default is the project's.
     pub volume_type: Option<String>,
-/// The Cinder zone of every volume. The default is the node's zone, or Cinder's first where its zones are not Nova's.
-pub availability_zone: Option<String>,
+    /// The Cinder zone of every volume. The default is the node's zone, or Cinder's first where its zones are not Nova's.
+    pub availability_zone: Option<String>,
 }
 
 /// The containers whose image can be overridden.
@@ -128,11 +130,15 @@ pub fn split_section(section: &str) -> (&str, Option<&str>) {
 }
 
 pub fn check_image_tags(found: &mut Findings, path: &str, tags: &BTreeMap<String, String>) {
-for (minor, tag) in tags {
-let field = format!("{path}.{minor}");
-found.require(version::parse(&format!("v{minor}.0")).is_some(), &field, "is not a minor version such as \"1.34\"");
-found.require(is_image_name(tag) && !tag.contains(['/', ':', '@']), &field, "is not a tag");
-}
+    for (minor, tag) in tags {
+        let field = format!("{path}.{minor}");
+        found.require(
+            version::parse(&format!("v{minor}.0")).is_some(),
+            &field,
+            "is not a minor version such as \"1.34\"",
+        );
+        found.require(is_image_name(tag) && !tag.contains(['/', ':', '@']), &field, "is not a tag");
+    }
 }
 
 impl CloudProvider {
@@ -184,8 +190,8 @@ impl CloudProvider {
             found.require(is_image_name(image), &field, "is not an image reference");
         }
         self.image_tags.iter().for_each(|tags| check_image_tags(found, &format!("{path}.imageTags"), tags));
-self.proxy.iter().for_each(|proxy| crate::validate::proxy(found, &format!("{path}.proxy"), proxy));
-let class = self.csi.as_ref().and_then(|csi| non_empty(&csi.storage_class));
+        self.proxy.iter().for_each(|proxy| proxy.check(found, &format!("{path}.proxy")));
+        let class = self.csi.as_ref().and_then(|csi| non_empty(&csi.storage_class));
         found.require(
             class.is_none_or(is_object_name),
             &format!("{path}.csi.storageClass"),

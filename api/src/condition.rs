@@ -82,11 +82,12 @@ pub enum Reason {
 }
 
 impl Reason {
-/// Whether it passes by itself, or is as the user asked.
-pub fn is_wait(self) -> bool {
-use Reason::*;
-matches!(self, Paused | RollingOut | NotManaged | Deleting | InstanceNotReady) || self.to_string().starts_with("WaitingFor")
-}
+    /// Whether it passes by itself, or is as the user asked.
+    pub fn is_wait(self) -> bool {
+        use Reason::*;
+        matches!(self, Paused | RollingOut | NotManaged | Deleting | InstanceNotReady)
+            || self.to_string().starts_with("WaitingFor")
+    }
 }
 
 impl std::fmt::Display for Reason {
@@ -139,10 +140,10 @@ impl Initialization {
 }
 
 impl Condition {
-/// `None` for one of another program's.
-pub fn known_reason(&self) -> Option<Reason> {
-serde_json::from_value(self.reason.clone().into()).ok()
-}
+    /// `None` for one of another program's.
+    pub fn known_reason(&self) -> Option<Reason> {
+        serde_json::from_value(self.reason.clone().into()).ok()
+    }
 
     pub fn new(kind: &str, status: Truth, reason: Reason, message: &str) -> Self {
         Self {

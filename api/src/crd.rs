@@ -1,11 +1,12 @@
 //! The CustomResourceDefinitions, from the Rust types.
 
 use std::sync::LazyLock;
+
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition as Column, CustomResourceDefinition, JSONSchemaProps, JSONSchemaPropsOrArray,
 };
 use kube::{CustomResourceExt, ResourceExt};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::convert::{self, Kind};
 use crate::{
@@ -139,17 +140,18 @@ fn forbid_null(schema: &mut JSONSchemaProps) {
 }
 
 fn find(kind: &str) -> Option<&'static Value> {
-static ALL: LazyLock<Value> = LazyLock::new(|| json!(all().unwrap_or_default()));
-ALL.as_array()?.iter().find(|crd| crd["spec"]["names"]["kind"] == kind)
+    static ALL: LazyLock<Value> = LazyLock::new(|| json!(all().unwrap_or_default()));
+    ALL.as_array()?.iter().find(|crd| crd["spec"]["names"]["kind"] == kind)
 }
 
 pub fn is_ours(kind: &str) -> bool {
-find(kind).is_some()
+    find(kind).is_some()
 }
 
 /// The schema of the spec, if the object is of a kind and a version that we serve.
 pub fn spec_schema(object: &Value) -> Option<&'static Value> {
-let version = object["apiVersion"].as_str()?.strip_prefix(crate::GROUP)?.strip_prefix('/')?;
-let served = find(object["kind"].as_str()?)?["spec"]["versions"].as_array()?.iter().find(|it| it["name"] == version)?;
-Some(&served["schema"]["openAPIV3Schema"]["properties"]["spec"])
+    let version = object["apiVersion"].as_str()?.strip_prefix(crate::GROUP)?.strip_prefix('/')?;
+    let served =
+        find(object["kind"].as_str()?)?["spec"]["versions"].as_array()?.iter().find(|it| it["name"] == version)?;
+    Some(&served["schema"]["openAPIV3Schema"]["properties"]["spec"])
 }

@@ -12,12 +12,12 @@ pub fn of_text(text: &str) -> String {
 
 /// `name`, or if it has more than `limit` characters, its start and its digest.
 pub fn fitted(name: String, limit: usize) -> String {
-if name.chars().count() <= limit {
-return name;
-}
-let digest = of_text(&name);
-let start: String = name.chars().take(limit.saturating_sub(digest.len() + 1)).collect();
-format!("{}-{digest}", start.trim_end_matches('.'))
+    if name.chars().count() <= limit {
+        return name;
+    }
+    let digest = of_text(&name);
+    let start: String = name.chars().take(limit.saturating_sub(digest.len() + 1)).collect();
+    format!("{}-{digest}", start.trim_end_matches('.'))
 }
 
 /// It does not depend on the order of fields.

@@ -22,6 +22,7 @@ pub mod lifecycle;
 pub mod load_balancer;
 pub mod machine;
 pub mod port;
+pub mod proxy;
 pub mod reference;
 pub mod region;
 pub mod remediation;
@@ -85,4 +86,3 @@ pub mod annotation {
 pub fn non_empty(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|text| !text.is_empty())
 }
-

@@ -112,6 +112,6 @@ pub struct FixedIp {
 impl PortSpec {
     pub fn name(&self, server: &str, index: usize) -> String {
         let suffix = crate::non_empty(&self.name_suffix).map_or(index.to_string(), String::from);
-crate::digest::fitted(format!("{server}-{suffix}"), crate::NAME_LIMIT)
+        crate::digest::fitted(format!("{server}-{suffix}"), crate::NAME_LIMIT)
     }
 }

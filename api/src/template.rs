@@ -39,8 +39,8 @@ pub struct MachineTemplateSpec {
 #[serde(rename_all = "camelCase")]
 pub struct MachineTemplate {
     /// Each machine's labels and annotations.
-pub metadata: Option<TemplateMetadata>,
-/// Each machine's spec.
+    pub metadata: Option<TemplateMetadata>,
+    /// Each machine's spec.
     pub spec: MachineSpec,
 }
 

@@ -36,6 +36,6 @@ pub fn bad_skew(worker: &Version, control_plane: &Version) -> Option<String> {
 
 /// Why an image that holds one version cannot run as another. kubeadm installs nothing.
 pub fn bad_image(held: &str, wanted: &str) -> Option<String> {
-let minor = |text: &str| Some(parse(text).or(parse(&format!("{text}.0")))?.minor);
-(minor(held)? != minor(wanted)?).then(|| format!("holds Kubernetes {held}, and the version is {wanted}"))
+    let minor = |text: &str| Some(parse(text).or(parse(&format!("{text}.0")))?.minor);
+    (minor(held)? != minor(wanted)?).then(|| format!("holds Kubernetes {held}, and the version is {wanted}"))
 }

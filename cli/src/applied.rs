@@ -3,16 +3,27 @@
 use anyhow::Result;
 use capo_api::{convert, crd};
 use capo_runtime::generated::Key;
-use capo_runtime::{Context, NotReady, Stored, objects};
+use capo_runtime::objects::Stored;
+use capo_runtime::{Context, NotReady, objects};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::{Api, Client};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 pub fn api(client: &Client, namespace: &str, object: &Value) -> Result<Api<DynamicObject>> {
-    let (key, (group, version)) = (Key::of(object), object["apiVersion"].as_str().and_then(|text| text.split_once('/')).unwrap_or_default());
-    anyhow::ensure!([&*key.name, group, version].into_iter().all(objects::is_name), "{} {:?} has no usable name or apiVersion", key.kind, key.name);
-    Ok(Api::namespaced_with(client.clone(), namespace, &ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, &key.kind))))
+    let (key, (group, version)) =
+        (Key::of(object), object["apiVersion"].as_str().and_then(|text| text.split_once('/')).unwrap_or_default());
+    anyhow::ensure!(
+        [&*key.name, group, version].into_iter().all(objects::is_name),
+        "{} {:?} has no usable name or apiVersion",
+        key.kind,
+        key.name
+    );
+    Ok(Api::namespaced_with(
+        client.clone(),
+        namespace,
+        &ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, &key.kind)),
+    ))
 }
 
 /// The stored object of the same kind and name.
@@ -29,11 +40,20 @@ pub async fn live(context: &Context, namespace: &str, wanted: &Value) -> Result<
 pub fn last_applied(live: &Value) -> Option<Value> {
     let text = live["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"].as_str()?;
     let last: Value = serde_json::from_str(text).ok()?;
-    if last["apiVersion"] == live["apiVersion"] { Some(last) } else { convert::convert(last, live["apiVersion"].as_str()?).ok() }
+    if last["apiVersion"] == live["apiVersion"] {
+        Some(last)
+    } else {
+        convert::convert(last, live["apiVersion"].as_str()?).ok()
+    }
 }
 
 /// After the user's apply. Where kubectl has left no note of the last one, the manifest is taken to be the whole spec.
-pub async fn by_user<K: Stored + Serialize>(context: &Context, wanted: &Value, namespace: &str, stored: Option<&K>) -> Result<K> {
+pub async fn by_user<K: Stored + Serialize>(
+    context: &Context,
+    wanted: &Value,
+    namespace: &str,
+    stored: Option<&K>,
+) -> Result<K> {
     let whole = if stored.is_some() { live(context, namespace, wanted).await? } else { None };
     let last = whole.as_ref().and_then(last_applied).unwrap_or_else(|| {
         let mut spec = json!(stored)["spec"].take();
@@ -44,11 +64,22 @@ pub async fn by_user<K: Stored + Serialize>(context: &Context, wanted: &Value, n
 }
 
 /// After a blueprint's server-side apply, whose last was of `last`.
-pub fn by_blueprint<K: Stored + Serialize>(wanted: &Value, namespace: &str, stored: Option<&K>, last: &Value) -> Result<K> {
+pub fn by_blueprint<K: Stored + Serialize>(
+    wanted: &Value,
+    namespace: &str,
+    stored: Option<&K>,
+    last: &Value,
+) -> Result<K> {
     applied(wanted, namespace, stored, last, crd::spec_schema(wanted).unwrap_or(&Value::Null))
 }
 
-fn applied<K: Stored + Serialize>(wanted: &Value, namespace: &str, stored: Option<&K>, last: &Value, schema: &Value) -> Result<K> {
+fn applied<K: Stored + Serialize>(
+    wanted: &Value,
+    namespace: &str,
+    stored: Option<&K>,
+    last: &Value,
+    schema: &Value,
+) -> Result<K> {
     let mut object = stored.map_or(json!({"metadata": {}}), |stored| json!(stored));
     for key in ["labels", "annotations"] {
         let given = wanted["metadata"].get(key).cloned().unwrap_or(json!({}));
@@ -58,7 +89,8 @@ fn applied<K: Stored + Serialize>(wanted: &Value, namespace: &str, stored: Optio
     for key in ["apiVersion", "kind"] {
         object[key] = wanted[key].clone();
     }
-    (object["metadata"]["name"], object["metadata"]["namespace"]) = (wanted["metadata"]["name"].clone(), namespace.into());
+    (object["metadata"]["name"], object["metadata"]["namespace"]) =
+        (wanted["metadata"]["name"].clone(), namespace.into());
     Ok(K::deserialize(&object)?)
 }
 
@@ -68,7 +100,8 @@ fn merged(live: &Value, last: &Value, wanted: &Value, schema: &Value) -> Value {
         Some(keys) => keys.iter().map(|key| entry[key.as_str().unwrap_or_default()].clone()).collect(),
         None => entry.clone(),
     };
-    let find = |list: &Value, entry: &Value| list.as_array()?.iter().find(|it| identity(it) == identity(entry)).cloned();
+    let find =
+        |list: &Value, entry: &Value| list.as_array()?.iter().find(|it| identity(it) == identity(entry)).cloned();
     match (live, wanted) {
         (Value::Object(fields), Value::Object(given)) => {
             let mut fields = fields.clone();
@@ -78,7 +111,9 @@ fn merged(live: &Value, last: &Value, wanted: &Value, schema: &Value) -> Value {
             }
             fields.into()
         }
-        (Value::Array(entries), Value::Array(given)) if ["map", "set"].iter().any(|it| schema["x-kubernetes-list-type"] == *it) => {
+        (Value::Array(entries), Value::Array(given))
+            if ["map", "set"].iter().any(|it| schema["x-kubernetes-list-type"] == *it) =>
+        {
             let before = |list, entry| find(list, entry).unwrap_or_default();
             let ours = given.iter().map(|it| merged(&before(live, it), &before(last, it), it, &schema["items"]));
             ours.chain(entries.iter().filter(|it| find(wanted, it).or(find(last, it)).is_none()).cloned()).collect()
@@ -100,7 +135,8 @@ pub fn differences(a: &Value, b: &Value) -> Vec<String> {
             _ => vec![path],
         }
     }
-    let metadata = ["labels", "annotations"].map(|key| below(format!("metadata.{key}"), &a["metadata"][key], &b["metadata"][key]));
+    let metadata =
+        ["labels", "annotations"].map(|key| below(format!("metadata.{key}"), &a["metadata"][key], &b["metadata"][key]));
     [metadata.concat(), below("spec".into(), &a["spec"], &b["spec"])].concat()
 }
 
@@ -121,6 +157,9 @@ mod tests {
         let live: OpenStackCluster = serde_json::from_value(live).unwrap();
         let last = cluster(&["old"], json!({"managedSSHKey": {}}));
         let spec = by_blueprint(&cluster(&["new"], json!({})), "n", Some(&live), &last).unwrap().spec;
-        assert_eq!((spec.tags, spec.managed_ssh_key, spec.cleanup), (vec!["new".into(), "by-hand".into()], None, live.spec.cleanup));
+        assert_eq!(
+            (spec.tags, spec.managed_ssh_key, spec.cleanup),
+            (vec!["new".into(), "by-hand".into()], None, live.spec.cleanup)
+        );
     }
 }

@@ -1,7 +1,5 @@
 //! `check`: what the API server, the webhook and the controllers would find.
 
-use crate::applied;
-use crate::patches::unknown_fields;
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -21,11 +19,12 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::access::Common;
-use crate::dns_servers;
 use crate::manifests::{Files, Manifest};
 use crate::output::{GREEN, paint, table, working};
+use crate::patches::unknown_fields;
 use crate::review::review;
 use crate::session::Session;
+use crate::{applied, dns_servers};
 
 /// Those whose objects the checks look at.
 const KINDS: &[fn(&mut Controllers)] = &[blueprint::setup, openstack_server::setup];
@@ -111,7 +110,7 @@ async fn check(session: Option<&Session>, manifests: &[Manifest]) -> Result<Vec<
         let live = Live {
             context: session.context(KINDS, namespace, manifests, None).await?,
             client: session.kubernetes().ok(),
-began: session.began,
+            began: session.began,
             namespace,
             group,
         };
@@ -126,18 +125,18 @@ began: session.began,
 
 /// The machines that one manifest stands for.
 struct Machines {
-/// Of the spec in the manifest.
-path: &'static str,
-spec: MachineSpec,
-/// How many are new.
-count: u64,
-is_control_plane: bool,
-version: Option<String>,
+    /// Of the spec in the manifest.
+    path: &'static str,
+    spec: MachineSpec,
+    /// How many are new.
+    count: u64,
+    is_control_plane: bool,
+    version: Option<String>,
 }
 
 struct Live<'a> {
-/// Unlike the context's, it passes dry runs on to the API server.
-client: Option<&'a kube::Client>,
+    /// Unlike the context's, it passes dry runs on to the API server.
+    client: Option<&'a kube::Client>,
     context: Arc<Context>,
     began: Instant,
     namespace: &'a str,
@@ -157,38 +156,43 @@ impl Live<'_> {
         let (mut all, stores) = (Vec::new(), &self.context.stores);
         for manifest in self.of_kind("OpenStackBlueprint") {
             let live = stores.get::<OpenStackBlueprint>(self.namespace, manifest.name());
-            let object: OpenStackBlueprint = applied::by_user(&self.context, &manifest.object, self.namespace, live.as_deref()).await?;
-all.extend(live.iter().flat_map(|live| rows(&manifest.title(), review(manifest.kind(), &json!(object), Some(&json!(**live))))));
-let reconcile = Reconcile::once(&object, &self.context, self.began);
-let step = async {
-let rendered = blueprint::preview(&object, &reconcile).await?;
-let mut found = blueprint::check(&object, &reconcile, &rendered).await.unwrap_or_else(|why| why.to_findings());
-if let Some(client) = self.client {
-found.0.extend(unknown_fields(client, self.namespace, &object.spec, &rendered).await.0);
-}
-Step::Ok(found)
-};
-all.extend(rows(&manifest.title(), step.await.unwrap_or_else(|why| why.to_findings())));
-}
-// Plain manifests share one sum against the quotas.
+            let object: OpenStackBlueprint =
+                applied::by_user(&self.context, &manifest.object, self.namespace, live.as_deref()).await?;
+            all.extend(live.iter().flat_map(|live| {
+                rows(&manifest.title(), review(manifest.kind(), &json!(object), Some(&json!(**live))))
+            }));
+            let reconcile = Reconcile::once(&object, &self.context, self.began);
+            let step = async {
+                let rendered = blueprint::preview(&object, &reconcile).await?;
+                let mut found =
+                    blueprint::check(&object, &reconcile, &rendered).await.unwrap_or_else(|why| why.to_findings());
+                if let Some(client) = self.client {
+                    found.0.extend(unknown_fields(client, self.namespace, &object.spec, &rendered).await.0);
+                }
+                Step::Ok(found)
+            };
+            all.extend(rows(&manifest.title(), step.await.unwrap_or_else(|why| why.to_findings())));
+        }
+        // Plain manifests share one sum against the quotas.
         let (mut report, mut identity, mut region) = (Report::default(), None, None);
         let mut anchor = OpenStackCluster::new("check", Default::default());
         anchor.metadata.namespace = Some(self.namespace.into());
         let reconcile = Reconcile::once(&anchor, &self.context, self.began);
         for manifest in self.of_kind("OpenStackCluster") {
             let live = stores.get::<OpenStackCluster>(self.namespace, manifest.name());
-            let object: OpenStackCluster = applied::by_user(&self.context, &manifest.object, self.namespace, live.as_deref()).await?;
+            let object: OpenStackCluster =
+                applied::by_user(&self.context, &manifest.object, self.namespace, live.as_deref()).await?;
             all.extend(live.iter().flat_map(|live| {
                 rows(&manifest.title(), review(manifest.kind(), &json!(object), Some(&json!(**live))))
             }));
             // A region's cluster has no credentials before it exists.
             if let Some(name) = object.spec.region().filter(|_| live.is_none()) {
-let mut found = Findings::default();
-checks::region::admits(stores, self.namespace, name, "spec", &mut found);
-all.extend(rows(&manifest.title(), found));
-region = Some(name.to_owned());
-continue;
-}
+                let mut found = Findings::default();
+                checks::region::admits(stores, self.namespace, name, "spec", &mut found);
+                all.extend(rows(&manifest.title(), found));
+                region = Some(name.to_owned());
+                continue;
+            }
             identity = Some(object.identity());
             let step = async {
                 let scope = identity::visit(&reconcile, &object.identity()).await?;
@@ -202,17 +206,26 @@ continue;
             all.extend(rows(&manifest.title(), report.drain()));
         }
         for manifest in &self.group {
-            let Some(Machines { path, spec, count, is_control_plane, version }) = self.machine(manifest)? else { continue };
-if let Some(name) = region.as_ref().filter(|_| identity.is_none() && spec.identity_ref.is_none()) {
-let mut found = Findings::default();
-checks::region::offers(stores, name, path, &spec, version.as_deref(), &mut found);
-all.extend(rows(&manifest.title(), found));
-}
+            let Some(Machines { path, spec, count, is_control_plane, version }) = self.machine(manifest)? else {
+                continue;
+            };
+            if let Some(name) = region.as_ref().filter(|_| identity.is_none() && spec.identity_ref.is_none()) {
+                let mut found = Findings::default();
+                checks::region::offers(stores, name, path, &spec, version.as_deref(), &mut found);
+                all.extend(rows(&manifest.title(), found));
+            }
             let Some(credentials) = spec.identity_ref.clone().or(identity.clone()).or_else(|| self.any_identity())
             else {
                 continue;
             };
-            let wanted = Wanted { spec: &spec, count, is_control_plane, architecture: None, region: None, version: version.as_deref() };
+            let wanted = Wanted {
+                spec: &spec,
+                count,
+                is_control_plane,
+                architecture: None,
+                region: None,
+                version: version.as_deref(),
+            };
             let step =
                 async { wanted.check(&identity::visit(&reconcile, &credentials).await?, path, &mut report).await };
             all.extend(ended(&manifest.title(), step.await));
@@ -240,12 +253,20 @@ all.extend(rows(&manifest.title(), found));
     }
 
     fn machine(&self, manifest: &Manifest) -> Result<Option<Machines>> {
-let (stores, name) = (&self.context.stores, manifest.name());
-let one = |spec, is_new: bool| Some(Machines { path: "spec", spec, count: is_new.into(), is_control_plane: false, version: None });
-Ok(match manifest.kind() {
-"OpenStackMachine" => one(manifest.typed::<OpenStackMachine>()?.spec, stores.get::<OpenStackMachine>(self.namespace, name).is_none()),
-"OpenStackServer" => one(manifest.typed::<OpenStackServer>()?.spec.as_machine(), stores.get::<OpenStackServer>(self.namespace, name).is_none()),
-// A ClusterClass patches its templates, so they are not whole.
+        let (stores, name) = (&self.context.stores, manifest.name());
+        let one = |spec, is_new: bool| {
+            Some(Machines { path: "spec", spec, count: is_new.into(), is_control_plane: false, version: None })
+        };
+        Ok(match manifest.kind() {
+            "OpenStackMachine" => one(
+                manifest.typed::<OpenStackMachine>()?.spec,
+                stores.get::<OpenStackMachine>(self.namespace, name).is_none(),
+            ),
+            "OpenStackServer" => one(
+                manifest.typed::<OpenStackServer>()?.spec.as_machine(),
+                stores.get::<OpenStackServer>(self.namespace, name).is_none(),
+            ),
+            // A ClusterClass patches its templates, so they are not whole.
             "OpenStackMachineTemplate" if self.of_kind("ClusterClass").next().is_none() => {
                 let paths = ["/spec/template/spec", "/spec/machineTemplate/spec", "/spec/machineTemplate"];
                 let uses = |owner: &&&Manifest| {
@@ -262,11 +283,18 @@ Ok(match manifest.kind() {
                 let count = wanted.saturating_sub(stores.filter::<OpenStackMachine>(is_clone).len() as u64);
                 let spec = manifest.typed::<OpenStackMachineTemplate>()?.spec.template.spec;
                 let is_control_plane = owners.iter().any(|owner| owner.kind() == "KubeadmControlPlane");
-let specs = owners.iter().map(|owner| &owner.object["spec"]);
-let mut versions = specs.filter_map(|it| it["version"].as_str().or(it["template"]["spec"]["version"].as_str()));
-Some(Machines { path: "spec.template.spec", spec, count, is_control_plane, version: versions.next().map(String::from) })
-}
-_ => None,
+                let specs = owners.iter().map(|owner| &owner.object["spec"]);
+                let mut versions =
+                    specs.filter_map(|it| it["version"].as_str().or(it["template"]["spec"]["version"].as_str()));
+                Some(Machines {
+                    path: "spec.template.spec",
+                    spec,
+                    count,
+                    is_control_plane,
+                    version: versions.next().map(String::from),
+                })
+            }
+            _ => None,
         })
     }
 }

@@ -1,21 +1,21 @@
 //! Reads manifests as people save them, and brings ours into the version that the code takes.
 
-use capo_api::crd;
-use serde_saphyr::{DuplicateKeyPolicy, UserMessageFormatter};
-use crate::applied::differences;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::*;
 use capo_api::convert::{self, Kind};
 use capo_api::finding::Findings;
-use capo_api::{GROUP, validate};
+use capo_api::{GROUP, crd, validate};
 use capo_runtime::secrets::Data;
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
 use kube::api::ObjectMeta;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use serde_saphyr::{DuplicateKeyPolicy, UserMessageFormatter};
+
+use crate::applied::differences;
 
 const SIZE_LIMIT: usize = 4 << 20;
 
@@ -56,53 +56,58 @@ impl Files {
 
 /// As with kubectl, what begins with a brace is JSON objects one after another, if it can be read so.
 fn documents(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<Vec<Value>> {
-if text.trim_start().starts_with('{') && let Ok(all) = serde_json::Deserializer::from_str(text).into_iter().collect() {
-return Ok(all);
-}
-// What a file of the largest size can hold. Aliases and depth have limits of their own.
-let budget = serde_saphyr::budget! {
-max_documents: SIZE_LIMIT, max_nodes: SIZE_LIMIT, max_events: 2 * SIZE_LIMIT, enforce_alias_anchor_ratio: false,
-};
-// A snippet could show a Secret.
-let options = serde_saphyr::options! { with_snippet: false, legacy_octal_numbers: true, duplicate_keys: duplicate_keys, budget: budget };
-let documents = serde_saphyr::from_str_multiple_with_options(text, options);
-documents.map_err(|error| anyhow!("it is not usable YAML: {}", error.render_with_formatter(&UserMessageFormatter)))
+    if text.trim_start().starts_with('{')
+        && let Ok(all) = serde_json::Deserializer::from_str(text).into_iter().collect()
+    {
+        return Ok(all);
+    }
+    // What a file of the largest size can hold. Aliases and depth have limits of their own.
+    let budget = serde_saphyr::budget! {
+    max_documents: SIZE_LIMIT, max_nodes: SIZE_LIMIT, max_events: 2 * SIZE_LIMIT, enforce_alias_anchor_ratio: false,
+    };
+    // A snippet could show a Secret.
+    let options = serde_saphyr::options! { with_snippet: false, legacy_octal_numbers: true, duplicate_keys: duplicate_keys, budget: budget };
+    let documents = serde_saphyr::from_str_multiple_with_options(text, options);
+    documents.map_err(|error| anyhow!("it is not usable YAML: {}", error.render_with_formatter(&UserMessageFormatter)))
 }
 
 /// Each object, with the number of its document.
 fn objects(documents: Vec<Value>) -> impl Iterator<Item = (usize, Value)> {
-documents.into_iter().filter(|document| !document.is_null()).zip(1..).flat_map(|(mut document, number)| {
-let is_list = document["kind"].as_str().is_some_and(|kind| kind.ends_with("List")) && document.get("items").is_some();
-let items = if is_list { serde_json::from_value(document["items"].take()).unwrap_or_default() } else { vec![document] };
-items.into_iter().map(move |object| (number, object))
-})
+    documents.into_iter().filter(|document| !document.is_null()).zip(1..).flat_map(|(mut document, number)| {
+        let is_list =
+            document["kind"].as_str().is_some_and(|kind| kind.ends_with("List")) && document.get("items").is_some();
+        let items =
+            if is_list { serde_json::from_value(document["items"].take()).unwrap_or_default() } else { vec![document] };
+        items.into_iter().map(move |object| (number, object))
+    })
 }
 
 /// The objects of a YAML or JSON stream. Nesting is limited to 64 levels.
 pub fn parse(bytes: &[u8]) -> Result<Vec<Manifest>> {
-if bytes.len() > SIZE_LIMIT {
-bail!("it is over the limit of {} MiB", SIZE_LIMIT >> 20);
-}
-let text = capo_cloud::text::decode(bytes).context("it is not UTF-8 or UTF-16 text")?;
-let (last, first) = (documents(&text, DuplicateKeyPolicy::LastWins)?, documents(&text, DuplicateKeyPolicy::FirstWins)?);
-let mut manifests = Vec::new();
-for ((number, object), (_, other)) in objects(last).zip(objects(first)) {
-let is_ours = object["apiVersion"].as_str().is_some_and(|text| text.starts_with(GROUP));
-let needs_name = is_ours || !object["metadata"]["generateName"].is_string();
-let needed = ["/apiVersion", "/kind"].into_iter().chain(needs_name.then_some("/metadata/name"));
-if let Some(path) = needed.into_iter().find(|path| object.pointer(path).is_none_or(|it| !it.is_string())) {
-bail!("document {number} has no text at {}", path[1..].replace('/', "."));
-}
-// kubectl would take the last, and drop the first in silence.
-if let Some(path) = differences(&object, &other).first().filter(|_| is_ours) {
-bail!("document {number} repeats a key, and so gives {path} two values");
-}
-manifests.push(Manifest::new(object));
-}
-if manifests.is_empty() {
-bail!("it holds no object");
-}
-Ok(manifests)
+    if bytes.len() > SIZE_LIMIT {
+        bail!("it is over the limit of {} MiB", SIZE_LIMIT >> 20);
+    }
+    let text = capo_cloud::text::decode(bytes).context("it is not UTF-8 or UTF-16 text")?;
+    let (last, first) =
+        (documents(&text, DuplicateKeyPolicy::LastWins)?, documents(&text, DuplicateKeyPolicy::FirstWins)?);
+    let mut manifests = Vec::new();
+    for ((number, object), (_, other)) in objects(last).zip(objects(first)) {
+        let is_ours = object["apiVersion"].as_str().is_some_and(|text| text.starts_with(GROUP));
+        let needs_name = is_ours || !object["metadata"]["generateName"].is_string();
+        let needed = ["/apiVersion", "/kind"].into_iter().chain(needs_name.then_some("/metadata/name"));
+        if let Some(path) = needed.into_iter().find(|path| object.pointer(path).is_none_or(|it| !it.is_string())) {
+            bail!("document {number} has no text at {}", path[1..].replace('/', "."));
+        }
+        // kubectl would take the last, and drop the first in silence.
+        if let Some(path) = differences(&object, &other).first().filter(|_| is_ours) {
+            bail!("document {number} repeats a key, and so gives {path} two values");
+        }
+        manifests.push(Manifest::new(object));
+    }
+    if manifests.is_empty() {
+        bail!("it holds no object");
+    }
+    Ok(manifests)
 }
 
 /// The API server drops them too. In a patch they mean something.
@@ -122,15 +127,19 @@ fn drop_nulls(value: &mut Value) {
 
 impl Manifest {
     fn new(mut object: Value) -> Self {
-drop_nulls(&mut object);
-let (mut found, kind) = (Findings::default(), object["kind"].as_str().unwrap_or_default());
-let api_version = object["apiVersion"].as_str().unwrap_or_default();
-match crd::spec_schema(&object) {
-Some(schema) => validate::shape(&mut found, "spec", &object["spec"], schema),
-None if crd::is_ours(kind) => found.add("apiVersion", format_args!("{api_version} is not served")),
-None => found.require(!(api_version.starts_with(GROUP) && kind.starts_with("OpenStack")), "kind", "is not one of ours"),
-}
-if found.0.is_empty() && object["kind"].as_str().and_then(Kind::named).is_some() {
+        drop_nulls(&mut object);
+        let (mut found, kind) = (Findings::default(), object["kind"].as_str().unwrap_or_default());
+        let api_version = object["apiVersion"].as_str().unwrap_or_default();
+        match crd::spec_schema(&object) {
+            Some(schema) => validate::shape(&mut found, "spec", &object["spec"], schema),
+            None if crd::is_ours(kind) => found.add("apiVersion", format_args!("{api_version} is not served")),
+            None => found.require(
+                !(api_version.starts_with(GROUP) && kind.starts_with("OpenStack")),
+                "kind",
+                "is not one of ours",
+            ),
+        }
+        if found.0.is_empty() && object["kind"].as_str().and_then(Kind::named).is_some() {
             object = convert::convert(object.clone(), &format!("{GROUP}/{}", convert::NEW)).unwrap_or(object);
         }
         Self { object, misfits: found }

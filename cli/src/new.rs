@@ -166,10 +166,10 @@ impl Choices {
             }
         };
         let versions = image.kubernetes_version.as_deref().zip(asked.as_deref());
-if let Some(problem) = versions.and_then(|(held, wanted)| version::bad_image(held, wanted)) {
-bail!("--image: {} {problem}", image.name);
-}
-let version = asked.filter(|text| version::parse(text).is_some()).or(image.kubernetes_version.clone());
+        if let Some(problem) = versions.and_then(|(held, wanted)| version::bad_image(held, wanted)) {
+            bail!("--image: {} {problem}", image.name);
+        }
+        let version = asked.filter(|text| version::parse(text).is_some()).or(image.kubernetes_version.clone());
         Ok((
             image,
             version.with_context(|| {

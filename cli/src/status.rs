@@ -1,12 +1,11 @@
 //! `status`: a cluster's resources as a tree, with whatever holds each part up.
 
-use capo_api::capi::{Machine, NODE_READY};
 use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail};
-use capo_api::capi::Cluster;
+use capo_api::capi::{Cluster, Machine, NODE_READY};
 use capo_api::condition::{self, CLOUD_PROVIDER_READY, Condition, READY, Truth};
 use capo_api::identity::IdentityRef;
 use capo_api::kind::{Kind, namespace_of};
@@ -177,11 +176,11 @@ impl Projects {
 
 /// What keeps a machine whose server runs from being of use.
 fn node_trouble(machine: &Machine) -> Option<(&'static str, &'static str)> {
-match machine.verdict(NODE_READY) {
-_ if !machine.has_joined() => Some(("NodeNotJoined", "its server runs, and its Node has not joined")),
-Some(Truth::False | Truth::Unknown) => Some(("NodeNotReady", "its server runs, and its Node is not ready")),
-_ => None,
-}
+    match machine.verdict(NODE_READY) {
+        _ if !machine.has_joined() => Some(("NodeNotJoined", "its server runs, and its Node has not joined")),
+        Some(Truth::False | Truth::Unknown) => Some(("NodeNotReady", "its server runs, and its Node is not ready")),
+        _ => None,
+    }
 }
 
 /// `None` if there is neither a Cluster nor a blueprint of that name.
@@ -217,14 +216,14 @@ async fn status(session: &Session, name: &str) -> Result<Option<Node>> {
             .or(infrastructure.as_ref().map(|it| it.identity()))
             .or(reconcile.record.location().identity);
         let identity = identity.with_context(|| format!("{} has no credentials", object.name_any()))?;
-let mut node = projects.add(&*object, &reconcile, &identity).await;
-let machine = related::owner_machine(stores, &object).filter(|_| has_control_plane && node.blocker.is_empty());
-if let Some((state, blocker)) = machine.as_deref().and_then(node_trouble) {
-(node.state, node.blocker) = (state.into(), blocker.into());
-}
-root.children.push(node);
-}
-Ok(Some(match blueprint {
+        let mut node = projects.add(&*object, &reconcile, &identity).await;
+        let machine = related::owner_machine(stores, &object).filter(|_| has_control_plane && node.blocker.is_empty());
+        if let Some((state, blocker)) = machine.as_deref().and_then(node_trouble) {
+            (node.state, node.blocker) = (state.into(), blocker.into());
+        }
+        root.children.push(node);
+    }
+    Ok(Some(match blueprint {
         Some(blueprint) => Node { children: vec![root], ..blueprint },
         None => root,
     }))

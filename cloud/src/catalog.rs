@@ -77,7 +77,7 @@ pub(crate) fn is_version(segment: &str) -> bool {
 }
 
 pub(crate) fn has_type(catalog: &[Entry], kind: &str) -> bool {
-catalog.iter().any(|entry| entry.kind.as_deref() == Some(kind))
+    catalog.iter().any(|entry| entry.kind.as_deref() == Some(kind))
 }
 
 /// Whether the catalog has the service at all, though perhaps nowhere that we may call.

@@ -38,16 +38,16 @@ pub(crate) enum Trust {
 impl Credentials {
     /// A clouds.yaml with these credentials alone, for programs that run in the cluster.
     pub fn clouds_yaml(&self, entry: &str, project_id: &str) -> String {
-// Machines are seldom where the management cluster's internal endpoints are.
-self.with_interface(entry, project_id, "public")
-}
+        // Machines are seldom where the management cluster's internal endpoints are.
+        self.with_interface(entry, project_id, "public")
+    }
 
-/// The same for the manager, with the interface that they came with.
-pub fn own_clouds_yaml(&self, entry: &str, project_id: &str) -> String {
-self.with_interface(entry, project_id, self.interface.name)
-}
+    /// The same for the manager, with the interface that they came with.
+    pub fn own_clouds_yaml(&self, entry: &str, project_id: &str) -> String {
+        self.with_interface(entry, project_id, self.interface.name)
+    }
 
-fn with_interface(&self, entry: &str, project_id: &str, interface: &str) -> String {
+    fn with_interface(&self, entry: &str, project_id: &str, interface: &str) -> String {
         let login: Value = serde_json::from_str(self.login.expose_secret()).unwrap_or_default();
         let identity = &login["auth"]["identity"];
         let credential = &identity["application_credential"];
@@ -64,7 +64,7 @@ fn with_interface(&self, entry: &str, project_id: &str, interface: &str) -> Stri
             ("project_id", credential.is_null().then_some(project_id)),
         ];
         let auth: Vec<(&str, &str)> = fields.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
-                self.file(entry, if credential.is_null() { "password" } else { "v3applicationcredential" }, &auth, interface)
+        self.file(entry, if credential.is_null() { "password" } else { "v3applicationcredential" }, &auth, interface)
     }
 
     pub fn is_password(&self) -> bool {

@@ -31,7 +31,7 @@ fn webob(body: &Value) -> Option<&str> {
 
 /// Octavia's, for a mistake in the query.
 fn pecan(body: &Value) -> Option<&str> {
-body["title"].as_str().and(body["code"].as_u64()).and(body["description"].as_str())
+    body["title"].as_str().and(body["code"].as_u64()).and(body["description"].as_str())
 }
 
 fn designate(body: &Value) -> Option<&str> {
@@ -43,7 +43,13 @@ fn designate(body: &Value) -> Option<&str> {
 pub fn message(body: &Value) -> Option<&str> {
     let neutron = body["NeutronError"]["message"].as_str().or(body["NeutronError"].as_str());
     let nova = FAULTS.iter().find_map(|key| body[key]["message"].as_str());
-    neutron.or(nova).or(body["faultstring"].as_str()).or(keystone(body)).or(webob(body)).or(pecan(body)).or(designate(body))
+    neutron
+        .or(nova)
+        .or(body["faultstring"].as_str())
+        .or(keystone(body))
+        .or(webob(body))
+        .or(pecan(body))
+        .or(designate(body))
 }
 
 /// Whether a 404 is this service's word on a resource.

@@ -1,7 +1,6 @@
 //! One Keystone login, shared by everyone with the same credentials.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -33,15 +32,15 @@ pub(crate) struct Login {
     metrics: Metrics,
     allowed: Arc<[Allowed]>,
     state: Mutex<State>,
-    }
+}
 
 #[derive(Default)]
 struct State {
     token: Option<Arc<Token>>,
     /// The last failure, and when it stops answering for a new attempt.
     failure: Option<(Error, Instant)>,
-/// Until when the public endpoints take the place of the preferred ones.
-fallback: Option<Instant>,
+    /// Until when the public endpoints take the place of the preferred ones.
+    fallback: Option<Instant>,
 }
 
 pub(crate) struct Token {
@@ -51,9 +50,9 @@ pub(crate) struct Token {
     pub user_id: String,
     /// Those that the catalog has.
     pub services: Vec<Service>,
-pub has_volumev3: bool,
-/// Whether its endpoints are the public ones, in place of those that could not be reached.
-is_fallback: bool,
+    pub has_volumev3: bool,
+    /// Whether its endpoints are the public ones, in place of those that could not be reached.
+    is_fallback: bool,
     pub rights: Rights,
     pub value: HeaderValue,
     renew_at: Instant,
@@ -125,13 +124,19 @@ impl Login {
     /// Switches a preferred interface that cannot be reached to the public one.
     pub async fn unreachable(&self, token: &Arc<Token>) {
         let mut state = self.state.lock().await;
-if self.credentials.interface.or_public && !token.is_fallback && state.token.take_if(|it| Arc::ptr_eq(it, token)).is_some() {
-tracing::warn!(interface = self.credentials.interface.name, "endpoints unreachable; using the public ones for a while");
-state.fallback = Some(Instant::now() + FALLBACK);
-}
-}
+        if self.credentials.interface.or_public
+            && !token.is_fallback
+            && state.token.take_if(|it| Arc::ptr_eq(it, token)).is_some()
+        {
+            tracing::warn!(
+                interface = self.credentials.interface.name,
+                "endpoints unreachable; using the public ones for a while"
+            );
+            state.fallback = Some(Instant::now() + FALLBACK);
+        }
+    }
 
-async fn log_in(&self, fallback: Option<Instant>) -> Result<Token> {
+    async fn log_in(&self, fallback: Option<Instant>) -> Result<Token> {
         let Credentials { auth_url, login, secret, region, interface, .. } = &self.credentials;
         allow_list::check(&self.allowed, auth_url.clone())
             .map_err(|cause| Error::new(Cause::Unauthorized, format!("auth_url: {cause}")))?;
@@ -156,8 +161,8 @@ async fn log_in(&self, fallback: Option<Instant>) -> Result<Token> {
 
         let public = Interface { name: "public", or_public: false };
         let fallback = fallback.filter(|until| began < *until);
-let (is_fallback, renew_at) = (fallback.is_some(), began + life * 4 / 5);
-let interface = if is_fallback { &public } else { interface };
+        let (is_fallback, renew_at) = (fallback.is_some(), began + life * 4 / 5);
+        let interface = if is_fallback { &public } else { interface };
         let root = |service| match service {
             Service::Identity => Ok(auth_url.clone()),
             _ => catalog::find(&issued.catalog, service, region.as_deref(), interface)
@@ -172,8 +177,8 @@ let interface = if is_fallback { &public } else { interface };
                 .filter(|it| catalog::lists(&issued.catalog, *it, region.as_deref()))
                 .collect(),
             has_volumev3: catalog::has_type(&issued.catalog, "volumev3"),
-is_fallback,
-rights: Rights {
+            is_fallback,
+            rights: Rights {
                 roles: issued.roles,
                 may_create_credentials: issued.application_credential.is_none_or(|it| it["restricted"] == false),
             },

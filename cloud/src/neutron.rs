@@ -60,10 +60,10 @@ resource!(SecurityGroup, SECURITY_GROUPS);
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 pub struct Network {
-#[serde(flatten)]
-pub common: Common,
-pub project_id: Option<String>,
-pub port_security_enabled: Option<bool>,
+    #[serde(flatten)]
+    pub common: Common,
+    pub project_id: Option<String>,
+    pub port_security_enabled: Option<bool>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
@@ -119,7 +119,7 @@ pub struct Port {
     pub allowed_address_pairs: Vec<AddressPair>,
     #[serde(default, deserialize_with = "or_default")]
     pub security_groups: Vec<String>,
-pub port_security_enabled: Option<bool>,
+    pub port_security_enabled: Option<bool>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -155,13 +155,13 @@ impl Port {
     /// Whether it holds a load balancer's address.
     pub fn is_load_balancer_s(&self) -> bool {
         self.device_id.starts_with("lb-") || LOAD_BALANCER_PORTS.iter().any(|it| self.name.starts_with(it))
-}
+    }
 
-/// The load balancer whose address Octavia made it for.
-pub fn made_for_load_balancer(&self) -> Option<&str> {
-let is_id = |text: &&str| text.len() == 36 && text.chars().all(|it| it.is_ascii_hexdigit() || it == '-');
-LOAD_BALANCER_PORTS.iter().find_map(|it| self.name.strip_prefix(it)).filter(is_id)
-}
+    /// The load balancer whose address Octavia made it for.
+    pub fn made_for_load_balancer(&self) -> Option<&str> {
+        let is_id = |text: &&str| text.len() == 36 && text.chars().all(|it| it.is_ascii_hexdigit() || it == '-');
+        LOAD_BALANCER_PORTS.iter().find_map(|it| self.name.strip_prefix(it)).filter(is_id)
+    }
 
     pub fn is_on(&self, subnet_id: &str) -> bool {
         self.fixed_ips.iter().any(|fixed| fixed.subnet_id == subnet_id)

@@ -127,7 +127,7 @@ pub struct Flavor {
     /// In MiB, or an empty text for none.
     #[serde(default)]
     pub swap: serde_json::Value,
-    
+
     #[serde(default, rename = "OS-FLV-DISABLED:disabled")]
     pub disabled: bool,
     pub extra_specs: Option<BTreeMap<String, String>>,

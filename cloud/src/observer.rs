@@ -36,9 +36,20 @@ struct State {
 }
 
 impl State {
-fn prune(&mut self) {
-self.watchers.retain(|_, watchers| watchers.iter().any(|watcher| watcher.strong_count() > 0));
-}
+    fn watch(&mut self, id: &str, watcher: Weak<Watcher>) {
+        // Nothing else clears away dead watchers where there is no polling. Doing so before each growth keeps it cheap.
+        if self.watchers.len() == self.watchers.capacity() {
+            self.prune();
+            self.watchers.reserve(self.watchers.len());
+        }
+        let watchers = self.watchers.entry(id.into()).or_default();
+        watchers.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&watcher));
+        watchers.push(watcher);
+    }
+
+    fn prune(&mut self) {
+        self.watchers.retain(|_, watchers| watchers.iter().any(|watcher| watcher.strong_count() > 0));
+    }
 }
 
 impl Observer {
@@ -52,15 +63,7 @@ impl Observer {
     /// Says whether polling has to be started.
     pub fn add(&self, id: &str, watcher: &Arc<Watcher>, needs_polling: bool) -> bool {
         let mut state = self.state.lock();
-        // Nothing else clears away dead watchers where there is no polling. Doing so before each growth keeps it cheap.
-if state.watchers.len() == state.watchers.capacity() {
-state.prune();
-let live = state.watchers.len();
-state.watchers.reserve(live);
-}
-let watchers = state.watchers.entry(id.into()).or_default();
-        watchers.retain(|other| other.strong_count() > 0 && other.as_ptr() != Arc::as_ptr(watcher));
-        watchers.push(Arc::downgrade(watcher));
+        state.watch(id, Arc::downgrade(watcher));
         needs_polling && !std::mem::replace(&mut state.polling, true)
     }
 
@@ -71,5 +74,19 @@ let watchers = state.watchers.entry(id.into()).or_default();
         let newest = state.watchers.values().flatten().filter_map(Weak::upgrade).max_by_key(|watcher| watcher.made);
         state.polling = newest.is_some();
         Some((state.watchers.keys().cloned().collect(), newest?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_that_nobody_watches_any_more_do_not_pile_up() {
+        let observer = Observer::default();
+        for id in 0..1000 {
+            observer.state.lock().watch(&id.to_string(), Weak::new());
+        }
+        assert!(observer.state.lock().watchers.len() < 10);
     }
 }

@@ -81,7 +81,7 @@ pub struct Pool {
     pub common: Common,
     pub admin_state_up: Option<bool>,
     pub provisioning_status: Option<String>,
-pub lb_algorithm: Option<String>,
+    pub lb_algorithm: Option<String>,
     pub healthmonitor_id: Option<String>,
 }
 

@@ -63,7 +63,8 @@ fn next_query(filters: &[(String, String)], link: &str) -> Result<Vec<(String, S
     let url = Url::parse("http://localhost").and_then(|base| base.join(link));
     let url = url.map_err(|problem| Error::unreadable("a link to the next page", problem))?;
     // Octavia with no maximum writes a limit that it then refuses.
-let pairs = url.query_pairs().into_owned().filter(|(key, value)| (key.as_str(), value.as_str()) != ("limit", "None"));
-let added = pairs.filter(|(key, _)| filters.iter().all(|(ours, _)| ours != key));
+    let pairs =
+        url.query_pairs().into_owned().filter(|(key, value)| (key.as_str(), value.as_str()) != ("limit", "None"));
+    let added = pairs.filter(|(key, _)| filters.iter().all(|(ours, _)| ours != key));
     Ok(filters.iter().cloned().chain(added).collect())
 }

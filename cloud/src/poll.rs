@@ -28,12 +28,12 @@ impl<T: Resource> Table<T> {
     }
 
     async fn keep_polling(self: Arc<Self>) {
-while tokio::spawn(self.clone().poll()).await.is_err_and(|error| error.is_panic()) {
-tokio::time::sleep(FAILING_INTERVAL).await;
-}
-}
+        while tokio::spawn(self.clone().poll()).await.is_err_and(|error| error.is_panic()) {
+            tokio::time::sleep(FAILING_INTERVAL).await;
+        }
+    }
 
-async fn poll(self: Arc<Self>) {
+    async fn poll(self: Arc<Self>) {
         let mut not_before = Instant::now();
         while let Some((ids, watcher)) = self.observer.interest() {
             let (polled, busy_since) = self.activity(&ids);

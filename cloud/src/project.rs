@@ -151,10 +151,10 @@ impl Project {
         Ok(self.client.login.token().await?.rights.clone())
     }
 
-/// Whether the catalog has Cinder under that older name.
-pub async fn has_volumev3(&self) -> Result<bool> {
-Ok(self.client.login.token().await?.has_volumev3)
-}
+    /// Whether the catalog has Cinder under that older name.
+    pub async fn has_volumev3(&self) -> Result<bool> {
+        Ok(self.client.login.token().await?.has_volumev3)
+    }
 
     /// Whether the catalog has the service. We may still be unable to call it.
     pub async fn has(&self, service: Service) -> Result<bool> {

@@ -56,8 +56,8 @@ pub async fn read(project: &Project, service: Service) -> Result<BTreeMap<String
     Ok(match service {
         Service::Compute | Service::BlockStorage => {
             let all = ABSOLUTE.iter().filter_map(|(name, limit, used)| quota(name, &absolute[limit], &absolute[used]));
-// With unified limits, Nova reports one that is not set as 0.
-all.filter(|(_, it): &(String, Quota)| it.limit > 0 || service != Service::Compute).collect()
+            // With unified limits, Nova reports one that is not set as 0.
+            all.filter(|(_, it): &(String, Quota)| it.limit > 0 || service != Service::Compute).collect()
         }
         Service::Network => body["quota"]
             .as_object()

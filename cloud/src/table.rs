@@ -163,8 +163,8 @@ impl<T: Resource> Table<T> {
         let changes_since = {
             let state = self.state.lock();
             // Nova does not count new addresses or tags as a change, so a whole list is taken as often as its size allows.
-let shares = u32::try_from(state.entries.len() / SHARE + 1).unwrap_or(u32::MAX);
-let recent = state.listed.is_some_and(|it| it.elapsed() < self.max_age.min(QUIET_INTERVAL * shares));
+            let shares = u32::try_from(state.entries.len() / SHARE + 1).unwrap_or(u32::MAX);
+            let recent = state.listed.is_some_and(|it| it.elapsed() < self.max_age.min(QUIET_INTERVAL * shares));
             state.changes_since.filter(|_| T::INCREMENTAL && recent)
         };
         let query =

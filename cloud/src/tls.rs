@@ -101,6 +101,7 @@ static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
         &P521(&digest::SHA384, alg_id::ECDSA_SHA384),
         &P521(&digest::SHA256, alg_id::ECDSA_SHA256),
     ];
+    #[expect(deprecated, reason = "the Kubernetes client uses ring, and one provider is enough")]
     let provider = rustls::crypto::ring::default_provider();
     let WebPkiSupportedAlgorithms { all, mapping } = provider.signature_verification_algorithms;
     let signature_verification_algorithms = WebPkiSupportedAlgorithms {

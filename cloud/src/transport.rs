@@ -11,7 +11,7 @@ use openstack::auth::AuthType;
 use openstack::session::{ServiceType, Session};
 use openstack::{EndpointFilters, ErrorKind};
 use reqwest::header::{ACCEPT, DATE, HeaderMap, HeaderValue, RETRY_AFTER};
-use reqwest::{Certificate, RequestBuilder, Url, redirect, tls};
+use reqwest::{RequestBuilder, Url, redirect, tls};
 use serde_json::Value;
 
 use crate::allow_list::Allowed;
@@ -61,16 +61,17 @@ pub(crate) fn http_client(trust: &Trust, timeout: Duration, allowed: Arc<[Allowe
         .connect_timeout(CONNECT_TIMEOUT.min(timeout))
         // Shorter than common servers' keep-alive, so that a write rarely meets a connection as it closes.
         .pool_idle_timeout(Duration::from_secs(4))
-        .timeout(timeout)
-        ;
-let unusable = |error: &dyn std::error::Error| Error::new(Cause::Unauthorized, format!("cacert is not usable: {}", root_cause(error)));
-let checked = |pem| crate::tls::config(pem).map_err(|error| unusable(&*error));
-let builder = match trust {
-Trust::Anyone => builder.tls_built_in_root_certs(false).danger_accept_invalid_certs(true),
-Trust::System => builder.use_preconfigured_tls(checked(None)?),
-Trust::Only(pem) => builder.use_preconfigured_tls(checked(Some(pem))?),
-};
-builder.build().map_err(|error| unusable(&error))
+        .timeout(timeout);
+    let unusable = |error: &dyn std::error::Error| {
+        Error::new(Cause::Unauthorized, format!("cacert is not usable: {}", root_cause(error)))
+    };
+    let checked = |pem| crate::tls::config(pem).map_err(|error| unusable(&*error));
+    let builder = match trust {
+        Trust::Anyone => builder.tls_built_in_root_certs(false).danger_accept_invalid_certs(true),
+        Trust::System => builder.use_preconfigured_tls(checked(None)?),
+        Trust::Only(pem) => builder.use_preconfigured_tls(checked(Some(pem))?),
+    };
+    builder.build().map_err(|error| unusable(&error))
 }
 
 /// One token and the endpoints that came with it.

@@ -26,8 +26,9 @@ pub async fn serve(
     client: &Client,
     webhooks: Router,
     registry: Registry,
-    ready: Arc<AtomicBool>) -> Result<Servers> {
-let mut servers = Servers::new();
+    ready: Arc<AtomicBool>,
+) -> Result<Servers> {
+    let mut servers = Servers::new();
     if let Some(directory) = options.webhook_certificates() {
         let tls = tls::from_files(options, directory).await.context("--webhook-cert-dir")?;
         let address = SocketAddr::new(options.webhook_host, options.webhook_port);
@@ -44,7 +45,8 @@ let mut servers = Servers::new();
             text.map(|text| ([(header::CONTENT_TYPE, TEXT_FORMAT)], text))
                 .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
         };
-        spawn(&mut servers, address, Router::new().route("/metrics", get(metrics)), tls).context("--diagnostics-address")?;
+        spawn(&mut servers, address, Router::new().route("/metrics", get(metrics)), tls)
+            .context("--diagnostics-address")?;
     }
     if let Some(address) = options.health_addr.0 {
         let readyz = async move || match ready.load(Ordering::Relaxed) {
@@ -52,8 +54,9 @@ let mut servers = Servers::new();
             false => (StatusCode::SERVICE_UNAVAILABLE, "waiting for the Kubernetes API"),
         };
         let probes = Router::new().route("/healthz", get(async || "ok")).route("/readyz", get(readyz));
-        spawn(&mut servers, address, probes, None).context("--health-addr")?; }
-Ok(servers)
+        spawn(&mut servers, address, probes, None).context("--health-addr")?;
+    }
+    Ok(servers)
 }
 
 fn spawn(servers: &mut Servers, address: SocketAddr, routes: Router, tls: Option<RustlsConfig>) -> Result<()> {

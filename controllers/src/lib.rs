@@ -48,25 +48,31 @@ pub async fn run(options: Options) -> Result<()> {
         ..Settings::default()
     };
     let clouds = Clouds::new(settings, &registry)?;
-    let mut servers = http::serve(&options, &client, webhooks::routes(&controllers.validators), registry, ready.clone()).await?;
+    let mut servers =
+        http::serve(&options, &client, webhooks::routes(&controllers.validators), registry, ready.clone()).await?;
     // Readiness cannot wait for the Lease or the watches: listing objects may need our own conversion webhook.
     tokio::spawn(report_ready(client.clone(), ready));
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "starting");
-let context = Context {
-ca_certs,
-allowed_images: options.allowed_hosted_images.clone(),
-reporter: Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
-..Context::new(client, clouds, controllers.stores.clone(), options.namespace())
-};
-tokio::select! {
-Some(ended) = servers.join_next() => ended?.context("an HTTP server has failed"),
-ended = lead(&options, controllers, context, leading, &stop) => ended,
-}
+    let context = Context {
+        ca_certs,
+        allowed_images: options.allowed_hosted_images.clone(),
+        reporter: Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
+        ..Context::new(client, clouds, controllers.stores.clone(), options.namespace())
+    };
+    tokio::select! {
+    Some(ended) = servers.join_next() => ended?.context("an HTTP server has failed"),
+    ended = lead(&options, controllers, context, leading, &stop) => ended,
+    }
 }
 
 /// Runs the controllers for as long as this manager is the leader.
-async fn lead(options: &Options, controllers: Controllers, context: Context, leading: IntGauge, stop: &CancellationToken) -> Result<()> {
-
+async fn lead(
+    options: &Options,
+    controllers: Controllers,
+    context: Context,
+    leading: IntGauge,
+    stop: &CancellationToken,
+) -> Result<()> {
     let mut election = options.leader_elect.then(|| Election::new(context.client.clone(), options));
     if let Some(election) = &mut election
         && stop.run_until_cancelled(election.acquire()).await.is_none()
@@ -74,8 +80,8 @@ async fn lead(options: &Options, controllers: Controllers, context: Context, lea
         return Ok(());
     }
     leading.set(1);
-let work = control(options, controllers, context, stop);
-let Some(election) = &mut election else { return work.await };
+    let work = control(options, controllers, context, stop);
+    let Some(election) = &mut election else { return work.await };
     tokio::select! {
         lost = election.hold() => return Err(lost),
         ended = work => ended?,

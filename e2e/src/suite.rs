@@ -24,5 +24,6 @@ mod ownership;
 mod pools;
 mod repair;
 mod schema;
+mod sites;
 mod slow;
 mod support;

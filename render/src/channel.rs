@@ -1,9 +1,10 @@
 //! A channel: which versions to run, and the image for each.
 
-use capo_api::finding::Findings;
-use capo_api::cloud_provider::check_image_tags;
 use std::collections::BTreeMap;
+
 use capo_api::blueprint::pool::Architecture;
+use capo_api::cloud_provider::check_image_tags;
+use capo_api::finding::Findings;
 use capo_api::reference::ImageReference;
 use capo_api::version::{self, Version};
 use semver::VersionReq;
@@ -15,8 +16,8 @@ use serde::{Deserialize, Deserializer};
 pub struct Channel {
     kubernetes_versions: Vec<Advice>,
     images: Vec<Image>,
-/// As `cloudProvider.imageTags`, which wins.
-pub cloud_provider_tags: BTreeMap<String, String>,
+    /// As `cloudProvider.imageTags`, which wins.
+    pub cloud_provider_tags: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -65,10 +66,11 @@ fn covers(range: &VersionReq, version: &Version) -> bool {
 impl Channel {
     pub fn parse(text: &str) -> Result<Self, String> {
         let options = serde_saphyr::options! { with_snippet: false };
-        let channel: Self = serde_saphyr::from_str_with_options(text.trim_start_matches('\u{feff}'), options).map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))?;
-let mut found = Findings::default();
-check_image_tags(&mut found, "cloudProviderTags", &channel.cloud_provider_tags);
-found.into_result().map(|()| channel).map_err(|found| found.to_string())
+        let channel: Self = serde_saphyr::from_str_with_options(text.trim_start_matches('\u{feff}'), options)
+            .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))?;
+        let mut found = Findings::default();
+        check_image_tags(&mut found, "cloudProviderTags", &channel.cloud_provider_tags);
+        found.into_result().map(|()| channel).map_err(|found| found.to_string())
     }
 
     pub fn image(&self, version: &Version, architecture: Architecture) -> Option<&ImageReference> {

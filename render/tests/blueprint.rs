@@ -37,6 +37,7 @@ fn render_with(object: &Value, running: Facts) -> Result<Rendered, String> {
     let facts = Facts {
         endpoint: Some("192.0.2.1".into()),
         omits_hosts_file: running.omits_hosts_file,
+        omits_dns_repository: running.omits_dns_repository,
         without_cni: running.without_cni,
         ..Facts::new(&blueprint.spec.cluster_spec(), None)
     };
@@ -55,7 +56,8 @@ fn the_examples_give_the_same_objects_in_every_release() {
     // As they were before `addons`, which changes nothing when absent.
     for (name, network) in [("blueprint", Value::Null), ("blueprint-options", json!({"cni": "Cilium"}))] {
         let blueprint = changed(example(name), json!({"addons": null, "network": network}));
-        let mut objects: Vec<Value> = try_render(&blueprint).unwrap().objects().cloned().collect();
+        let running = Facts { omits_dns_repository: true, ..Facts::default() };
+        let mut objects: Vec<Value> = render_with(&blueprint, running).unwrap().objects().cloned().collect();
         objects.iter_mut().for_each(Value::sort_all_objects);
         insta::assert_snapshot!(name, capo_render::text::yaml(&objects).unwrap());
     }
@@ -295,4 +297,24 @@ fn kube_vip_gets_a_hosts_file_from_1_29_to_1_31_unless_that_would_roll_it() {
         assert_eq!(pod["volumes"][1]["hostPath"]["path"], hosts["path"]);
         assert_eq!(pod["containers"][0]["volumeMounts"][1], json!({"name": "hosts", "mountPath": "/etc/hosts"}));
     }
+}
+
+#[test]
+fn the_kubelet_s_provider_id_has_the_machine_s_region() {
+    let object = with_workers(json!({"machine": {"identityRef": {"name": "s", "cloudName": "c", "region": "Two"}}}));
+    let config = try_render(&object).unwrap().pools[1].templates[1].to_string();
+    assert!(config.contains("openstack://Two/{{ instance_id }}"), "{config}");
+}
+
+#[test]
+fn the_cloud_provider_gets_the_blueprint_s_proxy_and_the_channel_s_tags() {
+    let object = changed(example("blueprint"), json!({"proxy": {"https": "http://p.test"}}));
+    let provider = try_render(&object).unwrap().infrastructure["spec"]["cloudProvider"].take();
+    assert_eq!(provider["proxy"], object["spec"]["proxy"]);
+    let (spec, channel) = (
+        serde_json::from_value(object["spec"].clone()).unwrap(),
+        Channel::parse("cloudProviderTags: {1.40: v1.40.2}").unwrap(),
+    );
+    let rendered = render("demo", &spec, &Facts::assumed(), Some(&channel)).unwrap();
+    assert_eq!(rendered.infrastructure["spec"]["cloudProvider"]["imageTags"], json!({"1.40": "v1.40.2"}));
 }

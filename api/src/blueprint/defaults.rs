@@ -88,7 +88,7 @@ impl BlueprintSpec {
         let provider = spec.cloud_provider.get_or_insert_with(CloudProvider::default);
         provider.image_repository = provider.image_repository.take().or(self.image_repository.clone());
         provider.proxy = provider.proxy.take().or(self.proxy.clone());
-if spec.has_port_security() {
+        if spec.has_port_security() {
             let has_ipv6 = self.pods().iter().any(|range| range.contains(':'));
             let rules = &mut spec.managed_security_groups.get_or_insert_default().cluster_nodes_security_group_rules;
             // One of the user's with the same name wins.

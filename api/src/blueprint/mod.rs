@@ -13,11 +13,12 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use self::addons::Addons;
-use self::node::{Mirror, Proxy, Setup};
+use self::node::{Mirror, Setup};
 use self::pool::{ControlPlane, Workers};
 use self::status::BlueprintStatus;
 use crate::cluster::ClusterSpec;
 use crate::kind::Kind;
+use crate::proxy::Proxy;
 use crate::schema::{any, keyed_by, yes};
 
 /// The label that names a Machine's worker group.

@@ -62,17 +62,3 @@ pub struct Mirror {
     /// Accept any certificate.
     pub insecure_skip_verify: Option<bool>,
 }
-
-/// An HTTP proxy.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Proxy {
-    /// The proxy's URL for HTTP.
-    pub http: Option<String>,
-    /// The proxy's URL for HTTPS.
-    pub https: Option<String>,
-    /// Hosts and ranges to reach directly. The cluster's own are added.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub no_proxy: Vec<String>,
-}

@@ -23,7 +23,9 @@ pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
     found.require(is_label(name) && name.len() <= NAME_LIMIT, "metadata.name", cause);
     found.add_under("spec.infrastructure", super::cluster(&cluster));
     found.require(
-        cluster.has_endpoint_port() || cluster.wants_floating_ip() || cluster.fixed_ip().or(cluster.endpoint_host()).is_some(),
+        cluster.has_endpoint_port()
+            || cluster.wants_floating_ip()
+            || cluster.fixed_ip().or(cluster.endpoint_host()).is_some(),
         "spec.infrastructure.apiServer",
         "with no load balancer and no floating IP, set fixedIP or controlPlaneEndpoint",
     );

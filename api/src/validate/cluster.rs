@@ -94,9 +94,11 @@ pub fn unused(spec: &ClusterSpec) -> Findings {
         (bastion.is_some_and(|server| server.provider_id.is_some()), "bastion.spec.providerID", "on a bastion"),
     ] {
         if unused {
-            found.warn(format_args!("spec.{field}"), format_args!("has no effect {cause}")); } }
-spec.cloud_provider().inspect(|provider| super::cloud_conf::unknown_keys(&mut found, provider));
-found
+            found.warn(format_args!("spec.{field}"), format_args!("has no effect {cause}"));
+        }
+    }
+    spec.cloud_provider().inspect(|provider| super::cloud_conf::unknown_keys(&mut found, provider));
+    found
 }
 
 fn load_balancer_spec(found: &mut Findings, load_balancer: &LoadBalancerSpec) {
@@ -129,7 +131,6 @@ fn dns(found: &mut Findings, spec: &ClusterSpec) {
 }
 
 fn endpoint(found: &mut Findings, spec: &ClusterSpec) {
-    
     let both = spec.has_virtual_ip() && spec.load_balancer().is_some();
     found.require(!both, "spec.apiServer.virtualIP", "cannot go with managedLoadBalancer");
     dns(found, spec);
@@ -142,7 +143,7 @@ fn endpoint(found: &mut Findings, spec: &ClusterSpec) {
     if let Some(load_balancer) = spec.load_balancer() {
         load_balancer_spec(found, load_balancer);
     }
-    }
+}
 
 pub(crate) fn single_remote(found: &mut Findings, path: &str, rule: &SecurityGroupRule) {
     let remotes = [

@@ -24,4 +24,3 @@ fn tags(found: &mut Findings, path: &str, tags: &[String]) {
         found.require(usable, &format!("{path}[{index}]"), "a tag has 1 to 255 characters and no comma");
     }
 }
-pub(crate) use self::node::proxy;

@@ -1,6 +1,5 @@
 //! The checks of what a blueprint puts on its machines. Whatever is not sent in base64 is held to a plain form.
 
-use crate::blueprint::Proxy;
 use crate::blueprint::BlueprintSpec;
 use crate::blueprint::node::Setup;
 use crate::blueprint::pool::{Pool, label_route};
@@ -57,31 +56,21 @@ pub fn shared(found: &mut Findings, spec: &BlueprintSpec) {
             "spec.proxy",
             "needs http or https",
         );
-        self::proxy(found, "spec.proxy", proxy);
-}
-let names =
+        proxy.check(found, "spec.proxy");
+    }
+    let names =
         spec.manifests.iter().enumerate().map(|(index, it)| (format!("spec.manifests[{index}].name"), &it.name));
     for (field, name) in names.chain(spec.channel.iter().map(|it| ("spec.channel.configMap".into(), &it.config_map))) {
         found.require(is_object_name(name), &field, "is not a Kubernetes name");
     }
 }
 
-pub(crate) fn proxy(found: &mut Findings, path: &str, proxy: &Proxy) {
-// They can hold a password, so they are not quoted.
-for (field, url) in [("http", &proxy.http), ("https", &proxy.https)] {
-let is_url = non_empty(url).is_none_or(|url| url.contains("://") && !url.contains('\0'));
-found.require(is_url, &format!("{path}.{field}"), "is not a URL");
-}
-let is_one = |text: &str| !text.is_empty() && !text.contains([',', '\0']);
-each(found, &format!("{path}.noProxy"), &proxy.no_proxy, is_one, "one host or range");
-}
-
 pub fn pool(found: &mut Findings, path: &str, pool: &Pool) {
     setup(found, path, &pool.setup);
-// It goes into the kubelet's flags as it is.
-let region = pool.machine.identity_ref.as_ref().and_then(|identity| non_empty(&identity.region));
-let is_plain = region.is_none_or(|name| name.chars().all(|c| c.is_alphanumeric() || "-._".contains(c)));
-found.require(is_plain, &format!("{path}.machine.identityRef.region"), "has letters, digits and - . _ only");
+    // It goes into the kubelet's flags as it is.
+    let region = pool.machine.identity_ref.as_ref().and_then(|identity| non_empty(&identity.region));
+    let is_plain = region.is_none_or(|name| name.chars().all(|c| c.is_alphanumeric() || "-._".contains(c)));
+    found.require(is_plain, &format!("{path}.machine.identityRef.region"), "has letters, digits and - . _ only");
     for (key, value) in pool.labels.iter().flatten() {
         let field = format!("{path}.labels");
         found.require(

@@ -46,8 +46,12 @@ pub fn creatable(spec: &MachineSpec) -> Result<(), Findings> {
     for (index, device) in spec.additional_block_devices.iter().enumerate() {
         let unused = device.storage.kind == StorageKind::Local && device.storage.volume.is_some();
         found.require(!unused, &format!("spec.additionalBlockDevices[{index}].storage.volume"), "needs type Volume");
-let field = format!("spec.additionalBlockDevices[{index}].name");
-found.require(device.name.chars().count() <= 60, &field, "is the device's tag, which has at most 60 characters");
+        let field = format!("spec.additionalBlockDevices[{index}].name");
+        found.require(
+            device.name.chars().count() <= 60,
+            &field,
+            "is the device's tag, which has at most 60 characters",
+        );
     }
     for (index, port) in spec.ports.iter().enumerate() {
         let reserved = port.value_specs.iter().any(|entry| entry.key == "name");

@@ -1,6 +1,5 @@
 //! The cluster controller's own reconciles, against a cloud in which writes only seem to happen.
 
-use crate::applied;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
@@ -20,6 +19,7 @@ use serde_json::{Value, json};
 
 use super::planned::Planned;
 use super::rollouts::{self, Rollout};
+use crate::applied;
 use crate::manifests::{self, Manifest};
 use crate::review::review;
 use crate::session::Session;
@@ -35,8 +35,8 @@ pub struct Plan {
     /// In an order in which they can be sent.
     pub actions: Vec<Planned>,
     pub pools: Vec<Rollout>,
-/// The other changes in the management cluster.
-pub objects: Vec<Rollout>,
+    /// The other changes in the management cluster.
+    pub objects: Vec<Rollout>,
     pub warnings: Vec<String>,
     /// Its name, for an export.
     #[serde(skip)]
@@ -63,7 +63,7 @@ pub async fn plan(session: &Session, manifests: &[Manifest], phase: Option<Phase
     if let Some(phase) = phase {
         plan.actions.retain(|action| action.phase == phase);
         plan.pools.retain(|_| phase == Phase::Cluster);
-plan.objects.retain(|_| phase == Phase::Cluster);
+        plan.objects.retain(|_| phase == Phase::Cluster);
     }
     Ok(plan)
 }
@@ -89,8 +89,15 @@ async fn run(session: &Session, manifests: &[Manifest], dry_run: &Arc<DryRun>, i
     let (mut plan, mut planned) = (Plan::default(), 0);
     for manifest in manifests {
         let namespace = manifest.namespace().unwrap_or(session.namespace());
-        if !["OpenStackBlueprint", "Cluster", "OpenStackCluster", "OpenStackServer", "KubeadmControlPlane", "MachineDeployment"]
-            .contains(&manifest.kind())
+        if ![
+            "OpenStackBlueprint",
+            "Cluster",
+            "OpenStackCluster",
+            "OpenStackServer",
+            "KubeadmControlPlane",
+            "MachineDeployment",
+        ]
+        .contains(&manifest.kind())
         {
             if ["OpenStackMachine", "OpenStackFloatingIPPool", "OpenStackRegion", "ClusterClass"]
                 .contains(&manifest.kind())
@@ -114,11 +121,11 @@ impl Planner<'_> {
     async fn one(&mut self, manifest: &Manifest) -> Result<()> {
         let (context, namespace, name) = (self.context.clone(), self.namespace, manifest.name());
         if !self.is_export {
-self.plan.objects.extend(rollouts::pause(&context, namespace, &manifest.object).await?);
-}
-match manifest.kind() {
-"Cluster" => Ok(()),
-"OpenStackBlueprint" => self.blueprint(manifest).await,
+            self.plan.objects.extend(rollouts::pause(&context, namespace, &manifest.object).await?);
+        }
+        match manifest.kind() {
+            "Cluster" => Ok(()),
+            "OpenStackBlueprint" => self.blueprint(manifest).await,
             "OpenStackCluster" => {
                 let is_its =
                     |it: &&Manifest| it.kind() == "Cluster" && it.object["spec"]["infrastructureRef"]["name"] == name;
@@ -143,11 +150,16 @@ match manifest.kind() {
 
     /// The object as it would be stored, if the webhook would let it be.
     /// `last` is what a blueprint generated before, if one does.
-async fn admitted<K: Kind + Serialize>(&mut self, wanted: &Value, last: Option<&Value>, live: Option<&K>) -> Result<K> {
-let object: K = match last {
-Some(last) => applied::by_blueprint(wanted, self.namespace, live, last)?,
-None => applied::by_user(&self.context, wanted, self.namespace, live).await?,
-};
+    async fn admitted<K: Kind + Serialize>(
+        &mut self,
+        wanted: &Value,
+        last: Option<&Value>,
+        live: Option<&K>,
+    ) -> Result<K> {
+        let object: K = match last {
+            Some(last) => applied::by_blueprint(wanted, self.namespace, live, last)?,
+            None => applied::by_user(&self.context, wanted, self.namespace, live).await?,
+        };
         let found = review(&K::kind(&()), &json!(object), live.map(|live| json!(live)).as_ref());
         let (errors, warnings) = found.0.into_iter().partition(|finding| finding.severity == Severity::Error);
         self.plan.warnings.extend(Findings(warnings).lines());
@@ -161,26 +173,27 @@ None => applied::by_user(&self.context, wanted, self.namespace, live).await?,
         let reconcile = Reconcile::once(&object, &self.context, Instant::now());
         let rendered = blueprint::preview(&object, &reconcile).await?;
         let before = match &live {
-Some(live) => blueprint::preview(live, &reconcile).await.ok(),
-None => None,
-};
-if !self.is_export {
-blueprint::require_own(&object, &reconcile, &rendered).await?;
-let pools = rollouts::of_blueprint(&self.context, self.namespace, &rendered, before.as_ref()).await?;
-self.plan.objects.extend(before.iter().flat_map(|before| rollouts::edits(&rendered, before, &pools)));
-self.plan.pools.extend(pools);
-}
-self.warn(reconcile.take_journal().1);
-let last = before.map(|before| before.infrastructure).unwrap_or_default();
-self.cluster(&rendered.infrastructure, Some(&last), Some(manifest.name())).await
-}
+            Some(live) => blueprint::preview(live, &reconcile).await.ok(),
+            None => None,
+        };
+        if !self.is_export {
+            blueprint::require_own(&object, &reconcile, &rendered).await?;
+            let pools = rollouts::of_blueprint(&self.context, self.namespace, &rendered, before.as_ref()).await?;
+            self.plan.objects.extend(before.iter().flat_map(|before| rollouts::edits(&rendered, before, &pools)));
+            self.plan.pools.extend(pools);
+        }
+        self.warn(reconcile.take_journal().1);
+        let last = before.map(|before| before.infrastructure).unwrap_or_default();
+        self.cluster(&rendered.infrastructure, Some(&last), Some(manifest.name())).await
+    }
 
-async fn cluster(&mut self, wanted: &Value, last: Option<&Value>, cluster_name: Option<&str>) -> Result<()> {
+    async fn cluster(&mut self, wanted: &Value, last: Option<&Value>, cluster_name: Option<&str>) -> Result<()> {
         let context = self.context.clone();
         let live = context
             .stores
             .get::<OpenStackCluster>(self.namespace, wanted["metadata"]["name"].as_str().unwrap_or_default());
-        let mut object: OpenStackCluster = self.admitted(wanted, last, live.as_deref().filter(|_| !self.is_export)).await?;
+        let mut object: OpenStackCluster =
+            self.admitted(wanted, last, live.as_deref().filter(|_| !self.is_export)).await?;
         let name = object.cluster_name().or(cluster_name).map_or(object.name_any(), String::from);
         object.labels_mut().insert(capi::CLUSTER_NAME_LABEL.into(), name.clone());
         let mut new = Cluster::new(&name, Default::default());

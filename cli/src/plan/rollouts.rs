@@ -1,6 +1,5 @@
 //! Which pools would be created, scaled, rolled, upgraded or removed.
 
-use crate::applied::{differences, last_applied, live};
 use anyhow::Result;
 use capo_render::blueprint::Rendered;
 use capo_runtime::generated::{Key, covers};
@@ -9,6 +8,8 @@ use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::applied::{differences, last_applied, live};
 
 #[derive(Debug, Serialize)]
 pub struct Rollout {
@@ -67,7 +68,7 @@ fn compare(wanted: &Value, live: Option<&Value>, last: Option<&Value>) -> Option
 pub async fn of_manifest(context: &Context, namespace: &str, wanted: &Value) -> Result<Option<Rollout>> {
     let live = live(context, namespace, wanted).await?;
     let last = live.as_ref().and_then(last_applied);
-Ok(compare(wanted, live.as_ref(), last.as_ref()))
+    Ok(compare(wanted, live.as_ref(), last.as_ref()))
 }
 
 /// `before` is the rendering of the stored blueprint.
@@ -94,27 +95,36 @@ pub async fn of_blueprint(
 
 /// The edits of generated objects that `pools` does not tell of. A template is never edited, but replaced.
 pub fn edits(rendered: &Rendered, before: &Rendered, pools: &[Rollout]) -> Vec<Rollout> {
-let is_told = |key: &Key| key.kind.ends_with("Template") && !key.kind.contains("Remediation") || pools.iter().any(|it| it.kind == key.kind && it.name == key.name);
-let find = |all: &Rendered, key: &Key| all.objects().find(|it| Key::of(it) == *key).cloned();
-let added = rendered.objects().map(Key::of).filter(|key| find(before, key).is_none());
-let edit = |key: Key| {
-let changes = match (find(before, &key), find(rendered, &key)) {
-(Some(old), Some(new)) => differences(&old, &new).iter().map(|path| format!("update {path}")).collect(),
-(None, _) => vec!["create".into()],
-(_, None) => vec!["remove".into()],
-};
-(!changes.is_empty()).then_some(Rollout { kind: key.kind, name: key.name, changes })
-};
-before.objects().map(Key::of).chain(added).filter(|key| !is_told(key)).filter_map(edit).collect()
+    let is_told = |key: &Key| {
+        key.kind.ends_with("Template") && !key.kind.contains("Remediation")
+            || pools.iter().any(|it| it.kind == key.kind && it.name == key.name)
+    };
+    let find = |all: &Rendered, key: &Key| all.objects().find(|it| Key::of(it) == *key).cloned();
+    let added = rendered.objects().map(Key::of).filter(|key| find(before, key).is_none());
+    let edit = |key: Key| {
+        let changes = match (find(before, &key), find(rendered, &key)) {
+            (Some(old), Some(new)) => differences(&old, &new).iter().map(|path| format!("update {path}")).collect(),
+            (None, _) => vec!["create".into()],
+            (_, None) => vec!["remove".into()],
+        };
+        (!changes.is_empty()).then_some(Rollout { kind: key.kind, name: key.name, changes })
+    };
+    before.objects().map(Key::of).chain(added).filter(|key| !is_told(key)).filter_map(edit).collect()
 }
 
 /// Whether the manifest pauses or resumes its object.
 pub async fn pause(context: &Context, namespace: &str, wanted: &Value) -> Result<Option<Rollout>> {
-let Some(live) = live(context, namespace, wanted).await? else { return Ok(None) };
-let (last, key) = (last_applied(&live).unwrap_or_default(), Key::of(wanted));
-let paths = ["/spec/paused", "/metadata/annotations/cluster.x-k8s.io~1paused"];
-let is_on = |value: Option<&Value>| value.is_some_and(|it| *it != false);
-let was = paths.iter().any(|path| is_on(live.pointer(path)));
-let is = paths.iter().any(|path| is_on(wanted.pointer(path).or(live.pointer(path).filter(|_| last.pointer(path).is_none()))));
-Ok((was != is).then(|| Rollout { kind: key.kind, name: key.name, changes: vec![if is { "pause" } else { "resume" }.into()] }))
+    let Some(live) = live(context, namespace, wanted).await? else { return Ok(None) };
+    let (last, key) = (last_applied(&live).unwrap_or_default(), Key::of(wanted));
+    let paths = ["/spec/paused", "/metadata/annotations/cluster.x-k8s.io~1paused"];
+    let is_on = |value: Option<&Value>| value.is_some_and(|it| *it != false);
+    let was = paths.iter().any(|path| is_on(live.pointer(path)));
+    let is = paths
+        .iter()
+        .any(|path| is_on(wanted.pointer(path).or(live.pointer(path).filter(|_| last.pointer(path).is_none()))));
+    Ok((was != is).then(|| Rollout {
+        kind: key.kind,
+        name: key.name,
+        changes: vec![if is { "pause" } else { "resume" }.into()],
+    }))
 }

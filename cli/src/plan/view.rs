@@ -36,11 +36,15 @@ pub fn plan(plan: &Plan) -> String {
     if !plan.actions.is_empty() {
         text += &format!("In OpenStack:\n{}\n", plan.actions.iter().map(action).collect::<String>());
     }
-    for (title, all) in [("Pools", &plan.pools), ("Other objects", &plan.objects)].into_iter().filter(|(_, all)| !all.is_empty()) {
-let lines = all.iter().flat_map(|it| it.changes.iter().map(move |change| format!("  {} {}: {}\n", it.kind, it.name, plain(change))));
-text += &format!("{title}:\n{}\n", lines.collect::<String>());
-}
-text.extend(plan.warnings.iter().map(|warning| format!("{} {}\n", paint(YELLOW, "Warning:"), plain(warning))));
+    for (title, all) in
+        [("Pools", &plan.pools), ("Other objects", &plan.objects)].into_iter().filter(|(_, all)| !all.is_empty())
+    {
+        let lines = all.iter().flat_map(|it| {
+            it.changes.iter().map(move |change| format!("  {} {}: {}\n", it.kind, it.name, plain(change)))
+        });
+        text += &format!("{title}:\n{}\n", lines.collect::<String>());
+    }
+    text.extend(plan.warnings.iter().map(|warning| format!("{} {}\n", paint(YELLOW, "Warning:"), plain(warning))));
     let count = |verbs: &[&str]| plan.actions.iter().filter(|action| verbs.contains(&action.verb.as_str())).count();
     let (created, changed, deleted) = (count(&["create"]), count(&["adopt", "update"]), count(&["delete"]));
     text + &match plan.is_empty() {

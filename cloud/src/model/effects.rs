@@ -97,10 +97,10 @@ impl Model {
         let mut children = Vec::new();
         let more = match plural {
             "ports" => {
-let network = self.get("networks", text(&item["network_id"])).unwrap_or_default();
-let is_filtered = [&item, &network].iter().find_map(|it| it["port_security_enabled"].as_bool());
-json!({"fixed_ips": self.addresses(&item["network_id"], &item["fixed_ips"]), "port_security_enabled": is_filtered})
-}
+                let network = self.get("networks", text(&item["network_id"])).unwrap_or_default();
+                let is_filtered = [&item, &network].iter().find_map(|it| it["port_security_enabled"].as_bool());
+                json!({"fixed_ips": self.addresses(&item["network_id"], &item["fixed_ips"]), "port_security_enabled": is_filtered})
+            }
             "floatingips" if item["floating_ip_address"].is_null() => {
                 json!({"floating_ip_address": self.new_address()})
             }

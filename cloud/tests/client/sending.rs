@@ -193,7 +193,34 @@ async fn a_list_that_never_ends_is_given_up() {
 
 #[tokio::test]
 async fn octavia_s_description_of_a_bad_query_is_kept() {
-    let mock = Mock::start(|_| reply(400, json!({"code": 400, "title": "Bad Request", "description": "Supplied pagination limit is not valid."}))).await;
+    let mock = Mock::start(|_| {
+        reply(
+            400,
+            json!({"code": 400, "title": "Bad Request", "description": "Supplied pagination limit is not valid."}),
+        )
+    })
+    .await;
     let error = mock.project().await.client.list::<u8>(&NETWORKS.list()).await.unwrap_err();
     assert!(error.message.contains("pagination limit"), "{error}");
+}
+
+#[tokio::test]
+async fn an_interface_that_could_not_be_reached_is_tried_again_later() {
+    let mock = Mock::start(|_| reply(200, json!({}))).await;
+    let client = clouds().connect(&mock.credentials("x", "interface: internal", "")).await.unwrap().client;
+    let logins = async || client.send(&SERVERS.get("a")).await.map(|_| mock.logins()).unwrap();
+    assert_eq!((logins().await, logins().await), (2, 2));
+    tokio::time::pause();
+    tokio::time::advance(Duration::from_secs(601)).await;
+    tokio::time::resume();
+    assert_eq!(logins().await, 4);
+}
+
+#[tokio::test]
+async fn a_limit_that_nova_reports_as_zero_is_unknown() {
+    let mock =
+        Mock::start(|_| reply(200, json!({"limits": {"absolute": {"maxTotalCores": 0, "maxTotalInstances": 3}}})))
+            .await;
+    let quotas = capo_cloud::quota::read(&mock.project().await, capo_cloud::Service::Compute).await.unwrap();
+    assert!(quotas.keys().eq(["instances"]), "{quotas:?}");
 }

@@ -1,6 +1,5 @@
 //! Decides which resource fills a slot, and what upkeep it needs. No I/O.
 
-use crate::owned::tag_key;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use capo_api::condition::Reason;
 use capo_cloud::{Action, Verb};
 use capo_runtime::{Claim, Mark, NotReady, Step};
 
-use crate::owned::{Owned, Slot};
+use crate::owned::{Owned, Slot, tag_key};
 
 /// Whether an id that we hold makes `seen` ours. It does not if the mark names a different object, as after a copy.
 pub fn accepts_evidence<T: Owned>(seen: &T, mark: &Mark) -> bool {
@@ -66,8 +65,8 @@ pub fn marking<T: Owned>(seen: &T, mark: &Mark) -> Option<Action> {
 pub fn tagging<T: Owned>(seen: &T, slot: &Slot, once_ours: &BTreeSet<String>) -> Option<Action> {
     let now: BTreeSet<&String> = seen.tags().iter().collect();
     let has = |tags: &[String], tag: &str| tags.iter().any(|other| tag_key(other) == tag_key(tag));
-let staying = now.iter().copied().filter(|tag| !once_ours.contains(*tag) || has(&slot.tags, tag));
-let wanted: BTreeSet<&String> = staying.chain(slot.tags.iter().filter(|tag| !has(seen.tags(), tag))).collect();
+    let staying = now.iter().copied().filter(|tag| !once_ours.contains(*tag) || has(&slot.tags, tag));
+    let wanted: BTreeSet<&String> = staying.chain(slot.tags.iter().filter(|tag| !has(seen.tags(), tag))).collect();
     (wanted != now).then(|| seen.action(Verb::Update, seen.tagging(wanted.into_iter().cloned().collect())))
 }
 
@@ -91,7 +90,7 @@ mod tests {
                 description,
                 tags: vec!["old".into(), "theirs".into()],
             },
-..Network::default()
+            ..Network::default()
         })
     }
 

@@ -1,19 +1,17 @@
 //! The API's load balancer. Octavia takes one change at a time, and only while the load balancer is ACTIVE.
 
-use capo_cloud::Instant;
-use capo_cloud::octavia::{POOLS, Pool};
-use crate::listener::pools_of;
 use std::sync::Arc;
 use std::time::Duration;
 
 use capo_api::condition::Reason;
 use capo_cloud::neutron::Subnet;
-use capo_cloud::octavia::{LOAD_BALANCERS, LoadBalancer, PROVIDERS, Provider};
-use capo_cloud::{Action, Cause, Query, Request, ResourceKind, Verb};
+use capo_cloud::octavia::{LOAD_BALANCERS, LoadBalancer, POOLS, PROVIDERS, Pool, Provider};
+use capo_cloud::{Action, Cause, Instant, Query, Request, ResourceKind, Verb};
 use capo_runtime::{NotReady, Step, Timer};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::listener::pools_of;
 use crate::owned::{Owned, Slot, described};
 use crate::scope::Scope;
 
@@ -174,10 +172,10 @@ pub async fn change(scope: &Scope<'_>, load_balancer: &LoadBalancer, action: Act
     match sent {
         // Another machine got in first. A duplicate is a 409 too, and only the text differs.
         Err(error) if error.cause == Cause::Conflict && error.message.contains("immutable") => {
-if error.message.contains("Pool") {
-revive_pool(scope, load_balancer).await?;
-}
-}
+            if error.message.contains("Pool") {
+                revive_pool(scope, load_balancer).await?;
+            }
+        }
         Err(error) => return Err(NotReady::action(&action, &error)),
         Ok(_) => {}
     }
@@ -189,14 +187,14 @@ revive_pool(scope, load_balancer).await?;
 
 /// A pool in ERROR takes no change to its members or its monitor. An update of the pool itself can bring it back.
 async fn revive_pool(scope: &Scope<'_>, load_balancer: &LoadBalancer) -> Step {
-let pools: Vec<Pool> = scope.lookup_since(Instant::now(), &pools_of(load_balancer), |_| false).await?;
-let mut failed: Vec<&Pool> = pools.iter().filter(|it| it.provisioning_status.as_deref() == Some("ERROR")).collect();
-failed.retain(|pool| pool.name.starts_with(&load_balancer.name));
-let Some(first) = failed.first() else { return Ok(()) };
-let Some(pool) = failed.iter().find(|pool| REVIVAL.is_due(scope.reconcile, &pool.id)) else {
-let message = format!("Pool {} ({}) is in ERROR, and an update did not mend it", first.name, first.id);
-return Err(NotReady::needs_user(Reason::LoadBalancerError, message));
-};
-let request = POOLS.update(&pool.id, json!({"admin_state_up": true}));
-scope.act(&Action::new(Verb::Update, ResourceKind::Pool, &pool.name, request)).await
+    let pools: Vec<Pool> = scope.lookup_since(Instant::now(), &pools_of(load_balancer), |_| false).await?;
+    let mut failed: Vec<&Pool> = pools.iter().filter(|it| it.provisioning_status.as_deref() == Some("ERROR")).collect();
+    failed.retain(|pool| pool.name.starts_with(&load_balancer.name));
+    let Some(first) = failed.first() else { return Ok(()) };
+    let Some(pool) = failed.iter().find(|pool| REVIVAL.is_due(scope.reconcile, &pool.id)) else {
+        let message = format!("Pool {} ({}) is in ERROR, and an update did not mend it", first.name, first.id);
+        return Err(NotReady::needs_user(Reason::LoadBalancerError, message));
+    };
+    let request = POOLS.update(&pool.id, json!({"admin_state_up": true}));
+    scope.act(&Action::new(Verb::Update, ResourceKind::Pool, &pool.name, request)).await
 }

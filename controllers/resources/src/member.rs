@@ -1,17 +1,16 @@
 //! A machine's place in a load balancer's pool. Octavia allows an address and port once per pool, so none is ever doubled.
 
-use capo_api::{NAME_LIMIT, digest};
-use crate::Slot;
 use std::time::Duration;
 
 use capo_api::condition::Reason;
+use capo_api::{NAME_LIMIT, digest};
 use capo_cloud::octavia::{LoadBalancer, MEMBERS, Member, Pool};
 use capo_cloud::{Action, Method, Query, Resource, ResourceKind, Verb};
 use capo_runtime::{NotReady, Step, may_replace};
 use serde_json::{Map, Value, json};
 
 use crate::scope::Scope;
-use crate::{listener, load_balancer};
+use crate::{Slot, listener, load_balancer};
 
 pub struct WantedMember<'a> {
     pub machine: &'a str,
@@ -95,7 +94,7 @@ impl WantedMember<'_> {
 
     fn creation(&self, pool: &Pool, name: &str) -> Action {
         let tags = Slot::new(name, self.tags, None).tags;
-let fields = json!({"name": name, "address": self.address, "subnet_id": self.subnet_id, "protocol_port": self.port, "tags": load_balancer::tags(&tags)});
+        let fields = json!({"name": name, "address": self.address, "subnet_id": self.subnet_id, "protocol_port": self.port, "tags": load_balancer::tags(&tags)});
         let request = MEMBERS.call(Method::POST, &[&pool.id, "members"], "create").with_body(json!({"member": fields}));
         Action::new(Verb::Create, ResourceKind::Member, name, request)
     }

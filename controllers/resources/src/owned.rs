@@ -1,6 +1,7 @@
 //! The two traits behind which the life cycle is written once.
 
 use std::collections::BTreeSet;
+
 use capo_api::{NAME_LIMIT, digest};
 use capo_cloud::{Action, Method, Project, Query, Request, Resource, ResourceKind, Verb};
 use capo_runtime::Mark;
@@ -125,14 +126,14 @@ pub struct Slot {
 impl Slot {
     pub fn new(name: impl Into<String>, tags: &[String], evidence: Option<&str>) -> Self {
         let mut keys = BTreeSet::new();
-let tags = tags.iter().filter(|tag| keys.insert(tag_key(tag))).cloned().collect();
-Self { name: digest::fitted(name.into(), NAME_LIMIT), tags, evidence: evidence.map(String::from) }
-}
+        let tags = tags.iter().filter(|tag| keys.insert(tag_key(tag))).cloned().collect();
+        Self { name: digest::fitted(name.into(), NAME_LIMIT), tags, evidence: evidence.map(String::from) }
+    }
 }
 
 /// OpenStack's usual database takes tags with the same key for one, and refuses the second.
 pub(crate) fn tag_key(tag: &str) -> String {
-tag.trim_end().to_lowercase()
+    tag.trim_end().to_lowercase()
 }
 
 /// One resource as the spec wants it. Planning does no I/O.

@@ -1,8 +1,7 @@
 //! The controllers of a process: what each watches, validates and holds on to.
 
-use std::error::Error;
-use crate::watch::Tasks;
 use std::any::{Any, TypeId};
+use std::error::Error;
 use std::sync::Arc;
 
 use capo_api::admission::Review;
@@ -29,7 +28,7 @@ use crate::queue::{Queue, Run, RunOptions, Shared};
 use crate::reconciler::Reconciler;
 use crate::store::Stores;
 use crate::waker::{Change, Waker};
-use crate::watch::{Source, Watch, follow_secrets};
+use crate::watch::{Source, Tasks, Watch, follow_secrets};
 
 /// The warnings, or why a create or an update is refused.
 pub type Validate = fn(&Review<'_>) -> Result<Findings, Findings>;
@@ -149,28 +148,30 @@ impl Controllers {
         context: Context,
         options: RunOptions,
         stop: &CancellationToken,
-        in_sync: impl FnOnce()) -> Result<(), Box<dyn Error + Send + Sync>> {
+        in_sync: impl FnOnce(),
+    ) -> Result<(), Box<dyn Error + Send + Sync>> {
         let metrics = self.metrics.map_or_else(|| Metrics::register(&Registry::new()), Ok)?;
         let (started, context) = ((Instant::now(), (context.clock)()), Arc::new(context));
         let shared = Arc::new(Shared { context, options, metrics, limiter: Default::default(), started });
         let (client, namespace) = (&shared.context.client, shared.options.namespace.as_deref());
         let mut tasks = Tasks::new();
-let secrets = follow_secrets(shared.context.clone(), self.protection.clone(), namespace, &mut tasks);
-let lists = try_join_all(self.sources.into_iter().map(|it| it.follow(client, namespace, &mut tasks)).chain([secrets]));
-let work = async {
-match stop.run_until_cancelled(lists).await {
-Some(Ok(_)) => in_sync(),
-Some(Err(_)) => std::future::pending().await,
-None => return,
-}
-let queues = join_all(self.queues.into_iter().map(|queue| queue.run(shared.clone(), stop.clone())));
-tokio::join!(queues, stop.run_until_cancelled(self.protection.run(client, namespace)));
-};
-tokio::select! {
-Some(ended) = tasks.join_next() => Err(ended?.into()),
-() = work => Ok(()),
-}
-}
+        let secrets = follow_secrets(shared.context.clone(), self.protection.clone(), namespace, &mut tasks);
+        let lists =
+            try_join_all(self.sources.into_iter().map(|it| it.follow(client, namespace, &mut tasks)).chain([secrets]));
+        let work = async {
+            match stop.run_until_cancelled(lists).await {
+                Some(Ok(_)) => in_sync(),
+                Some(Err(_)) => std::future::pending().await,
+                None => return,
+            }
+            let queues = join_all(self.queues.into_iter().map(|queue| queue.run(shared.clone(), stop.clone())));
+            tokio::join!(queues, stop.run_until_cancelled(self.protection.run(client, namespace)));
+        };
+        tokio::select! {
+        Some(ended) = tasks.join_next() => Err(ended?.into()),
+        () = work => Ok(()),
+        }
+    }
 }
 
 impl<K: Kind> Builder<'_, K> {

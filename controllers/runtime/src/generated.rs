@@ -95,22 +95,26 @@ impl Generated<'_> {
     }
 
     /// Done if the object that is there may be written to.
-pub fn require_ours(&self, Key { kind, name, .. }: &Key, meta: &kube::api::ObjectMeta) -> Step {
-if self.is_ours(meta) || self.reconcile.may_adopt {
-return Ok(());
-}
-let message = format!("{kind} {name} exists but is not this object's; delete it, or set the annotation {ADOPT} to take it over");
-Err(NotReady::needs_user(Reason::NotOwned, message))
-}
+    pub fn require_ours(&self, Key { kind, name, .. }: &Key, meta: &kube::api::ObjectMeta) -> Step {
+        if self.is_ours(meta) || self.reconcile.may_adopt {
+            return Ok(());
+        }
+        let message = format!(
+            "{kind} {name} exists but is not this object's; delete it, or set the annotation {ADOPT} to take it over"
+        );
+        Err(NotReady::needs_user(Reason::NotOwned, message))
+    }
 
-/// Whether an apply of ours has set this field of the spec, and nobody has changed it since.
-pub async fn has_set(&self, key: &Key, field: &str) -> Step<bool> {
-let Some(live) = self.get(key).await? else { return Ok(false) };
-let mut ours = live.managed_fields().iter().filter(|entry| entry.manager.as_deref() == Some(FIELD_MANAGER));
-Ok(ours.any(|entry| entry.fields_v1.as_ref().is_some_and(|set| set.0["f:spec"].get(format!("f:{field}")).is_some())))
-}
+    /// Whether an apply of ours has set this field of the spec, and nobody has changed it since.
+    pub async fn has_set(&self, key: &Key, field: &str) -> Step<bool> {
+        let Some(live) = self.get(key).await? else { return Ok(false) };
+        let mut ours = live.managed_fields().iter().filter(|entry| entry.manager.as_deref() == Some(FIELD_MANAGER));
+        Ok(ours.any(|entry| {
+            entry.fields_v1.as_ref().is_some_and(|set| set.0["f:spec"].get(format!("f:{field}")).is_some())
+        }))
+    }
 
-pub async fn get(&self, key: &Key) -> Step<Option<DynamicObject>> {
+    pub async fn get(&self, key: &Key) -> Step<Option<DynamicObject>> {
         let Some(api) = self.api(key) else { return Ok(None) };
         api.get_opt(&key.name)
             .await
@@ -154,7 +158,7 @@ pub async fn get(&self, key: &Key) -> Step<Option<DynamicObject>> {
             .ok_or_else(|| NotReady::needs_user(Reason::InvalidSpec, format!("{name:?} is no name for a {kind}")))?;
         if let Some(live) = &live {
             self.require_ours(key, &live.metadata)?;
-if !is_changed && covers(&json!(live), object) {
+            if !is_changed && covers(&json!(live), object) {
                 return Ok(());
             }
             // An orphaning delete takes the owner away. Putting that back would have the object deleted after all.

@@ -1,14 +1,14 @@
 //! What the process remembers about an object between reconciles. Losing it costs only time.
 
-use std::time::Duration;
-use crate::not_ready::CATCH_UP;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use capo_cloud::{Instant, Watcher};
 use parking_lot::Mutex;
 
 use crate::metrics::Counted;
+use crate::not_ready::CATCH_UP;
 use crate::waker::Wake;
 
 /// By UID.
@@ -25,8 +25,8 @@ pub struct Memory {
     /// Failed reconciles in a row.
     pub failures: u32,
     /// Reconciles in a row that found their object out of date.
-pub outdated: u32,
-/// When a reconcile last failed in a way that the user may since have mended in the cloud.
+    pub outdated: u32,
+    /// When a reconcile last failed in a way that the user may since have mended in the cloud.
     pub refused: Option<Instant>,
     /// When each timer was started, by its name and subject.
     pub timers: HashMap<(&'static str, String), Instant>,
@@ -44,7 +44,8 @@ impl Memory {
             since: Some(since),
             watchers: Vec::new(),
             written: 0,
-            failures: 0, outdated: 0,
+            failures: 0,
+            outdated: 0,
             refused: None,
             timers: HashMap::new(),
             replacements: 0,
@@ -58,12 +59,12 @@ impl Memory {
     }
 
     /// How long to wait for the watch. If ten short waits were not enough, they grow.
-pub fn catch_up(&mut self) -> Duration {
-self.outdated = self.outdated.saturating_add(1);
-CATCH_UP * 2u32.pow(self.outdated.saturating_sub(10).min(8))
-}
+    pub fn catch_up(&mut self) -> Duration {
+        self.outdated = self.outdated.saturating_add(1);
+        CATCH_UP * 2u32.pow(self.outdated.saturating_sub(10).min(8))
+    }
 
-pub fn look_afresh(&mut self) {
+    pub fn look_afresh(&mut self) {
         self.since = Some(Instant::now());
     }
 

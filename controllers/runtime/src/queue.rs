@@ -23,7 +23,7 @@ use crate::concurrency::ConcurrencyLimiter;
 use crate::context::Context;
 use crate::memory::{Memories, Memory};
 use crate::metrics::Metrics;
-use crate::not_ready::{CATCH_UP, NotReady};
+use crate::not_ready::NotReady;
 use crate::reconcile::Reconcile;
 use crate::reconciler::{self, Reconciler};
 use crate::report;

@@ -1,11 +1,10 @@
 //! What a kind supplies, and the order of a reconcile: settle pause and finalizer, then apply or delete.
 
-use capo_api::condition::{self, Condition, READY};
 use std::sync::Arc;
 use std::time::Duration;
 
 use capo_api::capi::{self, Cluster};
-use capo_api::condition::Reason;
+use capo_api::condition::{self, Condition, READY, Reason};
 use capo_api::kind::Kind;
 use kube::Resource;
 
@@ -45,11 +44,16 @@ pub trait Reconciler: 'static {
     ) -> impl Future<Output = Step> + Send;
 
     /// All that is done while the object or its Cluster is paused.
-fn while_paused(_object: &Self::Object, _reconcile: &Reconcile, _cluster: Option<&Cluster>, _status: &mut <Self::Object as Kind>::Status) -> impl Future<Output = Step> + Send {
-async { Ok(()) }
-}
+    fn while_paused(
+        _object: &Self::Object,
+        _reconcile: &Reconcile,
+        _cluster: Option<&Cluster>,
+        _status: &mut <Self::Object as Kind>::Status,
+    ) -> impl Future<Output = Step> + Send {
+        async { Ok(()) }
+    }
 
-/// Done when the finalizer may go.
+    /// Done when the finalizer may go.
     fn delete(
         _object: &Self::Object,
         _reconcile: &Reconcile,
@@ -68,14 +72,14 @@ pub async fn run<R: Reconciler>(
     let cluster = cluster_of(reconcile, deleting).await?;
     if capi::is_paused(object.meta()) || cluster.as_ref().is_some_and(|cluster| cluster.spec.paused) {
         Box::pin(R::while_paused(object, reconcile, cluster.as_deref(), status)).await?;
-return Ok(Outcome::Paused);
+        return Ok(Outcome::Paused);
     }
-for meta in [object.meta()].into_iter().chain(cluster.as_ref().map(|it| it.meta())) {
-if let Some(problem) = capi::annotation(meta, crate::watch::UNREADABLE) {
-return Err(NotReady::needs_user(Reason::InvalidSpec, problem));
-}
-}
-if deleting {
+    for meta in [object.meta()].into_iter().chain(cluster.as_ref().map(|it| it.meta())) {
+        if let Some(problem) = capi::annotation(meta, crate::watch::UNREADABLE) {
+            return Err(NotReady::needs_user(Reason::InvalidSpec, problem));
+        }
+    }
+    if deleting {
         Box::pin(R::delete(object, reconcile, cluster.as_deref())).await?;
         reconcile.set_finalizer(R::Object::FINALIZER, false).await?;
         return Ok(Outcome::Deleted);
@@ -89,10 +93,14 @@ if deleting {
     }
     reconcile.set_finalizer(R::Object::FINALIZER, true).await?;
     // The first reconcile can be long, and would leave the old reason beside all that it makes.
-if condition::get(object.conditions(), READY).and_then(Condition::known_reason) == Some(Reason::WaitingForOwner) {
-return Err(NotReady::waiting_for(Duration::ZERO, Reason::WaitingForOpenStack, "its resources are being set up"));
-}
-Box::pin(R::apply(object, reconcile, cluster.as_deref(), status)).await?;
+    if condition::get(object.conditions(), READY).and_then(Condition::known_reason) == Some(Reason::WaitingForOwner) {
+        return Err(NotReady::waiting_for(
+            Duration::ZERO,
+            Reason::WaitingForOpenStack,
+            "its resources are being set up",
+        ));
+    }
+    Box::pin(R::apply(object, reconcile, cluster.as_deref(), status)).await?;
     Ok(Outcome::Applied)
 }
 

@@ -9,7 +9,7 @@ use kube::runtime::events::EventType;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::not_ready::{CATCH_UP, NotReady, Retry, Step};
+use crate::not_ready::{NotReady, Retry, Step};
 use crate::own_object::Guard;
 use crate::reconcile::Reconcile;
 
@@ -45,9 +45,9 @@ pub fn schedule(reconcile: &Reconcile, outcome: Step<Outcome>, fallback: Duratio
     memory.watchers = std::mem::take(&mut reconcile.watchers.lock());
     let (failures, after) = (std::mem::take(&mut memory.failures), |delay: Duration| Some(delay.min(asked)));
     if !outcome.as_ref().is_err_and(NotReady::is_outdated) {
-memory.outdated = 0;
-}
-let (first, longest) = match outcome.map_err(|why| why.retry) {
+        memory.outdated = 0;
+    }
+    let (first, longest) = match outcome.map_err(|why| why.retry) {
         Ok(Outcome::Applied) => return ("success", after(jittered(reconcile.context.sync_period))),
         Ok(Outcome::Paused | Outcome::Deleted) => {
             memory.let_go();
@@ -73,20 +73,27 @@ fn jittered(delay: Duration) -> Duration {
 
 /// Writes only what has changed.
 async fn write<K: Kind>(object: &K, reconcile: &Reconcile, status: K::Status, outcome: &Step<Outcome>) -> Step {
-if *outcome == Ok(Outcome::Applied) {
-reconcile.record.drop_other_tags();
-}
-if *outcome != Ok(Outcome::Paused) && let Err(why) = reconcile.store_record(Guard::Record).await {
-// The status tells of nothing that is not on record, but it does tell of this.
-let before = object.current_status().cloned().unwrap_or_default();
-_ = write_status(object, reconcile, before, &Err(why.clone())).await;
-return Err(why);
-}
-write_status(object, reconcile, status, outcome).await
+    if *outcome == Ok(Outcome::Applied) {
+        reconcile.record.drop_other_tags();
+    }
+    if *outcome != Ok(Outcome::Paused)
+        && let Err(why) = reconcile.store_record(Guard::Record).await
+    {
+        // The status tells of nothing that is not on record, but it does tell of this.
+        let before = object.current_status().cloned().unwrap_or_default();
+        _ = write_status(object, reconcile, before, &Err(why.clone())).await;
+        return Err(why);
+    }
+    write_status(object, reconcile, status, outcome).await
 }
 
-async fn write_status<K: Kind>(object: &K, reconcile: &Reconcile, mut status: K::Status, outcome: &Step<Outcome>) -> Step {
-if outcome.as_ref().is_err_and(NotReady::is_outdated) {
+async fn write_status<K: Kind>(
+    object: &K,
+    reconcile: &Reconcile,
+    mut status: K::Status,
+    outcome: &Step<Outcome>,
+) -> Step {
+    if outcome.as_ref().is_err_and(NotReady::is_outdated) {
         return Ok(());
     }
     let mut stored = reconcile.object.lock().await;

@@ -1,16 +1,15 @@
 //! Keeps a store in step with the API server, and tells what changed.
 
-use std::pin::pin;
-use std::time::Duration;
-use tokio::task::JoinSet;
-use capo_cloud::Instant;
 use std::any::Any;
 use std::collections::HashSet;
 use std::fmt::Debug;
+use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use capo_api::condition::Reason;
 use capo_api::kind::namespace_of;
+use capo_cloud::Instant;
 use futures::StreamExt;
 use futures::future::LocalBoxFuture;
 use k8s_openapi::api::core::v1::Secret;
@@ -22,6 +21,7 @@ use kube::{Api, Client, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::oneshot;
+use tokio::task::JoinSet;
 
 use crate::context::Context;
 use crate::not_ready::{NotReady, Step};
@@ -102,21 +102,21 @@ fn handler<K: Stored>(watch: Watch<K>) -> Handler<Raw> {
     };
     // One object that does not fit our types must not stop the others.
     let known = store.clone();
-let readable = move |object: Raw| {
-let mut meta = object.metadata.clone();
-let error = match object.read() {
-Ok(object) => return Some(object),
-Err(error) => error,
-};
-tracing::error!("{error}");
-// What was last readable stays for others to see, marked so that nothing is done on its word.
-let last = known.get(meta.namespace.as_deref().unwrap_or_default(), meta.name.as_deref()?)?;
-let mut last = K::clone(&last);
-meta.annotations.get_or_insert_default().insert(UNREADABLE.into(), error);
-*last.meta_mut() = meta;
-Some(last)
-};
-let handle = move |event: Event<Raw>, in_sync: bool| match event {
+    let readable = move |object: Raw| {
+        let mut meta = object.metadata.clone();
+        let error = match object.read() {
+            Ok(object) => return Some(object),
+            Err(error) => error,
+        };
+        tracing::error!("{error}");
+        // What was last readable stays for others to see, marked so that nothing is done on its word.
+        let last = known.get(meta.namespace.as_deref().unwrap_or_default(), meta.name.as_deref()?)?;
+        let mut last = K::clone(&last);
+        meta.annotations.get_or_insert_default().insert(UNREADABLE.into(), error);
+        *last.meta_mut() = meta;
+        Some(last)
+    };
+    let handle = move |event: Event<Raw>, in_sync: bool| match event {
         Event::Init => listed.clear(),
         Event::InitApply(object) => {
             listed.extend(object.uid());
@@ -139,7 +139,9 @@ let handle = move |event: Event<Raw>, in_sync: bool| match event {
 /// Watches metadata only, and keeps none of it.
 pub fn follow_secrets(
     context: Arc<Context>,
-    protection: Arc<Protection>, namespace: Option<&str>, tasks: &mut Tasks,
+    protection: Arc<Protection>,
+    namespace: Option<&str>,
+    tasks: &mut Tasks,
 ) -> oneshot::Receiver<()> {
     let client = context.client.clone();
     let api = namespace.map_or(Api::all(client.clone()), |namespace| Api::namespaced(client, namespace));
@@ -166,31 +168,34 @@ where
     let (sender, synced) = oneshot::channel();
     let mut sender = Some(sender);
     tasks.spawn(async move {
-let mut events = pin!(watcher(api, watcher::Config::default().page_size(PAGE)).default_backoff());
-// The first and the last failure in a row.
-let mut failing: Option<(Instant, Instant)> = None;
-while let Some(event) = events.next().await {
-match event {
-Ok(event) => {
-let done = matches!(event, Event::InitDone);
-// Each attempt to list begins with this.
-failing = failing.filter(|_| matches!(event, Event::Init));
-handle(event, sender.is_none());
-if let Some(sender) = sender.take_if(|_| done) {
-_ = sender.send(());
-}
-}
-Err(error) => {
-tracing::warn!(%error, "cannot watch {plural}");
-let row = failing.filter(|(_, last)| sender.is_some() || last.elapsed() < RECOVERED);
-let (first, _) = failing.insert((row.map_or(Instant::now(), |(first, _)| first), Instant::now()));
-if first.elapsed() >= PATIENCE {
-return format!("cannot watch {plural}, after trying for {} s: {error}", first.elapsed().as_secs());
-}
-}
-}
-}
-format!("the watch of {plural} has ended")
-});
-synced
+        let mut events = pin!(watcher(api, watcher::Config::default().page_size(PAGE)).default_backoff());
+        // The first and the last failure in a row.
+        let mut failing: Option<(Instant, Instant)> = None;
+        while let Some(event) = events.next().await {
+            match event {
+                Ok(event) => {
+                    let done = matches!(event, Event::InitDone);
+                    // Each attempt to list begins with this.
+                    failing = failing.filter(|_| matches!(event, Event::Init));
+                    handle(event, sender.is_none());
+                    if let Some(sender) = sender.take_if(|_| done) {
+                        _ = sender.send(());
+                    }
+                }
+                Err(error) => {
+                    tracing::warn!(%error, "cannot watch {plural}");
+                    let row = failing.filter(|(_, last)| sender.is_some() || last.elapsed() < RECOVERED);
+                    let (first, _) = failing.insert((row.map_or(Instant::now(), |(first, _)| first), Instant::now()));
+                    if first.elapsed() >= PATIENCE {
+                        return format!(
+                            "cannot watch {plural}, after trying for {} s: {error}",
+                            first.elapsed().as_secs()
+                        );
+                    }
+                }
+            }
+        }
+        format!("the watch of {plural} has ended")
+    });
+    synced
 }

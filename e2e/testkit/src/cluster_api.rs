@@ -78,7 +78,8 @@ fn cluster(api: &mut ApiServer, cluster: &Value, is_boot_stalled: bool) {
     let infrastructure = api.objects.get(&referenced(cluster, "infrastructureRef"));
     if infrastructure.is_some_and(|it| it["status"]["initialization"]["provisioned"] == true) {
         let has_node = parts.iter().any(|it| it["kind"] != "Machine" || it["status"]["nodeRef"].is_object());
-let initialization = json!({"infrastructureProvisioned": true, "controlPlaneInitialized": has_node || !is_boot_stalled});
+        let initialization =
+            json!({"infrastructureProvisioned": true, "controlPlaneInitialized": has_node || !is_boot_stalled});
         let mut status =
             json!({"initialization": initialization, "conditions": [{"type": "Available", "status": "True"}]});
         api.objects.get(&control_plane).inspect(|it| status["controlPlane"] = replicas(it));

@@ -1,7 +1,7 @@
 //! The kubeadm configuration of a blueprint's machines.
 
-use capo_api::machine::provider_id;
 use capo_api::blueprint::pool::{LabelRoute, Pool, label_route};
+use capo_api::machine::provider_id;
 use capo_api::non_empty;
 use serde_json::{Value, json};
 
@@ -18,7 +18,8 @@ fn registration(pool: &Pool) -> Value {
     let labels = pool.labels.iter().flatten().filter(|(key, _)| label_route(key) == Some(LabelRoute::Kubelet));
     let labels: Vec<String> = labels.map(|(key, value)| format!("{key}={value}")).collect();
     let region = pool.machine.identity_ref.as_ref().and_then(|identity| non_empty(&identity.region));
-let mut arguments = vec![argument("cloud-provider", "external"), argument("provider-id", provider_id(region, "{{ instance_id }}"))];
+    let mut arguments =
+        vec![argument("cloud-provider", "external"), argument("provider-id", provider_id(region, "{{ instance_id }}"))];
     arguments.extend((!labels.is_empty()).then(|| argument("node-labels", labels.join(","))));
     json!({"name": "{{ local_hostname }}", "kubeletExtraArgs": arguments, "taints": pool.taints})
 }
@@ -52,9 +53,9 @@ impl Renderer<'_> {
             })
         });
         // A mirror has CoreDNS one folder down, which kubeadm knows only of the Kubernetes project's own registry.
-let mirror = non_empty(&spec.image_repository).filter(|_| !self.facts.omits_dns_repository);
-let dns = mirror.map(|mirror| format!("{}/coredns", mirror.trim_end_matches('/')));
-let endpoint = json!({"localAPIEndpoint": {"bindPort": self.api_port()}});
+        let mirror = non_empty(&spec.image_repository).filter(|_| !self.facts.omits_dns_repository);
+        let dns = mirror.map(|mirror| format!("{}/coredns", mirror.trim_end_matches('/')));
+        let endpoint = json!({"localAPIEndpoint": {"bindPort": self.api_port()}});
         let fields = json!({
             "clusterConfiguration": {
                 "apiServer": {"certSANs": spec.control_plane.certificate_sans},

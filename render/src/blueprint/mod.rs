@@ -5,8 +5,6 @@ mod node;
 mod patch;
 mod pools;
 
-use capo_api::machine::MachineSpec;
-use serde::Deserialize;
 use std::collections::BTreeSet;
 
 use capo_api::blueprint::{BlueprintSpec, CONTROL_PLANE};
@@ -14,7 +12,9 @@ use capo_api::capi::CLUSTER_NAME_LABEL;
 use capo_api::cluster::{ClusterSpec, DEFAULT_API_PORT};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::finding::Findings;
+use capo_api::machine::MachineSpec;
 use capo_api::{OpenStackCluster, non_empty, subnet, validate};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub use self::node::{KUBE_VIP_HOSTS, needs_hosts_file};
@@ -34,8 +34,8 @@ pub struct Facts {
     pub subnets: Vec<String>,
     /// The running control plane has no hosts file for kube-vip, and to add one would roll it.
     pub omits_hosts_file: bool,
-/// The running control plane pulls CoreDNS from kubeadm's own path below `imageRepository`, and so it stays.
-pub omits_dns_repository: bool,
+    /// The running control plane pulls CoreDNS from kubeadm's own path below `imageRepository`, and so it stays.
+    pub omits_dns_repository: bool,
     /// The pools whose Nodes may be not Ready only because no CNI plugin has reached them.
     pub without_cni: BTreeSet<String>,
 }
@@ -107,17 +107,17 @@ pub struct Rendered {
     pub repair: Option<Value>,
     /// The control plane first.
     pub pools: Vec<Pool>,
-/// What its patches do that is hardly meant.
-pub mistakes: Findings,
+    /// What its patches do that is hardly meant.
+    pub mistakes: Findings,
 }
 
 impl Pool {
     /// Its machines' spec, as patched.
-pub fn machine(&self) -> Option<MachineSpec> {
-MachineSpec::deserialize(&self.templates.first()?["spec"]["template"]["spec"]).ok()
-}
+    pub fn machine(&self) -> Option<MachineSpec> {
+        MachineSpec::deserialize(&self.templates.first()?["spec"]["template"]["spec"]).ok()
+    }
 
-/// Each after those that it refers to.
+    /// Each after those that it refers to.
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
         self.templates.iter().chain(&self.owners).chain(&self.health_check)
     }
@@ -176,18 +176,18 @@ pub fn render(
         patcher: Patcher::new(&spec.patches),
     };
     if let Some((provider, channel)) = renderer.infrastructure.cloud_provider.as_mut().zip(channel) {
-for (minor, tag) in &channel.cloud_provider_tags {
-provider.image_tags.get_or_insert_default().entry(minor.clone()).or_insert(tag.clone());
-}
-}
-let infrastructure = json!(renderer.infrastructure);
+        for (minor, tag) in &channel.cloud_provider_tags {
+            provider.image_tags.get_or_insert_default().entry(minor.clone()).or_insert(tag.clone());
+        }
+    }
+    let infrastructure = json!(renderer.infrastructure);
     let mut rendered = Rendered {
         cluster: renderer.cluster(),
         infrastructure: renderer.object("OpenStackCluster", name, None, infrastructure),
         resource_set: renderer.resource_set(),
         repair: renderer.repair(),
         pools: vec![renderer.control_plane()],
-mistakes: Findings::default(),
+        mistakes: Findings::default(),
     };
     rendered.pools.extend(spec.workers.iter().enumerate().map(|(index, group)| renderer.workers(index, group)));
     renderer.patcher.finish().map(|mistakes| Rendered { mistakes, ..rendered })

@@ -4,8 +4,9 @@
 
 use base64::prelude::*;
 use capo_api::blueprint::BlueprintSpec;
-use capo_api::blueprint::node::{File, Mirror, Proxy};
+use capo_api::blueprint::node::{File, Mirror};
 use capo_api::blueprint::pool::Pool;
+use capo_api::proxy::Proxy;
 use capo_api::{non_empty, version};
 use serde_json::{Value, json};
 

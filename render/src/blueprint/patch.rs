@@ -1,18 +1,18 @@
 //! A blueprint's patches, and the findings of a rendering.
 
-use capo_api::{crd, validate};
 use std::collections::BTreeSet;
 
 use capo_api::blueprint::Patch;
 use capo_api::finding::Findings;
+use capo_api::{crd, validate};
 use serde_json::{Value, json};
 
 pub struct Patcher<'a> {
     patches: &'a [Patch],
     used: BTreeSet<usize>,
     pub found: Findings,
-/// What the patches do that is hardly meant. A stored blueprint is rendered with these all the same.
-pub mistakes: Findings,
+    /// What the patches do that is hardly meant. A stored blueprint is rendered with these all the same.
+    pub mistakes: Findings,
 }
 
 impl<'a> Patcher<'a> {
@@ -27,12 +27,17 @@ impl<'a> Patcher<'a> {
                 self.used.insert(index);
                 match patched(&object, patch) {
                     Ok(patched) => {
-let field = format!("spec.patches[{index}]");
-patch.merge.iter().for_each(|merge| dropped(&mut self.mistakes, &format!("{field}.merge"), &object, &merge.0));
-let known = misfits(&object);
-misfits(&patched).iter().filter(|it| !known.contains(it)).for_each(|it| self.mistakes.add(&field, it));
-object = patched;
-}
+                        let field = format!("spec.patches[{index}]");
+                        patch.merge.iter().for_each(|merge| {
+                            dropped(&mut self.mistakes, &format!("{field}.merge"), &object, &merge.0)
+                        });
+                        let known = misfits(&object);
+                        misfits(&patched)
+                            .iter()
+                            .filter(|it| !known.contains(it))
+                            .for_each(|it| self.mistakes.add(&field, it));
+                        object = patched;
+                    }
                     Err((key, cause)) => self.found.add(format_args!("spec.patches[{index}]{key}"), cause),
                 }
             }
@@ -41,42 +46,56 @@ object = patched;
     }
 
     /// Returns the mistakes.
-pub fn finish(mut self) -> Result<Findings, Findings> {
+    pub fn finish(mut self) -> Result<Findings, Findings> {
         for index in (0..self.patches.len()).filter(|index| !self.used.contains(index)) {
             self.found.add(format_args!("spec.patches[{index}]"), "no generated object has this kind and pool");
         }
         self.found.0.dedup();
         self.mistakes.0.dedup();
-self.found.into_result().map(|()| self.mistakes)
-}
+        self.found.into_result().map(|()| self.mistakes)
+    }
 }
 
 /// The lists of which a cluster needs every generated entry.
-const NEEDED: [&str; 6] = ["kubeletExtraArgs", "extraArgs", "files", "preKubeadmCommands", "postKubeadmCommands", "clusterNodesSecurityGroupRules"];
+const NEEDED: [&str; 6] = [
+    "kubeletExtraArgs",
+    "extraArgs",
+    "files",
+    "preKubeadmCommands",
+    "postKubeadmCommands",
+    "clusterNodesSecurityGroupRules",
+];
 
 /// A merge patch replaces a list whole.
 fn dropped(found: &mut Findings, path: &str, object: &Value, merge: &Value) {
-let name = |entry: &Value| entry["name"].as_str().or(entry["path"].as_str()).or(entry.as_str()).map(String::from);
-for (key, new) in merge.as_object().into_iter().flatten() {
-let path = format!("{path}.{key}");
-match (&object[key], new) {
-(Value::Array(old), Value::Array(new)) if NEEDED.contains(&key.as_str()) => {
-let lost: Vec<String> = old.iter().filter_map(name).filter(|it| !new.iter().filter_map(name).any(|other| other == *it)).collect();
-let problem = format_args!("replaces the list, and so drops {}; add to it with a json patch, or repeat those", lost.join(", "));
-found.require(lost.is_empty(), &path, problem);
-}
-(old, new) => dropped(found, &path, old, new),
-}
-}
+    let name = |entry: &Value| entry["name"].as_str().or(entry["path"].as_str()).or(entry.as_str()).map(String::from);
+    for (key, new) in merge.as_object().into_iter().flatten() {
+        let path = format!("{path}.{key}");
+        match (&object[key], new) {
+            (Value::Array(old), Value::Array(new)) if NEEDED.contains(&key.as_str()) => {
+                let lost: Vec<String> = old
+                    .iter()
+                    .filter_map(name)
+                    .filter(|it| !new.iter().filter_map(name).any(|other| other == *it))
+                    .collect();
+                let problem = format_args!(
+                    "replaces the list, and so drops {}; add to it with a json patch, or repeat those",
+                    lost.join(", ")
+                );
+                found.require(lost.is_empty(), &path, problem);
+            }
+            (old, new) => dropped(found, &path, old, new),
+        }
+    }
 }
 
 /// Where an object of one of our own kinds does not fit its schema.
 fn misfits(object: &Value) -> Vec<String> {
-let mut found = Findings::default();
-if let Some(schema) = crd::spec_schema(object) {
-validate::shape(&mut found, "spec", &object["spec"], schema);
-}
-found.lines()
+    let mut found = Findings::default();
+    if let Some(schema) = crd::spec_schema(object) {
+        validate::shape(&mut found, "spec", &object["spec"], schema);
+    }
+    found.lines()
 }
 
 /// A failure has the path of the field at fault within the patch, and the cause.

@@ -1,11 +1,10 @@
 //! The Cinder CSI driver and its StorageClass.
 
-use super::images;
 use capo_api::cloud_provider::Csi;
 use capo_api::non_empty;
 use serde_json::{Value, json};
 
-use super::{NAMESPACE, Provider, SECRET, Size, parts};
+use super::{NAMESPACE, Provider, SECRET, Size, images, parts};
 use crate::text::without_empties;
 use crate::workload::{self, Rule};
 
@@ -66,11 +65,11 @@ fn plugin(provider: &Provider<'_>, size: &Size, more: &[&str], mounts: &[Value])
     let mut plugin = parts::container(provider, size, "cinder-csi-plugin", &arguments, &mounts);
     plugin["command"] = json!(["/bin/cinder-csi-plugin"]);
     plugin["livenessProbe"] = json!({"httpGet": {"path": "/healthz", "port": 9808}, "initialDelaySeconds": 10, "periodSeconds": 60, "timeoutSeconds": 10, "failureThreshold": 5});
-// Older ones look for Cinder under that name alone.
-if provider.cloud.lacks_volumev3 {
-plugin["image"] = images::image(provider.spec, "cinder-csi-plugin", size.minor_version.max(34)).into();
-}
-parts::with_proxy(provider, plugin)
+    // Older ones look for Cinder under that name alone.
+    if provider.cloud.lacks_volumev3 {
+        plugin["image"] = images::image(provider.spec, "cinder-csi-plugin", size.minor_version.max(34)).into();
+    }
+    parts::with_proxy(provider, plugin)
 }
 
 fn controller(provider: &Provider<'_>, size: &Size) -> Value {
@@ -87,11 +86,14 @@ fn controller(provider: &Provider<'_>, size: &Size) -> Value {
     let arguments: Vec<&str> =
         [Some(&*cluster), (size.minor_version >= 32).then_some("--pvc-annotations")].into_iter().flatten().collect();
     // From its version 5, the provisioner has this on.
-let topology = (size.minor_version < 32).then_some("--feature-gates=Topology=true");
-let containers = [
+    let topology = (size.minor_version < 32).then_some("--feature-gates=Topology=true");
+    let containers = [
         plugin(provider, size, &arguments, &[]),
         sidecar("csi-attacher", &["--default-fstype=ext4"]),
-        sidecar("csi-provisioner", &[&["--default-fstype=ext4", "--extra-create-metadata"], topology.as_slice()].concat()),
+        sidecar(
+            "csi-provisioner",
+            &[&["--default-fstype=ext4", "--extra-create-metadata"], topology.as_slice()].concat(),
+        ),
         sidecar("csi-snapshotter", &["--extra-create-metadata"]),
         sidecar("csi-resizer", &["--handle-volume-inuse-error=false"]),
         parts::container(provider, size, "livenessprobe", &[SOCKET], &[socket_mount()]),

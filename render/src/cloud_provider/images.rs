@@ -6,12 +6,15 @@ use capo_api::non_empty;
 const REGISTRY: &str = "registry.k8s.io";
 
 /// A tag that exists, for each minor version from 1.26. The first for a version comes weeks after Kubernetes' own.
-const TAGS: [&str; 11] = ["v1.26.4", "v1.27.3", "v1.28.3", "v1.29.1", "v1.30.3", "v1.31.4", "v1.32.1", "v1.33.1", "v1.34.1", "v1.35.0", "v1.36.0"];
+const TAGS: [&str; 11] = [
+    "v1.26.4", "v1.27.3", "v1.28.3", "v1.29.1", "v1.30.3", "v1.31.4", "v1.32.1", "v1.33.1", "v1.34.1", "v1.35.0",
+    "v1.36.0",
+];
 
 /// A version that is not in the table gets the nearest that is.
 fn provider_tag(spec: &CloudProvider, minor: u64) -> &str {
-let given = spec.image_tags.as_ref().and_then(|tags| tags.get(&format!("1.{minor}")));
-given.map_or(TAGS[(minor.saturating_sub(26) as usize).min(TAGS.len() - 1)], String::as_str)
+    let given = spec.image_tags.as_ref().and_then(|tags| tags.get(&format!("1.{minor}")));
+    given.map_or(TAGS[(minor.saturating_sub(26) as usize).min(TAGS.len() - 1)], String::as_str)
 }
 
 /// For up to 1.31, for 1.32 and 1.33, and from 1.34.

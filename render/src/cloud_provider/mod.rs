@@ -51,15 +51,20 @@ impl Provider<'_> {
     }
 
     /// Each as a variable's name and its value, which can hold a password.
-fn proxies(&self) -> impl Iterator<Item = (&'static str, &str)> {
-let all = self.spec.proxy.iter().flat_map(|proxy| [("HTTP_PROXY", &proxy.http), ("HTTPS_PROXY", &proxy.https)]);
-all.filter_map(|(name, url)| Some((name, capo_api::non_empty(url)?)))
-}
+    fn proxies(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let all = self.spec.proxy.iter().flat_map(|proxy| [("HTTP_PROXY", &proxy.http), ("HTTPS_PROXY", &proxy.https)]);
+        all.filter_map(|(name, url)| Some((name, capo_api::non_empty(url)?)))
+    }
 
-fn secret_data(&self) -> Value {
+    fn secret_data(&self) -> Value {
         let private = [("clouds.yaml", self.cloud.clouds_yaml.into()), (SALT, self.salt.into())];
         let proxies = self.proxies().map(|(name, url)| (name, url.into()));
-self.public_files().into_iter().chain(private).chain(proxies).map(|(key, text)| (key, BASE64_STANDARD.encode(text))).collect()
+        self.public_files()
+            .into_iter()
+            .chain(private)
+            .chain(proxies)
+            .map(|(key, text)| (key, BASE64_STANDARD.encode(text)))
+            .collect()
     }
 
     /// The programs read their files once, so this goes on their Pods.

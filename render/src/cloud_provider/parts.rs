@@ -17,15 +17,17 @@ pub fn container(provider: &Provider<'_>, size: &Size, name: &str, arguments: &[
 
 /// Makes a container in the cluster reach OpenStack through the proxy, if there is one.
 pub fn with_proxy(provider: &Provider<'_>, mut container: Value) -> Value {
-let from_secret = |(name, _)| json!({"name": name, "valueFrom": {"secretKeyRef": {"name": super::SECRET, "key": name}}});
-let mut variables: Vec<Value> = provider.proxies().map(from_secret).collect();
-if let Some(proxy) = provider.spec.proxy.as_ref().filter(|_| !variables.is_empty()) {
-let given = proxy.no_proxy.iter().map(|entry| format!(",{}", entry.replace('$', "$$")));
-let direct = format!("localhost,127.0.0.1,169.254.169.254,$(KUBERNETES_SERVICE_HOST){}", given.collect::<String>());
-variables.push(json!({"name": "NO_PROXY", "value": direct}));
-container["env"] = variables.into();
-}
-container
+    let from_secret =
+        |(name, _)| json!({"name": name, "valueFrom": {"secretKeyRef": {"name": super::SECRET, "key": name}}});
+    let mut variables: Vec<Value> = provider.proxies().map(from_secret).collect();
+    if let Some(proxy) = provider.spec.proxy.as_ref().filter(|_| !variables.is_empty()) {
+        let given = proxy.no_proxy.iter().map(|entry| format!(",{}", entry.replace('$', "$$")));
+        let direct =
+            format!("localhost,127.0.0.1,169.254.169.254,$(KUBERNETES_SERVICE_HOST){}", given.collect::<String>());
+        variables.push(json!({"name": "NO_PROXY", "value": direct}));
+        container["env"] = variables.into();
+    }
+    container
 }
 
 pub fn config_mount() -> Value {

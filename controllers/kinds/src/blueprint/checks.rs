@@ -1,17 +1,14 @@
 //! What is checked before a blueprint's objects are applied.
 
-use capo_api::blueprint::SecretKey;
-use capo_api::finding::Severity;
+use capo_api::blueprint::node::SecretKey;
 use capo_api::blueprint::{CONTROL_PLANE, ManifestKind};
 use capo_api::condition::Reason;
-use capo_api::finding::Findings;
-use capo_api::machine::MachineSpec;
+use capo_api::finding::{Findings, Severity};
 use capo_api::{OpenStackBlueprint, validate};
 use capo_render::blueprint::Pool;
 use capo_resources::Scope;
 use capo_runtime::{NotReady, Reconcile, Step};
 use kube::ResourceExt;
-use serde::Deserialize;
 
 use crate::shared::checks::{self, Report, Wanted};
 
@@ -24,12 +21,17 @@ pub struct Growth<'a> {
     pub first: bool,
     /// The most that one of its server groups will hold.
     pub largest: u64,
-/// Its Kubernetes version, if its machines are to have a new one or a new image.
-pub version: Option<&'a str>,
+    /// Its Kubernetes version, if its machines are to have a new one or a new image.
+    pub version: Option<&'a str>,
 }
 
 /// `is_new` if the infrastructure has yet to be made. Returns the warnings.
-pub async fn run(scope: &Scope<'_>, object: &OpenStackBlueprint, growth: &[Growth<'_>], is_new: bool) -> Step<Findings> {
+pub async fn run(
+    scope: &Scope<'_>,
+    object: &OpenStackBlueprint,
+    growth: &[Growth<'_>],
+    is_new: bool,
+) -> Step<Findings> {
     let (spec, cluster, mut report) = (&object.spec, object.spec.cluster_spec(), Report::default());
     if is_new {
         let subnets = checks::cluster(scope, "spec.infrastructure", &cluster, &mut report).await?;
@@ -37,7 +39,7 @@ pub async fn run(scope: &Scope<'_>, object: &OpenStackBlueprint, growth: &[Growt
     }
     for Growth { pool, more, first, largest, version } in growth {
         let Some(machine) = pool.machine() else { continue };
-let given = spec.pools().find(|(name, ..)| *name == pool.name).map(|(_, _, given, _)| given);
+        let given = spec.pools().find(|(name, ..)| *name == pool.name).map(|(_, _, given, _)| given);
         let group = spec.workers.iter().find(|group| group.name == pool.name);
         checks::zones(scope, &format!("{}.zones", pool.path), group.map_or(&[], |group| &group.zones), &mut report)
             .await?;
@@ -47,15 +49,15 @@ let given = spec.pools().find(|(name, ..)| *name == pool.name).map(|(_, _, given
             is_control_plane: pool.name == CONTROL_PLANE,
             architecture: given.and_then(|given| given.architecture),
             region: cluster.region(),
-version: *version,
+            version: *version,
         };
         wanted.check(scope, &format!("{}.machine", pool.path), &mut report).await?;
         if machine.managed_server_group.is_some() {
             report.demand.add_server_groups(if *first { pool.owners.len() as u64 } else { 0 }, *largest);
-let shares = group.map(|group| group.shares(&object.name_any())).unwrap_or_default();
-if let Some((_, most)) = shares.iter().filter_map(|share| share.bounds).max_by_key(|(_, max)| *max) {
-report.demand.add_ceiling(format!("{}.autoscaling.max", pool.path), most.unsigned_abs().into());
-}
+            let shares = group.map(|group| group.shares(&object.name_any())).unwrap_or_default();
+            if let Some((_, most)) = shares.iter().filter_map(|share| share.bounds).max_by_key(|(_, max)| *max) {
+                report.demand.add_ceiling(format!("{}.autoscaling.max", pool.path), most.unsigned_abs().into());
+            }
         }
     }
     referenced_objects(scope.reconcile, object, &mut report.found).await?;
@@ -66,10 +68,10 @@ report.demand.add_ceiling(format!("{}.autoscaling.max", pool.path), most.unsigne
 
 /// The warnings, unless there is an error among them.
 pub fn verdict(found: Findings) -> Step<Findings> {
-match found.0.iter().any(|finding| finding.severity == Severity::Error) {
-true => Err(NotReady::findings(Reason::ChecksFailed, found)),
-false => Ok(found),
-}
+    match found.0.iter().any(|finding| finding.severity == Severity::Error) {
+        true => Err(NotReady::findings(Reason::ChecksFailed, found)),
+        false => Ok(found),
+    }
 }
 
 /// The Secrets and ConfigMaps that Cluster API would wait for without a word.
@@ -84,18 +86,18 @@ pub async fn referenced_objects(reconcile: &Reconcile, object: &OpenStackBluepri
         );
     }
     let setups = spec.pools().map(|(_, path, pool, _)| (path, &pool.setup)).chain([("spec".into(), &spec.setup)]);
-for (path, setup) in setups.collect::<Vec<_>>() {
-for (index, file) in setup.files.iter().enumerate() {
-let Some(SecretKey { name, key }) = &file.base64_from_secret else { continue };
-let data = secrets.get(&reconcile.namespace, name).await?.and_then(|secret| secret.data);
-found.require(
-data.is_some_and(|data| data.contains_key(key)),
-&format!("{path}.files[{index}].base64FromSecret"),
-format_args!("there is no Secret {name} with the key {key}"),
-);
-}
-}
-for (index, manifest) in spec.manifests.iter().enumerate() {
+    for (path, setup) in setups.collect::<Vec<_>>() {
+        for (index, file) in setup.files.iter().enumerate() {
+            let Some(SecretKey { name, key }) = &file.base64_from_secret else { continue };
+            let data = secrets.get(&reconcile.namespace, name).await?.and_then(|secret| secret.data);
+            found.require(
+                data.is_some_and(|data| data.contains_key(key)),
+                &format!("{path}.files[{index}].base64FromSecret"),
+                format_args!("there is no Secret {name} with the key {key}"),
+            );
+        }
+    }
+    for (index, manifest) in spec.manifests.iter().enumerate() {
         const TYPE: &str = "addons.cluster.x-k8s.io/resource-set";
         let (field, name) = (format!("spec.manifests[{index}]"), &manifest.name);
         let cause = match manifest.kind {

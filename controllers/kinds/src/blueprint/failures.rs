@@ -19,7 +19,8 @@ fn failure(subject: &str, conditions: &[Condition], kind: &str) -> Step {
 
 /// A part's failure has the part's own reason.
 pub fn require_none(object: &OpenStackBlueprint, reconcile: &Reconcile, live: &Live<'_>) -> Step {
-    let of_cluster = |kind| live.infrastructure.iter().try_for_each(|it| failure("the OpenStackCluster", it.conditions(), kind));
+    let of_cluster =
+        |kind| live.infrastructure.iter().try_for_each(|it| failure("the OpenStackCluster", it.conditions(), kind));
     of_cluster(READY)?;
     live.servers.iter().try_for_each(|it| failure(&it.name_any(), it.conditions(), READY))?;
     of_cluster(CLOUD_PROVIDER_READY)?;
@@ -30,7 +31,8 @@ pub fn require_none(object: &OpenStackBlueprint, reconcile: &Reconcile, live: &L
 fn require_nodes(object: &OpenStackBlueprint, reconcile: &Reconcile, live: &Live<'_>) -> Step {
     let timeout = object.spec.health_check.as_ref().and_then(|it| it.node_startup_timeout_seconds).filter(|it| *it > 0);
     let patience = Duration::from_secs(timeout.unwrap_or(600).unsigned_abs().into()) / 2;
-    let has_failed = condition::get(object.conditions(), READY).and_then(Condition::known_reason) == Some(Reason::NodeNotJoined);
+    let has_failed =
+        condition::get(object.conditions(), READY).and_then(Condition::known_reason) == Some(Reason::NodeNotJoined);
     let running_for = |machine: &capi::Machine| {
         let own = live.servers.iter().find(|it| it.name_any() == machine.spec.infrastructure_ref.name)?;
         let running = condition::get(own.conditions(), INSTANCE_READY).filter(|it| it.status == Truth::True)?;

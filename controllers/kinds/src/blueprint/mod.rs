@@ -12,13 +12,11 @@ mod rollout;
 mod state;
 mod watches;
 
-use capo_api::condition::{self, Condition, READY, Truth};
-use capo_api::finding::Findings;
-use crate::shared::checks::region;
 use capo_api::annotation::{ALLOW_OLDER, APPLIED_BY, GENERATED};
 use capo_api::blueprint::status::BlueprintStatus;
 use capo_api::capi::{self, Cluster};
-use capo_api::condition::Reason;
+use capo_api::condition::{self, Condition, READY, Reason, Truth};
+use capo_api::finding::Findings;
 use capo_api::kind::namespace_of;
 use capo_api::{OpenStackBlueprint, validate};
 use capo_render::blueprint::{Rendered, api_version};
@@ -29,6 +27,7 @@ use semver::Version;
 
 use self::live::Live;
 use self::rollout::{PROVIDER_VERSION, Rollout};
+use crate::shared::checks::region;
 use crate::shared::identity;
 
 pub fn setup(controllers: &mut Controllers) {
@@ -60,31 +59,40 @@ impl Reconciler for BlueprintReconciler {
         let rollout = Box::pin(Rollout { object, reconcile, generated, live: &live }.run(status)).await;
         let cni = cni::ensure(object, reconcile, &live, status).await;
         // Then it is the cause of whatever else is not ready.
-let cause = if live.machines.iter().any(|machine| machine.lacks_cni()) { cni.clone() } else { Ok(()) };
-match rollout.and(cause).and_then(|()| live.require_settled(status)).and(cni) {
-Err(why) if why.is_waiting() => failures::require_none(object, reconcile, &live).and(Err(why)),
-outcome => outcome,
-}
-}
+        let cause = if live.machines.iter().any(|machine| machine.lacks_cni()) { cni.clone() } else { Ok(()) };
+        match rollout.and(cause).and_then(|()| live.require_settled(status)).and(cni) {
+            Err(why) if why.is_waiting() => failures::require_none(object, reconcile, &live).and(Err(why)),
+            outcome => outcome,
+        }
+    }
 
-async fn while_paused(object: &OpenStackBlueprint, reconcile: &Reconcile, cluster: Option<&Cluster>, status: &mut BlueprintStatus) -> Step {
-if condition::get(&status.conditions, READY).is_some_and(|ready| ready.status != Truth::True) {
-let ready = Condition::new(READY, Truth::False, Reason::Paused, "it or its Cluster is paused");
-condition::set(&mut status.conditions, ready, object.metadata.generation, reconcile.now());
-}
-// A pause that a patch has set ends with the patch.
-let (generated, key) = (generated(reconcile), Key::new("Cluster", &object.name_any()));
-let may_act = !capi::is_paused(&object.metadata) && reconcile.check_record().and(require_recent_provider(object)).is_ok();
-if may_act && cluster.is_some_and(|it| generated.is_ours(&it.metadata)) && generated.has_set(&key, "paused").await? {
-let rendered = preview(object, reconcile).await?;
-if rendered.cluster["spec"]["paused"] != true {
-generated.apply(&rendered.cluster).await?;
-}
-}
-Ok(())
-}
+    async fn while_paused(
+        object: &OpenStackBlueprint,
+        reconcile: &Reconcile,
+        cluster: Option<&Cluster>,
+        status: &mut BlueprintStatus,
+    ) -> Step {
+        if condition::get(&status.conditions, READY).is_some_and(|ready| ready.status != Truth::True) {
+            let ready = Condition::new(READY, Truth::False, Reason::Paused, "it or its Cluster is paused");
+            condition::set(&mut status.conditions, ready, object.metadata.generation, reconcile.now());
+        }
+        // A pause that a patch has set ends with the patch.
+        let (generated, key) = (generated(reconcile), Key::new("Cluster", &object.name_any()));
+        let may_act =
+            !capi::is_paused(&object.metadata) && reconcile.check_record().and(require_recent_provider(object)).is_ok();
+        if may_act
+            && cluster.is_some_and(|it| generated.is_ours(&it.metadata))
+            && generated.has_set(&key, "paused").await?
+        {
+            let rendered = preview(object, reconcile).await?;
+            if rendered.cluster["spec"]["paused"] != true {
+                generated.apply(&rendered.cluster).await?;
+            }
+        }
+        Ok(())
+    }
 
-/// Cluster API takes the cluster down in its own order. What it never came to own is pruned after that.
+    /// Cluster API takes the cluster down in its own order. What it never came to own is pruned after that.
     async fn delete(object: &OpenStackBlueprint, reconcile: &Reconcile, cluster: Option<&Cluster>) -> Step {
         let generated = generated(reconcile);
         if is_orphaning(object, reconcile).await? {
@@ -133,36 +141,44 @@ pub async fn preview(object: &OpenStackBlueprint, reconcile: &Reconcile) -> Step
 
 /// Done if none of the objects is there already as someone else's.
 pub async fn require_own(object: &OpenStackBlueprint, reconcile: &Reconcile, rendered: &Rendered) -> Step {
-let (generated, cluster) = (generated(reconcile), reconcile.context.stores.get::<Cluster>(namespace_of(object), &object.name_any()));
-capo_runtime::ignore_waiting(require_cluster(object, &generated, cluster.as_deref()))?;
-for key in rendered.objects().map(Key::of).filter(|key| !generated.has(key)).collect::<Vec<_>>() {
-// Whoever may apply a blueprint need not be allowed to read all that it generates.
-if let Ok(Some(live)) = generated.get(&key).await {
-generated.require_ours(&key, &live.metadata)?;
-}
-}
-Ok(())
+    let (generated, cluster) =
+        (generated(reconcile), reconcile.context.stores.get::<Cluster>(namespace_of(object), &object.name_any()));
+    capo_runtime::ignore_waiting(require_cluster(object, &generated, cluster.as_deref()))?;
+    for key in rendered.objects().map(Key::of).filter(|key| !generated.has(key)).collect::<Vec<_>>() {
+        // Whoever may apply a blueprint need not be allowed to read all that it generates.
+        if let Ok(Some(live)) = generated.get(&key).await {
+            generated.require_ours(&key, &live.metadata)?;
+        }
+    }
+    Ok(())
 }
 
 /// The checks that a reconcile would make, and their warnings.
 pub async fn check(object: &OpenStackBlueprint, reconcile: &Reconcile, rendered: &Rendered) -> Step<Findings> {
-require_own(object, reconcile, rendered).await?;
-let (stores, namespace) = (&reconcile.context.stores, namespace_of(object));
-let cluster = stores.get::<Cluster>(namespace, &object.name_any());
-let live = Live::read(object, reconcile, cluster.as_deref());
-let rollout = Rollout { object, reconcile, generated: generated(reconcile), live: &live };
-let Some(name) = object.spec.infrastructure.region().filter(|_| !rollout.has_credentials()) else {
-return rollout.check(rendered, &rendered.pools.iter().collect::<Vec<_>>()).await;
-};
-let mut found = Findings::default();
-region::admits(stores, namespace, name, "spec.infrastructure", &mut found);
-for pool in &rendered.pools {
-if let Some(machine) = pool.machine() {
-region::offers(stores, name, &format!("{}.machine", pool.path), &machine, rollout::version_of(pool), &mut found);
-}
-}
-checks::referenced_objects(reconcile, object, &mut found).await?;
-checks::verdict(found)
+    require_own(object, reconcile, rendered).await?;
+    let (stores, namespace) = (&reconcile.context.stores, namespace_of(object));
+    let cluster = stores.get::<Cluster>(namespace, &object.name_any());
+    let live = Live::read(object, reconcile, cluster.as_deref());
+    let rollout = Rollout { object, reconcile, generated: generated(reconcile), live: &live };
+    let Some(name) = object.spec.infrastructure.region().filter(|_| !rollout.has_credentials()) else {
+        return rollout.check(rendered, &rendered.pools.iter().collect::<Vec<_>>()).await;
+    };
+    let mut found = Findings::default();
+    region::admits(stores, namespace, name, "spec.infrastructure", &mut found);
+    for pool in &rendered.pools {
+        if let Some(machine) = pool.machine() {
+            region::offers(
+                stores,
+                name,
+                &format!("{}.machine", pool.path),
+                &machine,
+                rollout::version_of(pool),
+                &mut found,
+            );
+        }
+    }
+    checks::referenced_objects(reconcile, object, &mut found).await?;
+    checks::verdict(found)
 }
 
 fn generated(reconcile: &Reconcile) -> Generated<'_> {

@@ -1,14 +1,12 @@
 //! Applies a blueprint's objects: after the checks, and the control plane before the workers.
 
-use capo_api::finding::Findings;
-use capo_api::annotation::{ADOPT, REPAIR, ROTATE};
-use capo_api::blueprint::BlueprintSpec;
 use std::time::Duration;
 
-use capo_api::annotation::{APPLIED_BY, GENERATED};
-use capo_api::blueprint::CONTROL_PLANE;
+use capo_api::annotation::{ADOPT, APPLIED_BY, GENERATED, REPAIR, ROTATE};
 use capo_api::blueprint::status::BlueprintStatus;
+use capo_api::blueprint::{BlueprintSpec, CONTROL_PLANE};
 use capo_api::condition::{CHECKS_PASSED, Reason};
+use capo_api::finding::Findings;
 use capo_api::{OpenStackBlueprint, capi, version};
 use capo_render::blueprint::{AUTOSCALER_MIN, Facts, KUBE_VIP_HOSTS, Pool, Rendered, needs_hosts_file, render};
 use capo_runtime::generated::{Generated, Key};
@@ -41,20 +39,20 @@ pub fn version_of(pool: &Pool) -> Option<&str> {
 
 /// How many more machines than its size a control plane or a MachineDeployment has while it rolls.
 fn surge(owner: &Value, size: u64) -> u64 {
-let given = &owner["spec"]["rollout"]["strategy"]["rollingUpdate"]["maxSurge"];
-let percent = given.as_str().and_then(|text| text.strip_suffix('%')?.parse::<u64>().ok());
-given.as_u64().or(percent.map(|percent| size.saturating_mul(percent).div_ceil(100))).unwrap_or(1).min(size)
+    let given = &owner["spec"]["rollout"]["strategy"]["rollingUpdate"]["maxSurge"];
+    let percent = given.as_str().and_then(|text| text.strip_suffix('%')?.parse::<u64>().ok());
+    given.as_u64().or(percent.map(|percent| size.saturating_mul(percent).div_ceil(100))).unwrap_or(1).min(size)
 }
 
 /// Such a control plane gets the file with its next version, which rolls it anyway.
 fn lacks_hosts_file(running: &Value, spec: &BlueprintSpec) -> bool {
-let mut files = running["kubeadmConfigSpec"]["files"].as_array().into_iter().flatten();
-running["version"] == spec.version && files.all(|file| file["path"] != KUBE_VIP_HOSTS)
+    let mut files = running["kubeadmConfigSpec"]["files"].as_array().into_iter().flatten();
+    running["version"] == spec.version && files.all(|file| file["path"] != KUBE_VIP_HOSTS)
 }
 
 fn lacks_dns_repository(running: &Value) -> bool {
-let settings = &running["kubeadmConfigSpec"]["clusterConfiguration"];
-settings["imageRepository"].is_string() && settings["dns"]["imageRepository"].is_null()
+    let settings = &running["kubeadmConfigSpec"]["clusterConfiguration"];
+    settings["imageRepository"].is_string() && settings["dns"]["imageRepository"].is_null()
 }
 
 impl Rollout<'_> {
@@ -66,9 +64,9 @@ impl Rollout<'_> {
         };
         channel::advise(self.reconcile, spec, channel.as_ref(), status, runs)?;
         let running = self.running_control_plane().await?;
-let facts = Facts {
+        let facts = Facts {
             omits_hosts_file: running.as_ref().is_some_and(|it| lacks_hosts_file(it, spec)),
-omits_dns_repository: running.as_ref().is_some_and(lacks_dns_repository),
+            omits_dns_repository: running.as_ref().is_some_and(lacks_dns_repository),
             without_cni: cni::pools_without(self.object, live),
             ..Facts::new(&spec.cluster_spec(), live.infrastructure.as_deref())
         };
@@ -78,16 +76,16 @@ omits_dns_repository: running.as_ref().is_some_and(lacks_dns_repository),
     }
 
     /// Its spec, where what is rendered depends on that.
-async fn running_control_plane(&self) -> Step<Option<Value>> {
-let spec = &self.object.spec;
-if !(needs_hosts_file(spec) || spec.image_repository.is_some()) || self.live.cluster.is_none() {
-return Ok(None);
-}
-let key = Key::new("KubeadmControlPlane", &format!("{}-{CONTROL_PLANE}", self.object.name_any()));
-Ok(self.generated.get(&key).await?.map(|mut running| running.data["spec"].take()))
-}
+    async fn running_control_plane(&self) -> Step<Option<Value>> {
+        let spec = &self.object.spec;
+        if !(needs_hosts_file(spec) || spec.image_repository.is_some()) || self.live.cluster.is_none() {
+            return Ok(None);
+        }
+        let key = Key::new("KubeadmControlPlane", &format!("{}-{CONTROL_PLANE}", self.object.name_any()));
+        Ok(self.generated.get(&key).await?.map(|mut running| running.data["spec"].take()))
+    }
 
-/// A region's credentials come with the cluster, so there its machines are checked after that.
+    /// A region's credentials come with the cluster, so there its machines are checked after that.
     pub fn has_credentials(&self) -> bool {
         let status = self.live.infrastructure.as_ref().and_then(|it| it.status.as_ref());
         self.object.spec.infrastructure.region().is_none() || status.is_some_and(|status| status.credentials.is_some())
@@ -110,17 +108,17 @@ Ok(self.generated.get(&key).await?.map(|mut running| running.data["spec"].take()
             .filter(|pool| self.may_go(pool).inspect_err(|why| held = Err(why.clone())).is_ok())
             .collect();
         let checked = self.check(&rendered, &pools).await;
-checked.iter().flat_map(Findings::lines).for_each(|warning| self.reconcile.warn_once("CheckWarning", warning));
-if let Err(why) = &checked {
-if self.is_new(&rendered) {
-return Err(why.clone());
-}
-// What asks nothing more of the cloud goes ahead.
-pools.retain(|pool| self.growth(pool).is_none());
-}
-let is_checked = |object: &&Value| checked.is_ok() || Some(*object) != rendered.resource_set.as_ref();
-let mut is_changed = self.apply(rendered.common().filter(is_checked)).await?;
-let held = checked.clone().and(held);
+        checked.iter().flat_map(Findings::lines).for_each(|warning| self.reconcile.warn_once("CheckWarning", warning));
+        if let Err(why) = &checked {
+            if self.is_new(&rendered) {
+                return Err(why.clone());
+            }
+            // What asks nothing more of the cloud goes ahead.
+            pools.retain(|pool| self.growth(pool).is_none());
+        }
+        let is_checked = |object: &&Value| checked.is_ok() || Some(*object) != rendered.resource_set.as_ref();
+        let mut is_changed = self.apply(rendered.common().filter(is_checked)).await?;
+        let held = checked.clone().and(held);
         self.reconcile.annotate(GENERATED, "true").await?;
         if let Some(lack) = lack {
             return Err(NotReady::waiting(
@@ -178,12 +176,12 @@ let held = checked.clone().and(held);
             }
         }
         for (key, is_of_cluster) in [(ROTATE, false), (ADOPT, false), (REPAIR, true)] {
-if let Some(value) = capi::annotation(&self.object.metadata, key) {
-let reader = if is_of_cluster { &mut rendered.cluster } else { &mut rendered.infrastructure };
-reader["metadata"]["annotations"][key] = value.into();
-}
-}
-if let Some(filter) = capi::label(&self.object.metadata, capi::WATCH_FILTER_LABEL) {
+            if let Some(value) = capi::annotation(&self.object.metadata, key) {
+                let reader = if is_of_cluster { &mut rendered.cluster } else { &mut rendered.infrastructure };
+                reader["metadata"]["annotations"][key] = value.into();
+            }
+        }
+        if let Some(filter) = capi::label(&self.object.metadata, capi::WATCH_FILTER_LABEL) {
             rendered
                 .objects_mut()
                 .for_each(|object| object["metadata"]["labels"][capi::WATCH_FILTER_LABEL] = filter.into());
@@ -211,17 +209,22 @@ if let Some(filter) = capi::label(&self.object.metadata, capi::WATCH_FILTER_LABE
     }
 
     fn is_new(&self, rendered: &Rendered) -> bool {
-!self.generated.has(&Key::of(&rendered.infrastructure)) || self.live.cluster.is_none()
-}
+        !self.generated.has(&Key::of(&rendered.infrastructure)) || self.live.cluster.is_none()
+    }
 
-/// Checks what is new or grows, and nothing else: a pool that stays as it is must not hold up another.
-    pub async fn check(&self, rendered: &Rendered, pools: &[&Pool]) -> Step<Findings> { if !self.has_credentials() { return Ok(Findings::default()); }
+    /// Checks what is new or grows, and nothing else: a pool that stays as it is must not hold up another.
+    pub async fn check(&self, rendered: &Rendered, pools: &[&Pool]) -> Step<Findings> {
+        if !self.has_credentials() {
+            return Ok(Findings::default());
+        }
         let growth: Vec<Growth<'_>> = pools.iter().filter_map(|pool| self.growth(pool)).collect();
         let is_new = self.is_new(rendered);
         let has_manifests = rendered.resource_set.as_ref().is_some_and(|set| self.generated.is_changed(set));
         self.reconcile
             .with_condition(CHECKS_PASSED, async {
-                if growth.is_empty() && !is_new && !has_manifests { return Ok(Findings::default()); }
+                if growth.is_empty() && !is_new && !has_manifests {
+                    return Ok(Findings::default());
+                }
                 let identity =
                     self.live.infrastructure.as_ref().filter(|it| it.spec.region().is_some()).map(|it| it.identity());
                 let scope = identity::visit(
@@ -250,16 +253,16 @@ if let Some(filter) = capi::label(&self.object.metadata, capi::WATCH_FILTER_LABE
             self.live.machines_of(&pool.name).any(|machine| machine.spec.version.as_deref() != version_of(pool));
         let rolls = existing > 0 && (upgrades || pool.templates.iter().any(is_new));
         let peak = |(owner, size): (&Value, &u64)| size.saturating_add(if rolls { surge(owner, *size) } else { 0 });
-let peaks: Vec<u64> = pool.owners.iter().zip(&sizes).map(peak).collect();
-let (total, peak) = (sizes.iter().sum::<u64>(), peaks.iter().sum::<u64>());
-let more = total.saturating_sub(existing) + (peak - total);
-let first = !pool.owners.iter().any(|owner| self.generated.has(&Key::of(owner)));
+        let peaks: Vec<u64> = pool.owners.iter().zip(&sizes).map(peak).collect();
+        let (total, peak) = (sizes.iter().sum::<u64>(), peaks.iter().sum::<u64>());
+        let more = total.saturating_sub(existing) + (peak - total);
+        let first = !pool.owners.iter().any(|owner| self.generated.has(&Key::of(owner)));
         (more > 0 || rolls || pool.templates.iter().any(is_new)).then(|| Growth {
             pool,
             more,
             first,
             largest: peaks.into_iter().max().unwrap_or(0),
-version: version_of(pool).filter(|_| first || upgrades || pool.templates.first().is_some_and(is_new)),
+            version: version_of(pool).filter(|_| first || upgrades || pool.templates.first().is_some_and(is_new)),
         })
     }
 

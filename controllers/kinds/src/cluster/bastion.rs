@@ -1,6 +1,5 @@
 //! A cluster's bastion: a server, its floating IP and its security group.
 
-use capo_resources::floating_ip::Target;
 use capo_api::cluster::Bastion;
 use capo_api::cluster_status::{BastionStatus, ClusterStatus};
 use capo_api::condition::{BASTION_READY, Reason};
@@ -11,6 +10,7 @@ use capo_api::{OpenStackCluster, admission, non_empty};
 use capo_cloud::neutron::SecurityGroup;
 use capo_cloud::nova::Server;
 use capo_resources::Scope;
+use capo_resources::floating_ip::Target;
 use capo_runtime::{NotReady, Step};
 use serde_json::{Value, json};
 

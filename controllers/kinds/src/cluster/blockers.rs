@@ -134,20 +134,20 @@ pub async fn named<T: Owned>(scope: &Scope<'_>, step: Step, held: &T, key: &str)
 
 /// If `step` is blocked, clears the network of the ports that Octavia leaves behind when it rejects a create.
 pub async fn clear_abandoned(scope: &Scope<'_>, step: Step, network: &Network) -> Step {
-if !step.as_ref().is_err_and(|why| why.reason == Reason::DeletionBlocked) {
-return step;
-}
-let query = PORTS.list().filter("network_id", &network.id);
-let (scope, mut step) = (scope.under(None), step);
-for port in scope.lookup::<Port>(&query, |_| true).await.unwrap_or_default() {
-if let Some(id) = port.made_for_load_balancer().filter(|_| !port.is_server_s())
-&& let Ok(None) = scope.get::<LoadBalancer>(id).await
-{
-step = match scope.delete(&port).await {
-Ok(()) => Err(NotReady::outdated()),
-failed => both(step, failed).map(drop),
-};
-}
-}
-step
+    if !step.as_ref().is_err_and(|why| why.reason == Reason::DeletionBlocked) {
+        return step;
+    }
+    let query = PORTS.list().filter("network_id", &network.id);
+    let (scope, mut step) = (scope.under(None), step);
+    for port in scope.lookup::<Port>(&query, |_| true).await.unwrap_or_default() {
+        if let Some(id) = port.made_for_load_balancer().filter(|_| !port.is_server_s())
+            && let Ok(None) = scope.get::<LoadBalancer>(id).await
+        {
+            step = match scope.delete(&port).await {
+                Ok(()) => Err(NotReady::outdated()),
+                failed => both(step, failed).map(drop),
+            };
+        }
+    }
+    step
 }

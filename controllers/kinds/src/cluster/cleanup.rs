@@ -1,6 +1,5 @@
 //! Removes what the workload's cloud controller manager and CSI driver left. None of it has our mark.
 
-use capo_resources::floating_ip;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use capo_cloud::cinder::{Snapshot, Volume};
 use capo_cloud::neutron::{FloatingIp, Network, Port, SecurityGroup};
 use capo_cloud::octavia::LoadBalancer;
 use capo_cloud::{Instant, Resource, ResourceKind, Service};
-use capo_resources::{Owned, Scope};
+use capo_resources::{Owned, Scope, floating_ip};
 use capo_runtime::{NotReady, Retry, Step, Timer, both, each};
 
 use super::provider_name;
@@ -157,10 +156,10 @@ impl<'a> Workload<'a> {
                 }
             }
             for floating in released {
-if !floating_ip::release(&self.scope, &floating).await? {
-State::of(&reconcile.record).kept.insert(&floating.id);
-}
-}
+                if !floating_ip::release(&self.scope, &floating).await? {
+                    State::of(&reconcile.record).kept.insert(&floating.id);
+                }
+            }
             self.delete(&load_balancers).await?;
         }
         // One that is in use is that of a Service with the same name in another cluster.

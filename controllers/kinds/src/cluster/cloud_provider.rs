@@ -1,6 +1,5 @@
 //! A cluster's `cloud.conf`, cloud controller manager and CSI driver.
 
-use super::services::Services;
 use std::time::Duration;
 
 use capo_api::capi::Machine;
@@ -11,7 +10,6 @@ use capo_api::finding::Finding;
 use capo_api::identity::IdentityKind;
 use capo_api::kind::namespace_of;
 use capo_api::{OpenStackClusterIdentity, non_empty, version};
-use capo_cloud::Service;
 use capo_render::cloud_provider::{CLOUD_NAME, Cloud, Provider, SALT, Size, default_image};
 use capo_render::workload::api_version;
 use capo_runtime::generated::{Generated, Key};
@@ -20,6 +18,7 @@ use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::scope::ClusterScope;
+use super::services::Services;
 use super::{provider_credential, provider_name};
 use crate::shared::workload;
 
@@ -152,23 +151,24 @@ async fn install(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step {
     let has_own = stored.as_ref().and_then(|data| data.get("clouds.yaml")).is_some_and(|file| file.0 == own.as_bytes());
     let credentials = provider_credential::ensure(cluster, spec, has_own).await?;
     let status = ClusterStatus::clone(&cluster.status.lock());
-    let (clouds_yaml, found) = (credentials.clouds_yaml(CLOUD_NAME, project.id()), Services::find(cluster.scope, spec, &status).await?);
-let subnets = status.network.iter().flat_map(|network| &network.subnets);
-let cloud = Cloud {
-clouds_yaml: &clouds_yaml,
-ca: credentials.ca(),
-insecure: credentials.is_insecure(),
-external_network_id: status.external_network.as_ref().map(|network| network.id.as_str()),
-subnets: subnets.clone().map(|it| (it.named.id.as_str(), it.cidr.as_str())).collect(),
-subnet_zones: subnets.filter_map(|it| Some((it.named.id.as_str(), it.failure_domain.as_deref()?))).collect(),
-has_load_balancers: found.has_load_balancers,
-load_balancer_provider: found.load_balancer_provider.as_deref(),
-has_security_groups: cluster.spec.managed_security_groups.is_some(),
-volume_zone: found.volume_zone.as_deref(),
-lacks_volumev3: found.lacks_volumev3,
-};
+    let (clouds_yaml, found) =
+        (credentials.clouds_yaml(CLOUD_NAME, project.id()), Services::find(cluster.scope, spec, &status).await?);
+    let subnets = status.network.iter().flat_map(|network| &network.subnets);
+    let cloud = Cloud {
+        clouds_yaml: &clouds_yaml,
+        ca: credentials.ca(),
+        insecure: credentials.is_insecure(),
+        external_network_id: status.external_network.as_ref().map(|network| network.id.as_str()),
+        subnets: subnets.clone().map(|it| (it.named.id.as_str(), it.cidr.as_str())).collect(),
+        subnet_zones: subnets.filter_map(|it| Some((it.named.id.as_str(), it.failure_domain.as_deref()?))).collect(),
+        has_load_balancers: found.has_load_balancers,
+        load_balancer_provider: found.load_balancer_provider.as_deref(),
+        has_security_groups: cluster.spec.managed_security_groups.is_some(),
+        volume_zone: found.volume_zone.as_deref(),
+        lacks_volumev3: found.lacks_volumev3,
+    };
 
-let salt = stored
+    let salt = stored
         .as_ref()
         .and_then(|data| String::from_utf8(data.get(SALT)?.0.clone()).ok())
         .unwrap_or_else(|| random_id() + &random_id());

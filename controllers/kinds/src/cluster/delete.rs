@@ -1,6 +1,7 @@
 //! Deletes a cluster's resources in dependency order, from marks and recorded ids alone.
 
 use std::sync::Arc;
+
 use capo_api::capi::{Cluster, Machine};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::Reason;
@@ -190,21 +191,23 @@ async fn delete_network(scope: &Scope<'_>, evidence: &Evidence<'_>, reported: Op
     let (networks, subnets, routers) = all!(
         scope.owned::<Network>(evidence.network),
         scope.owned::<Subnet>(evidence.subnets.clone()),
-        scope.owned::<Router>(evidence.router))?;
-let step = take_apart(scope, (&networks, &subnets, &routers), reported, with_routes).await;
-match networks.first() {
-Some(network) => blockers::clear_abandoned(scope, step, network).await,
-None => step,
-}
+        scope.owned::<Router>(evidence.router)
+    )?;
+    let step = take_apart(scope, &networks, &subnets, &routers, reported, with_routes).await;
+    match networks.first() {
+        Some(network) => blockers::clear_abandoned(scope, step, network).await,
+        None => step,
+    }
 }
 
 async fn take_apart(
-scope: &Scope<'_>,
-(networks, subnets, routers): (&[Arc<Network>], &[Arc<Subnet>], &[Arc<Router>]),
-reported: Option<&str>,
-with_routes: bool,
+    scope: &Scope<'_>,
+    networks: &[Arc<Network>],
+    subnets: &[Arc<Subnet>],
+    routers: &[Arc<Router>],
+    reported: Option<&str>,
+    with_routes: bool,
 ) -> Step {
-
     let router_ids: Vec<&str> = routers.iter().map(|router| router.id()).chain(reported).collect();
     let recorded = Vec::from_iter(subnets.iter().filter_map(|it| router::recorded(scope, &it.id)));
     let attached = Vec::from_iter(router_ids.iter().copied().chain(recorded.iter().map(String::as_str)));

@@ -36,33 +36,41 @@ async fn create(cluster: &ClusterScope<'_>, dns: &Dns, address: &str, ttl: i32) 
 }
 
 fn allowed_ttl(cluster: &ClusterScope<'_>, wanted: i32) -> i32 {
-cluster.state.least_ttl.get().and_then(|text| text.parse().ok()).unwrap_or(0).max(wanted)
+    cluster.state.least_ttl.get().and_then(|text| text.parse().ok()).unwrap_or(0).max(wanted)
 }
 
 /// Designate tells its minimum only in a refusal.
 fn learn_least_ttl(cluster: &ClusterScope<'_>, why: NotReady) -> NotReady {
-let message = why.without_request_id();
-let least = message.split_once("TTL is below the minimum: ").and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
-match least.filter(|least: &i32| *least > allowed_ttl(cluster, 0)) {
-Some(least) => {
-cluster.state.least_ttl.set(&least.to_string());
-NotReady::waiting_for(Duration::ZERO, Reason::WaitingForDNS, format!("Designate takes no TTL below {least}"))
-}
-None => why,
-}
+    let message = why.without_request_id();
+    let least = message
+        .split_once("TTL is below the minimum: ")
+        .and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
+    match least.filter(|least: &i32| *least > allowed_ttl(cluster, 0)) {
+        Some(least) => {
+            cluster.state.least_ttl.set(&least.to_string());
+            NotReady::waiting_for(
+                Duration::ZERO,
+                Reason::WaitingForDNS,
+                format!("Designate takes no TTL below {least}"),
+            )
+        }
+        None => why,
+    }
 }
 
 /// Gives the name a placeholder, unless it has a record.
 pub async fn reserve(cluster: &ClusterScope<'_>, dns: &Dns) -> Step {
     if cluster.scope.find::<RecordSet>(&slot(cluster, dns)).await?.is_none() {
-        create(cluster, dns, non_empty(&dns.placeholder).unwrap_or(PLACEHOLDER), allowed_ttl(cluster, PLACEHOLDER_TTL)).await?;
+        create(cluster, dns, non_empty(&dns.placeholder).unwrap_or(PLACEHOLDER), allowed_ttl(cluster, PLACEHOLDER_TTL))
+            .await?;
     }
     Ok(())
 }
 
 /// Done when the name servers answer with `address`.
 pub async fn point(cluster: &ClusterScope<'_>, dns: &Dns, address: IpAddr) -> Step {
-    let (scope, address, ttl) = (cluster.scope, &address.to_string(), dns.ttl.unwrap_or(allowed_ttl(cluster, DEFAULT_TTL)));
+    let (scope, address, ttl) =
+        (cluster.scope, &address.to_string(), dns.ttl.unwrap_or(allowed_ttl(cluster, DEFAULT_TTL)));
     let (slot, policy) = (slot(cluster, dns), cluster.spec.policy(Type::DnsRecord));
     let waiting = NotReady::waiting_for(
         LOOK_AGAIN,

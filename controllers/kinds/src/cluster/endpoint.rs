@@ -1,10 +1,10 @@
 //! A cluster's API endpoint: a load balancer, a virtual IP, a floating IP, or an address that the user serves, and its name.
 
-use capo_api::non_empty;
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::lifecycle::Type;
 use capo_api::load_balancer::LoadBalancerSpec;
+use capo_api::non_empty;
 use capo_runtime::{NotReady, Step, all, ignore_waiting};
 use serde_json::json;
 
@@ -44,9 +44,12 @@ pub async fn ensure(
             Finding::error("spec.lifecycle", "leaves the endpoint out, and controlPlaneEndpoint is not set"),
         ),
         None => NotReady::waiting(
-Reason::WaitingForEndpoint,
-Finding::error("spec.controlPlaneEndpoint", "is not set; a hosted control plane will set it, and otherwise set it or apiServer.fixedIP"),
-),
+            Reason::WaitingForEndpoint,
+            Finding::error(
+                "spec.controlPlaneEndpoint",
+                "is not set; a hosted control plane will set it, and otherwise set it or apiServer.fixedIP",
+            ),
+        ),
     };
     if let Some(dns) = spec.dns() {
         let point = async {
@@ -62,14 +65,14 @@ Finding::error("spec.controlPlaneEndpoint", "is not set; a hosted control plane 
     }
     let host = spec.endpoint_host().or(spec.dns().map(|dns| dns.name.as_str())).or(address.as_deref());
     let endpoint = match host.filter(|host| !host.is_empty()) {
-Some(host) => json!({"host": host, "port": spec.api_port()}),
-// Some hosted control planes tell only the Cluster.
-None => {
-let given = cluster.owner.spec.control_plane_endpoint.as_ref();
-json!(given.filter(|it| non_empty(&it.host).is_some() && it.port > Some(0)).ok_or_else(no_address)?)
-}
-};
-cluster.scope.reconcile.patch_spec(json!({"controlPlaneEndpoint": endpoint})).await
+        Some(host) => json!({"host": host, "port": spec.api_port()}),
+        // Some hosted control planes tell only the Cluster.
+        None => {
+            let given = cluster.owner.spec.control_plane_endpoint.as_ref();
+            json!(given.filter(|it| non_empty(&it.host).is_some() && it.port > Some(0)).ok_or_else(no_address)?)
+        }
+    };
+    cluster.scope.reconcile.patch_spec(json!({"controlPlaneEndpoint": endpoint})).await
 }
 
 /// The load balancer is created beside the router and the bastion, but its allow-list needs their addresses.

@@ -1,7 +1,5 @@
 //! The floating IPs of the API and of the bastion.
 
-use capo_resources::floating_ip::{self, Target};
-use super::state::State;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -11,12 +9,13 @@ use capo_api::lifecycle::Type;
 use capo_api::non_empty;
 use capo_cloud::Instant;
 use capo_cloud::neutron::FloatingIp;
-use capo_resources::floating_ip::{WantedFloatingIp, attachment, detachment};
+use capo_resources::floating_ip::{self, Target, WantedFloatingIp, detachment};
 use capo_resources::{Scope, Wanted};
 use capo_runtime::{Claim, NotReady, Step, each};
 
 use super::holder;
 use super::scope::ClusterScope;
+use super::state::State;
 use crate::shared::names::Names;
 use crate::shared::references::{ClusterNetwork, References};
 
@@ -52,7 +51,10 @@ pub async fn on_port(cluster: &ClusterScope<'_>, references: &References, port_i
         return Ok(None);
     }
     let address = api_address(cluster);
-    let attached = cluster.scope.managed(Type::FloatingIp, address.attach(cluster, references, Target { port_id, fixed_ips: &[] })).await?;
+    let attached = cluster
+        .scope
+        .managed(Type::FloatingIp, address.attach(cluster, references, Target { port_id, fixed_ips: &[] }))
+        .await?;
     // The endpoint must not fall back on the port's own address, which could never be changed again.
     let unknown = || {
         NotReady::waiting(
@@ -86,9 +88,14 @@ pub async fn on_control_plane(
 
 impl Address<'_> {
     /// Makes it lead to the port, unless something else is using it, and returns it.
-    pub async fn attach(&self, cluster: &ClusterScope<'_>, references: &References, target: Target<'_>) -> Step<String> {
-let port_id = target.port_id;
-let floating = match self.find(cluster, Some(port_id)).await? {
+    pub async fn attach(
+        &self,
+        cluster: &ClusterScope<'_>,
+        references: &References,
+        target: Target<'_>,
+    ) -> Step<String> {
+        let port_id = target.port_id;
+        let floating = match self.find(cluster, Some(port_id)).await? {
             Some(floating) => floating,
             None => self.allocate(cluster, references, (target.choices() == [None]).then_some(port_id)).await?,
         };
@@ -197,26 +204,33 @@ async fn allocated_by_capo(scope: &Scope<'_>, names: &Names, address: Option<&st
 }
 
 /// The scope's floating IP, unless the spec has `chosen` it by its address.
-async fn releasable(scope: &Scope<'_>, names: &Names, known: Option<&str>, chosen: Option<&str>) -> Step<Vec<Arc<FloatingIp>>> {
-let evidence = allocated_by_capo(scope, names, known).await?;
-let mut owned = scope.owned::<FloatingIp>(evidence.as_deref()).await?;
-owned.retain(|floating| Some(floating.floating_ip_address.as_str()) != chosen);
-Ok(owned)
+async fn releasable(
+    scope: &Scope<'_>,
+    names: &Names,
+    known: Option<&str>,
+    chosen: Option<&str>,
+) -> Step<Vec<Arc<FloatingIp>>> {
+    let evidence = allocated_by_capo(scope, names, known).await?;
+    let mut owned = scope.owned::<FloatingIp>(evidence.as_deref()).await?;
+    owned.retain(|floating| Some(floating.floating_ip_address.as_str()) != chosen);
+    Ok(owned)
 }
 
 /// Deletes it, to make room for another.
 pub async fn give_up(scope: &Scope<'_>, names: &Names, known: Option<&str>, chosen: Option<&str>) -> Step {
-each(releasable(scope, names, known, chosen).await?.iter().map(|floating| scope.delete(&**floating))).await.map(drop)
+    each(releasable(scope, names, known, chosen).await?.iter().map(|floating| scope.delete(&**floating)))
+        .await
+        .map(drop)
 }
 
 /// Deletes it as its owner goes. One that may not be deleted stays, and so does a region's project that holds it.
 pub async fn release(scope: &Scope<'_>, names: &Names, known: Option<&str>, chosen: Option<&str>) -> Step {
-for floating in releasable(scope, names, known, chosen).await? {
-if !floating_ip::release(scope, &floating).await? {
-State::of(&scope.reconcile.record).kept.insert(&floating.id);
-}
-}
-Ok(())
+    for floating in releasable(scope, names, known, chosen).await? {
+        if !floating_ip::release(scope, &floating).await? {
+            State::of(&scope.reconcile.record).kept.insert(&floating.id);
+        }
+    }
+    Ok(())
 }
 
 /// Takes the user's floating IP off our port, to make room for another.

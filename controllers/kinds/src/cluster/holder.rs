@@ -1,15 +1,13 @@
 //! With no load balancer, which control-plane machine holds the API's floating IP.
 
-use capo_resources::floating_ip::{self, Target};
 use std::sync::Arc;
 
 use capo_api::capi::Machine;
-use capo_api::condition::Reason;
 use capo_api::kind::namespace_of;
 use capo_api::{machine, non_empty};
 use capo_cloud::neutron::{FloatingIp, PORTS, Port};
-use capo_resources::floating_ip::attachment;
-use capo_runtime::{NotReady, Step};
+use capo_resources::floating_ip::{self, Target};
+use capo_runtime::Step;
 use kube::ResourceExt;
 
 use super::scope::ClusterScope;

@@ -167,17 +167,18 @@ impl ClusterScope<'_> {
             }
             .shared();
             let others = endpoint::Others { router: router.clone(), bastion: bastion.clone(), groups: groups.clone() };
-            let endpoint = reconcile.with_condition(API_ENDPOINT_READY, endpoint::ensure(self, &references, &network, others));
-// No machine needs the bastion.
-let provisioned = async {
-all!(endpoint, groups.clone(), key.clone())?;
-self.require_last_phase()?;
-self.status.lock().initialization = Initialization::DONE;
-Ok(())
-};
-all!(provisioned, bastion)
-};
-let infrastructure = async { all!(on_the_network, groups.clone(), key.clone()) };
+            let endpoint =
+                reconcile.with_condition(API_ENDPOINT_READY, endpoint::ensure(self, &references, &network, others));
+            // No machine needs the bastion.
+            let provisioned = async {
+                all!(endpoint, groups.clone(), key.clone())?;
+                self.require_last_phase()?;
+                self.status.lock().initialization = Initialization::DONE;
+                Ok(())
+            };
+            all!(provisioned, bastion)
+        };
+        let infrastructure = async { all!(on_the_network, groups.clone(), key.clone()) };
         let built = all!(infrastructure, scope.managed(Type::ServerGroup, server_groups::ensure(self)));
         // A new credential has to reach the cluster even while some part of it is in trouble.
         if self.status.lock().is_provisioned() {

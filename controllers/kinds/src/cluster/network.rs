@@ -1,16 +1,15 @@
 //! A cluster's network, subnets and router.
 
-use capo_api::cluster::ClusterSpec;
-use capo_cloud::neutron::{PORTS, Port, ROUTERS};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use capo_api::cluster::ClusterSpec;
 use capo_api::cluster_status::{Named, NetworkStatus, RouterStatus, SubnetStatus};
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::lifecycle::Type;
 use capo_api::subnet::Ipv6Mode;
-use capo_cloud::neutron::{Common, Network, Router, Subnet};
+use capo_cloud::neutron::{Common, Network, PORTS, Port, ROUTERS, Router, Subnet};
 use capo_resources::network::WantedNetwork;
 use capo_resources::router;
 use capo_resources::router::WantedRouter;
@@ -55,7 +54,10 @@ async fn ensure_managed(cluster: &ClusterScope<'_>, references: &References) -> 
     let wanted = WantedNetwork { slot, mtu, port_security: cluster.spec.has_port_security() };
     let network = match scope.managed(Type::Network, scope.ensure(&wanted)).await? {
         Some(network) => network,
-        None => Arc::new(Network { common: as_reported("network", before.map(|network| &network.named))?, ..Network::default() }),
+        None => Arc::new(Network {
+            common: as_reported("network", before.map(|network| &network.named))?,
+            ..Network::default()
+        }),
     };
     let mut subnets = Vec::new();
     for (index, (spec, &range)) in cluster.spec.managed_subnets.iter().zip(&references.ranges).enumerate() {
@@ -103,10 +105,10 @@ pub async fn ensure_router(cluster: &ClusterScope<'_>, references: &References, 
             Router::clone(&*cluster.scope.ensure(&wanted).await?)
         }
         (None, _) if !managed && needs_router_addresses(cluster.spec) => return find_routers(cluster, network).await,
-(None, _) => return Ok(()),
+        (None, _) => return Ok(()),
     };
     report_routers(cluster, std::slice::from_ref(&router));
-for subnet in network.subnets.iter().filter(|_| managed) {
+    for subnet in network.subnets.iter().filter(|_| managed) {
         router::attach(cluster.scope, &router.id, &subnet.id).await?;
     }
     Ok(())
@@ -114,29 +116,31 @@ for subnet in network.subnets.iter().filter(|_| managed) {
 
 /// The first, with the external addresses of all.
 fn report_routers(cluster: &ClusterScope<'_>, routers: &[Router]) {
-let addresses = routers.iter().flat_map(|it| &it.external_gateway_info).flat_map(|gateway| &gateway.external_fixed_ips);
-let ips: BTreeSet<String> = addresses.map(|fixed| fixed.ip_address.clone()).collect();
-cluster.status.lock().router = routers.first().map(|router| RouterStatus { named: named(router), ips: ips.into_iter().collect() });
+    let addresses =
+        routers.iter().flat_map(|it| &it.external_gateway_info).flat_map(|gateway| &gateway.external_fixed_ips);
+    let ips: BTreeSet<String> = addresses.map(|fixed| fixed.ip_address.clone()).collect();
+    cluster.status.lock().router =
+        routers.first().map(|router| RouterStatus { named: named(router), ips: ips.into_iter().collect() });
 }
 
 /// Machines reach a floating endpoint from their router's address, so an allow-list has to have that.
 fn needs_router_addresses(spec: &ClusterSpec) -> bool {
-spec.wants_floating_ip() && spec.load_balancer().is_some_and(|it| !it.allowed_cidrs.is_empty())
+    spec.wants_floating_ip() && spec.load_balancer().is_some_and(|it| !it.allowed_cidrs.is_empty())
 }
 
 async fn find_routers(cluster: &ClusterScope<'_>, network: &ClusterNetwork) -> Step {
-let is_interface = |port: &Port| port.is_router_interface() && network.subnets.iter().any(|it| port.is_on(&it.id));
-let query = PORTS.list().filter("network_id", &network.network.id);
-let ports: Vec<Port> = cluster.scope.lookup(&query, |ports| ports.iter().any(is_interface)).await?;
-let mut routers: Vec<Router> = Vec::new();
-for id in ports.iter().filter(|port| is_interface(port)).map(|port| &port.device_id).collect::<BTreeSet<_>>() {
-routers.extend(cluster.scope.lookup(&ROUTERS.list().filter("id", id), |_| true).await?);
-}
-if routers.is_empty() {
-let note = "the project cannot see the network's router; put the address from which the machines reach \
+    let is_interface = |port: &Port| port.is_router_interface() && network.subnets.iter().any(|it| port.is_on(&it.id));
+    let query = PORTS.list().filter("network_id", &network.network.id);
+    let ports: Vec<Port> = cluster.scope.lookup(&query, |ports| ports.iter().any(is_interface)).await?;
+    let mut routers: Vec<Router> = Vec::new();
+    for id in ports.iter().filter(|port| is_interface(port)).map(|port| &port.device_id).collect::<BTreeSet<_>>() {
+        routers.extend(cluster.scope.lookup(&ROUTERS.list().filter("id", id), |_| true).await?);
+    }
+    if routers.is_empty() {
+        let note = "the project cannot see the network's router; put the address from which the machines reach \
 the floating IP into spec.apiServer.managedLoadBalancer.allowedCIDRs";
-cluster.scope.reconcile.warn_once("RouterUnknown", note);
-}
-report_routers(cluster, &routers);
-Ok(())
+        cluster.scope.reconcile.warn_once("RouterUnknown", note);
+    }
+    report_routers(cluster, &routers);
+    Ok(())
 }

@@ -14,9 +14,9 @@ use capo_resources::security_group::WantedGroup;
 use capo_resources::{Scope, rules};
 use capo_runtime::{Step, all, each};
 
-use crate::shared::rules::Policy;
 use super::scope::ClusterScope;
 use crate::shared::references::References;
+use crate::shared::rules::Policy;
 
 #[derive(Clone)]
 pub struct Groups {
@@ -75,10 +75,10 @@ async fn fill(scope: &Scope<'_>, seen: &Arc<SecurityGroup>, policy: &Policy<'_>,
 impl Groups {
     fn policy(&self, cluster: &ClusterScope<'_>, references: &References, clients: Vec<String>) -> Policy<'_> {
         let ids = (&*self.control_plane.id, &*self.worker.id, self.bastion.as_ref().map(|group| group.id.as_str()));
-Policy { clients, ..Policy::new(cluster.spec, &self.spec, references, ids) }
-}
+        Policy { clients, ..Policy::new(cluster.spec, &self.spec, references, ids) }
+    }
 
-/// `clients` may reach the API. With none, anyone may.
+    /// `clients` may reach the API. With none, anyone may.
     pub async fn fill_control_plane(
         &self,
         cluster: &ClusterScope<'_>,

@@ -22,14 +22,19 @@ pub struct Services {
 
 /// Empty if the cloud will not show it.
 async fn list<T: DeserializeOwned>(scope: &Scope<'_>, collection: Collection) -> Step<Vec<T>> {
-    scope.lookup(&collection.list(), |_| true).await.or_else(|why| if why.leaves_state_unknown() { Err(why) } else { Ok(Vec::new()) })
+    scope
+        .lookup(&collection.list(), |_| true)
+        .await
+        .or_else(|why| if why.leaves_state_unknown() { Err(why) } else { Ok(Vec::new()) })
 }
 
 impl Services {
     pub async fn find(scope: &Scope<'_>, spec: &CloudProvider, status: &ClusterStatus) -> Step<Self> {
         let (project, unread) = (&scope.project, |error| NotReady::cloud("read the catalog", &error));
-        let mut found = Self { has_load_balancers: project.has(Service::LoadBalancer).await.map_err(unread)?, ..Self::default() };
-        found.load_balancer_provider = status.api_server_managed_load_balancer.as_ref().and_then(|it| non_empty(&it.provider)).map(String::from);
+        let mut found =
+            Self { has_load_balancers: project.has(Service::LoadBalancer).await.map_err(unread)?, ..Self::default() };
+        found.load_balancer_provider =
+            status.api_server_managed_load_balancer.as_ref().and_then(|it| non_empty(&it.provider)).map(String::from);
         if found.has_load_balancers && found.load_balancer_provider.is_none() {
             let names = list::<Provider>(scope, PROVIDERS).await?.into_iter().map(|provider| provider.name);
             let best = names.min_by_key(|name| (name != AMPHORA[0], !AMPHORA.contains(&name.as_str()), name.clone()));

@@ -11,8 +11,8 @@ pub struct State {
     /// The endpoint's name, from before its record is made.
     pub dns_name: Field,
     /// The least TTL that Designate takes, if it has refused one of ours.
-pub least_ttl: Field,
-/// The managed key pair's name, from before it is made.
+    pub least_ttl: Field,
+    /// The managed key pair's name, from before it is made.
     pub key_pair_name: Field,
     /// What the running bastion was made from.
     pub bastion_settings: Digest,
@@ -39,7 +39,7 @@ impl State {
             failed_load_balancers: record.set("failed-loadbalancer"),
             dns_name: record.field("recordset", "kubeapi"),
             least_ttl: record.field("least-ttl", "kubeapi"),
-key_pair_name: record.field("keypair", "ssh"),
+            key_pair_name: record.field("keypair", "ssh"),
             bastion_settings: record.digest("bastion-settings"),
             provider_name: record.field("provider-name", "cluster"),
             provider_objects: record.entries("provider"),

@@ -1,6 +1,5 @@
 //! The OpenStackFloatingIPPool controller.
 
-use capo_resources::floating_ip;
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -14,7 +13,7 @@ use capo_api::{OpenStackCluster, OpenStackFloatingIPPool};
 use capo_cloud::Instant;
 use capo_cloud::neutron::{FloatingIp, NETWORKS, Network};
 use capo_resources::floating_ip::WantedFloatingIp;
-use capo_resources::{Scope, Slot, Wanted};
+use capo_resources::{Scope, Slot, Wanted, floating_ip};
 use capo_runtime::{Change, Claim, Controllers, Entry, NotReady, Reconcile, Reconciler, Step, Waker, each};
 use kube::ResourceExt;
 
@@ -123,7 +122,7 @@ async fn run(pool: &OpenStackFloatingIPPool, reconcile: &Reconcile, status: &mut
     let owned = unused(scope, owned, &taken).await?;
     if pool.spec.reclaim_policy == ReclaimPolicy::Delete || project_is_ending(reconcile, pool) {
         let gone = each(owned.iter().map(|floating| free(scope, floating))).await?;
-spare.extend(owned.into_iter().zip(gone).filter(|(_, is_gone)| !is_gone).map(|(floating, _)| floating));
+        spare.extend(owned.into_iter().zip(gone).filter(|(_, is_gone)| !is_gone).map(|(floating, _)| floating));
     } else {
         spare.extend(owned);
     }
@@ -242,9 +241,9 @@ async fn unused(scope: &Scope<'_>, all: Vec<Arc<FloatingIp>>, taken: &BTreeSet<I
 
 /// Whether it has gone.
 async fn free(scope: &Scope<'_>, floating: &FloatingIp) -> Step<bool> {
-let is_gone = floating_ip::release(scope, floating).await?;
-if is_gone {
-scope.note::<FloatingIp>(&floating.floating_ip_address, Entry::Absent);
-}
-Ok(is_gone)
+    let is_gone = floating_ip::release(scope, floating).await?;
+    if is_gone {
+        scope.note::<FloatingIp>(&floating.floating_ip_address, Entry::Absent);
+    }
+    Ok(is_gone)
 }

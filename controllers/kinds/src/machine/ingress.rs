@@ -73,15 +73,15 @@ pub async fn leave(scope: &Scope<'_>, machine: &str, infrastructure: &OpenStackC
         return Err(waiting_for_load_balancer());
     }
     let Some(load_balancer) = load_balancer(scope, infrastructure).await? else { return Ok(()) };
-let problem = match load_balancer.provisioning_status.as_str() {
-"ERROR" => format!("LoadBalancer {} is in ERROR and takes no changes", load_balancer.id),
-status => match member::remove(scope, &load_balancer, machine).await {
-Err(why) if status == "ACTIVE" && why.reason == Reason::LoadBalancerError => why.to_string(),
-step => return step,
-},
-};
-scope.reconcile.warn_once("LoadBalancerError", format!("{problem}, so the member stays"));
-Ok(())
+    let problem = match load_balancer.provisioning_status.as_str() {
+        "ERROR" => format!("LoadBalancer {} is in ERROR and takes no changes", load_balancer.id),
+        status => match member::remove(scope, &load_balancer, machine).await {
+            Err(why) if status == "ACTIVE" && why.reason == Reason::LoadBalancerError => why.to_string(),
+            step => return step,
+        },
+    };
+    scope.reconcile.warn_once("LoadBalancerError", format!("{problem}, so the member stays"));
+    Ok(())
 }
 
 fn waiting_for_load_balancer() -> NotReady {

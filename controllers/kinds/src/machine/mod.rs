@@ -165,10 +165,12 @@ async fn run_server<'a>(
     let scope = identity::connect(reconcile, own_identity.unwrap_or(&infrastructure.identity())).await?;
     server::take_over(&scope, object, &name).await?;
     let mut inherited = inherited(infrastructure, machine, object)?;
-if own_identity.is_some() && published_id(object).is_none() {
-own_identity::fit(&scope, object, infrastructure, &mut inherited).await?;
-}
-let instance = Instance { name: &name, spec: &object.spec,
+    if own_identity.is_some() && published_id(object).is_none() {
+        own_identity::fit(&scope, object, infrastructure, &mut inherited).await?;
+    }
+    let instance = Instance {
+        name: &name,
+        spec: &object.spec,
         published_id: published_id(object),
         zone: non_empty(&machine.spec.failure_domain),
         inherited,

@@ -26,8 +26,8 @@ pub struct Peers {
     pub under_repair: BTreeSet<String>,
     /// `None` if no quorum is at stake.
     pub control_plane: Option<ControlPlane>,
-/// Whether the machine was to start the cluster, and never did.
-pub is_first: bool,
+    /// Whether the machine was to start the cluster, and never did.
+    pub is_first: bool,
 }
 
 pub struct ControlPlane {

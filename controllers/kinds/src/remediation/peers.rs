@@ -1,11 +1,10 @@
 //! How the rest of a machine's cluster stands.
 
-use capo_api::capi;
-use capo_api::OpenStackRemediation;
 use capo_api::capi::{Cluster, Machine};
 use capo_api::condition::{self, READY, Truth};
 use capo_api::kind::namespace_of;
 use capo_api::remediation::{RemediationSpec, Remedy, Repair};
+use capo_api::{OpenStackRemediation, capi};
 use capo_runtime::Stores;
 use jiff::Timestamp;
 use kube::ResourceExt;
@@ -45,17 +44,17 @@ pub fn of(
             && condition::get(&status.conditions, READY).is_some_and(|ready| ready.status == Truth::True)
     };
     // No other machine gets its user data before the first has started the cluster.
-let is_first = machine.is_control_plane()
-&& !machine.has_joined()
-&& !cluster.control_plane_initialized()
-&& machine.verdict(capi::HEALTH_CHECK_SUCCEEDED) == Some(Truth::False)
-&& others.iter().all(|other| other.spec.bootstrap.data_secret_name.is_none());
-others.retain(|other| other.is_control_plane());
-// One that never joined has no vote. Any other that has its user data may have one.
-let voters = others.iter().filter(|other| other.has_joined() || other.spec.bootstrap.data_secret_name.is_some());
-let control_plane = (machine.is_control_plane() && !is_first).then(|| ControlPlane {
-size: voters.count() + usize::from(machine.has_joined()),
-sound: others.iter().filter(|other| is_sound(other)).count(),
-});
-Peers { under_repair, control_plane, is_first }
+    let is_first = machine.is_control_plane()
+        && !machine.has_joined()
+        && !cluster.control_plane_initialized()
+        && machine.verdict(capi::HEALTH_CHECK_SUCCEEDED) == Some(Truth::False)
+        && others.iter().all(|other| other.spec.bootstrap.data_secret_name.is_none());
+    others.retain(|other| other.is_control_plane());
+    // One that never joined has no vote. Any other that has its user data may have one.
+    let voters = others.iter().filter(|other| other.has_joined() || other.spec.bootstrap.data_secret_name.is_some());
+    let control_plane = (machine.is_control_plane() && !is_first).then(|| ControlPlane {
+        size: voters.count() + usize::from(machine.has_joined()),
+        sound: others.iter().filter(|other| is_sound(other)).count(),
+    });
+    Peers { under_repair, control_plane, is_first }
 }

@@ -97,8 +97,9 @@ impl<'a> Leases<'a> {
         let cluster =
             claim.cluster_name().map(|name| self.reconcile.context.stores.get::<Cluster>(namespace_of(claim), name));
         // A Cluster that is missing may be on its way, unless the claim is going too.
-        let held =
-            cluster.is_some_and(|it| it.map_or(claim.metadata.deletion_timestamp.is_none(), |it| it.spec.paused || capi::is_paused(&it.metadata)));
+        let held = cluster.is_some_and(|it| {
+            it.map_or(claim.metadata.deletion_timestamp.is_none(), |it| it.spec.paused || capi::is_paused(&it.metadata))
+        });
         held || capi::is_paused(&claim.metadata)
     }
 

@@ -12,5 +12,6 @@ pub(crate) mod references;
 pub(crate) mod region;
 pub mod related;
 pub(crate) mod resolve;
+pub(crate) mod rules;
 pub(crate) mod server;
 pub(crate) mod workload;

@@ -29,7 +29,7 @@ pub fn owner_machine(stores: &Stores, object: &impl Resource) -> Option<Arc<Mach
 pub fn cluster_moved_on(change: &Change<'_, Cluster>) -> bool {
     change.differs(|it| {
         let initialization = it.status.as_ref().map(|status| &status.initialization);
-(&it.spec, initialization, capi::is_paused(&it.metadata), it.metadata.deletion_timestamp.is_some())
+        (&it.spec, initialization, capi::is_paused(&it.metadata), it.metadata.deletion_timestamp.is_some())
     })
 }
 

@@ -1,13 +1,13 @@
 //! The rules that each managed group should have. No I/O.
 
-use capo_api::cluster::ClusterSpec;
-use super::references::References;
-use capo_api::cluster::DEFAULT_API_PORT;
+use capo_api::cluster::{ClusterSpec, DEFAULT_API_PORT};
 use capo_api::non_empty;
 use capo_api::security::ManagedGroup::{self, Bastion, ControlPlane, Worker};
 use capo_api::security::{Direction, EtherType, ManagedSecurityGroups, SecurityGroupRule};
 use capo_cloud::neutron::Rule;
 use capo_resources::rules::WantedRule;
+
+use super::references::References;
 
 const NODE_PORTS: (i32, i32) = (30000, 32767);
 
@@ -27,19 +27,27 @@ pub struct Policy<'a> {
 }
 
 impl<'a> Policy<'a> {
-/// With an API that is open to anyone.
-pub fn new(spec: &ClusterSpec, groups: &'a ManagedSecurityGroups, references: &References, (control_plane_id, worker_id, bastion_id): (&'a str, &'a str, Option<&'a str>)) -> Self {
-Self {
-groups, control_plane_id, worker_id, bastion_id,
-ports: spec.balanced_ports(),
-clients: Vec::new(),
-bastion_clients: spec.bastion().map(|(bastion, _)| bastion.allowed_cidrs.clone()).unwrap_or_default(),
-subnets: match &references.network {
-Some(existing) => existing.subnets.iter().map(|subnet| subnet.cidr.clone()).collect(),
-None => references.ranges.iter().map(|range| range.to_string()).collect(),
-},
-}
-}
+    /// With an API that is open to anyone.
+    pub fn new(
+        spec: &ClusterSpec,
+        groups: &'a ManagedSecurityGroups,
+        references: &References,
+        (control_plane_id, worker_id, bastion_id): (&'a str, &'a str, Option<&'a str>),
+    ) -> Self {
+        Self {
+            groups,
+            control_plane_id,
+            worker_id,
+            bastion_id,
+            ports: spec.balanced_ports(),
+            clients: Vec::new(),
+            bastion_clients: spec.bastion().map(|(bastion, _)| bastion.allowed_cidrs.clone()).unwrap_or_default(),
+            subnets: match &references.network {
+                Some(existing) => existing.subnets.iter().map(|subnet| subnet.cidr.clone()).collect(),
+                None => references.ranges.iter().map(|range| range.to_string()).collect(),
+            },
+        }
+    }
 
     pub fn rules(&self, role: ManagedGroup) -> Vec<WantedRule> {
         let groups = self.groups;

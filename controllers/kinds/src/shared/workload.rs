@@ -63,12 +63,12 @@ pub async fn client(reconcile: &Reconcile, cluster: &str) -> Step<Client> {
         *user = AuthInfo { client_certificate_data, client_key_data, token, ..AuthInfo::default() };
     }
     for cluster in file.clusters.iter_mut().filter_map(|entry| entry.cluster.as_mut()) {
-(cluster.certificate_authority, cluster.proxy_url) = (None, None);
-}
+        (cluster.certificate_authority, cluster.proxy_url) = (None, None);
+    }
     let config = Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await;
     let mut config = config.map_err(|_| fail("has no usable cluster and user"))?;
     (config.connect_timeout, config.read_timeout, config.write_timeout) = (Some(TIMEOUT), Some(TIMEOUT), Some(TIMEOUT));
-    
+
     if config.cluster_url.scheme_str() != Some("https") {
         return Err(fail("has a server that is not an https URL"));
     }

@@ -19,6 +19,8 @@ pub struct Project {
     pub failing: Vec<&'static str>,
     /// Whether Nova has lost touch with the cell that has all of the project's servers.
     pub is_cell_down: bool,
+    /// Designate's `min_ttl`.
+    pub least_ttl: u64,
     build_time: Duration,
     /// What will change by itself: when, which resource, and to what. Null is that it goes.
     due: Vec<(Timestamp, String, String, Value)>,
@@ -45,6 +47,7 @@ impl Project {
             model,
             failing: Vec::new(),
             is_cell_down: false,
+            least_ttl: 0,
             build_time,
             due: Vec::new(),
             deleted_servers: Vec::new(),
@@ -79,6 +82,15 @@ impl Project {
             "availability_zone" => {
                 let zones = ["az1", "az2"].map(|name| json!({"zoneName": name, "zoneState": {"available": true}}));
                 return (200, json!({"availabilityZoneInfo": zones}));
+            }
+            "os_availability_zone" => {
+                return (
+                    200,
+                    json!({"availabilityZoneInfo": [{"zoneName": "nova", "zoneState": {"available": true}}]}),
+                );
+            }
+            "recordsets" if body["ttl"].as_u64().is_some_and(|ttl| ttl < self.least_ttl) => {
+                return refuse(400, &format!("TTL is below the minimum: {}", self.least_ttl));
             }
             "limits" | "quotas" => return refuse(501, "there are no quotas"),
             _ => {}
@@ -171,9 +183,10 @@ impl Project {
         let id = route.id.as_deref().unwrap_or(text(&made["id"]));
         let built = if self.failing.contains(&plural) { "ERROR" } else { "ACTIVE" };
         if plural == "pools" {
-self.model.edit(plural, id, json!({"provisioning_status": built}));
-}
-if let Some(it) = load_balancer { let [during, after] = ["PENDING_UPDATE", "ACTIVE"].map(|state| json!({"provisioning_status": state}));
+            self.model.edit(plural, id, json!({"provisioning_status": built}));
+        }
+        if let Some(it) = load_balancer {
+            let [during, after] = ["PENDING_UPDATE", "ACTIVE"].map(|state| json!({"provisioning_status": state}));
             self.begin(now, ("loadbalancers", text(&it["id"])), during, after, short);
             return (200, reply);
         }

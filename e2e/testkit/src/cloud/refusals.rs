@@ -1,6 +1,7 @@
 //! What the services refuse.
 
 use std::collections::BTreeSet;
+
 use capo_cloud::model::{Model, Route};
 use serde_json::{Value, json};
 
@@ -74,11 +75,15 @@ pub fn check(model: &Model, method: &str, route: &Route, body: &Value) -> Result
     }
     let (id, subnet) = (route.id.as_deref().unwrap_or_default(), text(&body["subnet_id"]));
     let tags = items(route.fields(body).map_or(&body["tags"], |fields| &fields["tags"]));
-let distinct: BTreeSet<String> = tags.iter().map(|tag| text(tag).to_lowercase()).collect();
-require(distinct.len() == tags.len(), 500, "DBDuplicateEntry")?;
-let pool = model.get("pools", route.parent.as_deref().unwrap_or_default()).unwrap_or_default();
-require(method == "GET" || pool["provisioning_status"] != "ERROR", 409, "Pool is immutable and cannot be updated.")?;
-match (method, route.action.as_deref()) {
+    let distinct: BTreeSet<String> = tags.iter().map(|tag| text(tag).to_lowercase()).collect();
+    require(distinct.len() == tags.len(), 500, "DBDuplicateEntry")?;
+    let pool = model.get("pools", route.parent.as_deref().unwrap_or_default()).unwrap_or_default();
+    require(
+        method == "GET" || pool["provisioning_status"] != "ERROR",
+        409,
+        "Pool is immutable and cannot be updated.",
+    )?;
+    match (method, route.action.as_deref()) {
         ("GET", _) => return Ok(()),
         ("DELETE", _) => return require(!is_in_use(model, &route.plural, id), 409, &format!("{id} is in use")),
         (_, Some("add_router_interface")) => {
@@ -102,13 +107,19 @@ match (method, route.action.as_deref()) {
             require(!is_taken, 409, "it exists already")?;
         }
         let network = model.get("networks", text(&fields["network_id"])).unwrap_or_default();
-let is_filtered = fields["port_security_enabled"].as_bool().or(network["port_security_enabled"].as_bool()) != Some(false);
-let filters = ["security_groups", "allowed_address_pairs"].iter().any(|key| !items(&fields[key]).is_empty());
-require(is_filtered || !filters, 400, "Port security must be enabled")?;
-let port = model.get("ports", text(&fields["port_id"])).filter(|_| route.plural == "floatingips").unwrap_or_default();
-require(items(&port["fixed_ips"]).len() < 2 || fields["fixed_ip_address"].is_string(), 400, "Port has multiple fixed IPv4 addresses")?;
-require(text(&fields["name"]).chars().count() <= 255, 400, "the name is too long")?;
-for port in items(&fields["networks"]).iter().map(|network| model.get("ports", text(&network["port"]))) {
+        let is_filtered =
+            fields["port_security_enabled"].as_bool().or(network["port_security_enabled"].as_bool()) != Some(false);
+        let filters = ["security_groups", "allowed_address_pairs"].iter().any(|key| !items(&fields[key]).is_empty());
+        require(is_filtered || !filters, 400, "Port security must be enabled")?;
+        let port =
+            model.get("ports", text(&fields["port_id"])).filter(|_| route.plural == "floatingips").unwrap_or_default();
+        require(
+            items(&port["fixed_ips"]).len() < 2 || fields["fixed_ip_address"].is_string(),
+            400,
+            "Port has multiple fixed IPv4 addresses",
+        )?;
+        require(text(&fields["name"]).chars().count() <= 255, 400, "the name is too long")?;
+        for port in items(&fields["networks"]).iter().map(|network| model.get("ports", text(&network["port"]))) {
             require(
                 text(&port.ok_or_else(|| refuse(400, "no such port"))?["device_id"]).is_empty(),
                 409,

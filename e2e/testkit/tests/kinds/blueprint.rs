@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use crate::objects::*;
 
 pub const KINDS: Kinds = &[capo_kinds::blueprint::setup, capo_kinds::cluster::setup, capo_kinds::machine::setup];
@@ -89,4 +91,75 @@ fn the_loss_of_the_only_control_plane_server_is_called_that() {
     kit.settle();
     assert_complains(&kit, &["openstackblueprints", "ControlPlaneLost", "Delete no Machine"]);
     assert_complains(&kit, &["openstackmachines", "only if most of the control plane still runs"]);
+}
+
+fn reason(kit: &Kit) -> Value {
+    stored(kit, "OpenStackBlueprint", "c")["status"]["conditions"][0]["reason"].clone()
+}
+
+#[test]
+fn a_rejected_credential_a_node_that_never_joins_and_a_pause_each_have_their_reason() {
+    let mut kit = running(KINDS, &[blueprint("c")]);
+    kit.set_rule(|call| call.is_to_cloud().then_some(Fault::Refuse(401)));
+    edit(&kit, "OpenStackBlueprint", "c", json!({"spec": {"infrastructure": {"tags": ["new"]}}}));
+    kit.until(|kit| reason(kit) == "OpenStackAuthenticationFailed");
+    kit.set_rule(|_| None);
+    kit.until(|kit| reason(kit) == "Ready");
+
+    kit.world(|world| world.is_boot_stalled = true);
+    edit(
+        &kit,
+        "OpenStackBlueprint",
+        "c",
+        json!({"spec": {"workers": [{"name": "general", "replicas": 2, "machine": hardware()}]}}),
+    );
+    kit.apply(&machine("m", json!({})));
+    kit.run_for(Duration::from_secs(200));
+    assert_eq!(reason(&kit), "RollingOut");
+    kit.until(|kit| reason(kit) == "NodeNotJoined");
+    edit(&kit, "Cluster", "c", json!({"spec": {"paused": true}}));
+    kit.until(|kit| reason(kit) == "Paused");
+}
+
+#[test]
+fn a_pool_that_fails_its_checks_holds_back_no_other_edit_and_annotations_reach_their_readers() {
+    let mut kit = running(KINDS, &[blueprint("c")]);
+    let image = make(&kit, "images", json!({"name": "old", "status": "active", "k8s": "1.33.1", "is_preset": true}));
+    let file = json!({"path": "/a", "base64FromSecret": {"name": "bootstrap", "key": "none"}});
+    let old = with(hardware(), json!({"image": {"filter": null, "id": image["id"]}}));
+    let spec = json!({"infrastructure": {"tags": ["new"]}, "workers": [{"name": "general", "replicas": 2, "files": [file], "machine": old}]});
+    let annotations =
+        json!({"capo-rs.cluster.x-k8s.io/rotate-credentials": "1", "capo-rs.cluster.x-k8s.io/repair": "false"});
+    edit(&kit, "OpenStackBlueprint", "c", json!({"metadata": {"annotations": annotations}, "spec": spec}));
+    kit.settle();
+    let findings = [
+        "ChecksFailed",
+        "spec.workers[0].machine.image: holds Kubernetes v1.33.1",
+        "spec.workers[0].files[0].base64FromSecret",
+    ];
+    assert_complains(&kit, &findings);
+    assert_eq!((deployments(&kit), &only(&kit, "networks")["tags"]), (vec!["c-general 1".into()], &json!(["new"])));
+    assert_eq!(
+        stored(&kit, "OpenStackCluster", "c")["metadata"]["annotations"]["capo-rs.cluster.x-k8s.io/rotate-credentials"],
+        "1"
+    );
+    assert_eq!(stored(&kit, "Cluster", "c")["metadata"]["annotations"]["capo-rs.cluster.x-k8s.io/repair"], "false");
+}
+
+#[test]
+fn a_running_control_plane_keeps_its_path_to_coredns() {
+    let mut kit = running(KINDS, &[with(blueprint("c"), json!({"spec": {"imageRepository": "mirror.test"}}))]);
+    let dns = |kit: &Kit| {
+        stored(kit, "KubeadmControlPlane", "c-control-plane")["spec"]["kubeadmConfigSpec"]["clusterConfiguration"]["dns"].clone()
+    };
+    assert_eq!(dns(&kit), json!({"imageRepository": "mirror.test/coredns"}));
+    edit(
+        &kit,
+        "KubeadmControlPlane",
+        "c-control-plane",
+        json!({"spec": {"kubeadmConfigSpec": {"clusterConfiguration": {"dns": null}}}}),
+    );
+    kit.restart();
+    kit.settle();
+    assert_eq!(dns(&kit), Value::Null);
 }

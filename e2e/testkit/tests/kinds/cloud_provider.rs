@@ -116,3 +116,19 @@ fn only_a_default_image_is_started_in_the_management_cluster_and_one_that_runs_i
     kit.settle();
     assert_eq!((image(&kit), kit.complaints()), (Some(own), Vec::new()));
 }
+
+#[test]
+fn cloud_conf_and_the_storage_class_follow_octavia_s_providers_and_cinder_s_zones() {
+    let mut kit = running(CORE, &[]);
+    kit.world(|world| {
+        let model = &mut world.cloud.project("p").model;
+        let amphora = text(&model.all("providers").next().unwrap()["id"]).to_owned();
+        model.edit("providers", &amphora, json!({"name": "ovn"}));
+    });
+    kit.apply(&in_cluster(json!({"csi": {}})));
+    kit.settle();
+    for line in [r#"lb-provider = "ovn""#, r#"lb-method = "SOURCE_IP_PORT""#, r#"ignore-volume-az = "true""#] {
+        assert!(handed_out(&kit).contains(line), "{line}: {:?}", kit.complaints());
+    }
+    assert_eq!(kit.world(|world| world.workload.all("StorageClass"))[0]["parameters"]["availability"], "nova");
+}

@@ -7,8 +7,18 @@ fn a_port_that_octavia_left_goes_and_that_of_a_living_load_balancer_stays() {
     let objects = cluster("c", json!({"enableExternalNetwork": true}));
     let mut kit = running(CORE, &objects);
     let network = only(&kit, "networks");
-    let living = make(&kit, "loadbalancers", json!({"name": "theirs", "provisioning_status": "ACTIVE", "vip_network_id": network["id"]}));
-    let port = |id: &str| make(&kit, "ports", json!({"name": format!("octavia-lb-{id}"), "device_id": format!("lb-{id}"), "network_id": network["id"]}));
+    let living = make(
+        &kit,
+        "loadbalancers",
+        json!({"name": "theirs", "provisioning_status": "ACTIVE", "vip_network_id": network["id"]}),
+    );
+    let port = |id: &str| {
+        make(
+            &kit,
+            "ports",
+            json!({"name": format!("octavia-lb-{id}"), "device_id": format!("lb-{id}"), "network_id": network["id"]}),
+        )
+    };
     let (left, used) = (port("11111111-1111-4111-8111-111111111111"), port(text(&living["id"])));
     kit.delete(&objects[1..]);
     kit.settle();
@@ -22,16 +32,25 @@ fn a_port_that_octavia_left_goes_and_that_of_a_living_load_balancer_stays() {
 #[test]
 fn a_volume_that_has_a_snapshot_stays_with_its_mark_and_no_server_starts_from_it() {
     let disk = json!({"rootVolume": {"sizeGiB": 1}});
-    let objects = [cluster("c", json!({"bastion": {"spec": with(hardware(), disk.clone())}})), machine("m", disk)].concat();
+    let objects =
+        [cluster("c", json!({"bastion": {"spec": with(hardware(), disk.clone())}})), machine("m", disk)].concat();
     let mut kit = running(CORE, &objects);
     let volumes = kit.resources("volumes");
     volumes.iter().for_each(|it| drop(make(&kit, "snapshots", json!({"volume_id": it["id"]}))));
     // Nova cannot delete them either.
     for server in kit.resources("servers") {
-        kit.world(|world| world.cloud.project("p").model.edit("servers", text(&server["id"]), json!({"block_device_mapping_v2": null})));
+        kit.world(|world| {
+            world.cloud.project("p").model.edit(
+                "servers",
+                text(&server["id"]),
+                json!({"block_device_mapping_v2": null}),
+            )
+        });
     }
     for it in &volumes {
-        kit.world(|world| world.cloud.project("p").model.edit("volumes", text(&it["id"]), json!({"status": "available"})));
+        kit.world(|world| {
+            world.cloud.project("p").model.edit("volumes", text(&it["id"]), json!({"status": "available"}))
+        });
     }
     edit(&kit, "OpenStackCluster", "c", json!({"spec": {"bastion": {"spec": {"rootVolume": {"sizeGiB": 2}}}}}));
     kit.settle();
@@ -45,9 +64,18 @@ fn a_volume_that_has_a_snapshot_stays_with_its_mark_and_no_server_starts_from_it
 
 #[test]
 fn a_floating_ip_that_may_not_be_deleted_is_detached_and_reported() {
-    let pool = object("OpenStackFloatingIPPool", "pool", json!({"spec": {"identityRef": identity(), "reclaimPolicy": "Delete"}}));
+    let pool = object(
+        "OpenStackFloatingIPPool",
+        "pool",
+        json!({"spec": {"identityRef": identity(), "reclaimPolicy": "Delete"}}),
+    );
     let pooled = json!({"floatingIPPoolRef": reference("OpenStackFloatingIPPool", "pool")});
-    let objects = [cluster("c", with(public(), json!({"bastion": {"spec": hardware()}}))), machine("m", pooled), vec![pool.clone()]].concat();
+    let objects = [
+        cluster("c", with(public(), json!({"bastion": {"spec": hardware()}}))),
+        machine("m", pooled),
+        vec![pool.clone()],
+    ]
+    .concat();
     const KINDS: Kinds = &[capo_kinds::cluster::setup, capo_kinds::machine::setup, capo_kinds::floating_ip_pool::setup];
     let mut kit = running(KINDS, &objects);
     kit.set_rule(|call| (call.method == "DELETE" && call.path.contains("/floatingips/")).then_some(Fault::Refuse(403)));

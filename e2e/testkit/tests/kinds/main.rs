@@ -7,6 +7,7 @@ mod cluster;
 mod deletion;
 mod machine;
 mod machine_template;
+mod manager;
 mod objects;
 mod openstack_server;
 mod outages;

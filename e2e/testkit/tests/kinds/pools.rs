@@ -46,7 +46,10 @@ mod floating {
 fn a_claim_waits_while_its_cluster_is_paused_by_the_annotation() {
     let mut kit = Kit::new(&[capo_kinds::ip_pool::setup]);
     namespace(&mut kit);
-    let mut objects = with_claims("OpenStackIPPool", json!({"ranges": [{"start": "10.9.0.2", "end": "10.9.0.9", "subnet": "10.9.0.0/24"}]}));
+    let mut objects = with_claims(
+        "OpenStackIPPool",
+        json!({"ranges": [{"start": "10.9.0.2", "end": "10.9.0.9", "subnet": "10.9.0.0/24"}]}),
+    );
     objects[1]["spec"]["clusterName"] = "c".into();
     let paused = |value: Value| json!({"metadata": {"annotations": {"cluster.x-k8s.io/paused": value}}});
     kit.apply(&[with(cluster("c", json!({})).remove(1), paused("".into()))]);

@@ -90,12 +90,22 @@ fn a_control_plane_machine_that_never_joined_is_replaced_unless_the_others_lack_
     for (first, is_replaced) in [(None, true), (Some("True"), true), (Some("False"), false)] {
         let mut kit = Kit::resume(KINDS, &unhealthy());
         let label = json!({"labels": {"cluster.x-k8s.io/control-plane": ""}});
-        edit(&kit, "Machine", "m", json!({"metadata": label, "status": {"conditions": verdicts("HealthCheckSucceeded", "False")}}));
+        edit(
+            &kit,
+            "Machine",
+            "m",
+            json!({"metadata": label, "status": {"conditions": verdicts("HealthCheckSucceeded", "False")}}),
+        );
         edit(&kit, "Cluster", "c", json!({"status": {"controlPlane": {"desiredReplicas": 3}}}));
         match first {
             Some(ready) => {
                 kit.apply(&control_plane_machine("first", json!({})));
-                edit(&kit, "Machine", "first", json!({"status": {"nodeRef": {"name": "first"}, "conditions": verdicts("NodeReady", ready)}}));
+                edit(
+                    &kit,
+                    "Machine",
+                    "first",
+                    json!({"status": {"nodeRef": {"name": "first"}, "conditions": verdicts("NodeReady", ready)}}),
+                );
             }
             None => kit.world(|world| world.is_boot_stalled = true),
         }

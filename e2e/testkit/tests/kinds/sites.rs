@@ -70,7 +70,8 @@ fn a_floating_ip_reaches_a_port_that_has_two_ipv4_addresses() {
 fn tags_that_differ_in_case_are_one_and_long_names_are_fitted() {
     let name = "m".repeat(253);
     let spec = json!({"tags": ["prod"], "rootVolume": {"sizeGiB": 1}, "ports": [{"nameSuffix": "storage"}]});
-    let objects = [cluster("c", with(public(), json!({"tags": ["Prod", "PROD"]}))), control_plane_machine(&name, spec)].concat();
+    let objects =
+        [cluster("c", with(public(), json!({"tags": ["Prod", "PROD"]}))), control_plane_machine(&name, spec)].concat();
     let mut kit = running(CORE, &objects);
     assert_eq!(items(&only(&kit, "servers")["tags"]).len(), 1);
     only(&kit, "members");
@@ -87,7 +88,9 @@ fn a_pool_in_error_is_updated_and_keeps_no_machine_if_that_does_not_help() {
     let mut kit = running(CORE, &cluster("c", public()));
     let break_pool = |kit: &Kit| {
         let pool = only(kit, "pools");
-        kit.world(|it| it.cloud.project("p").model.edit("pools", text(&pool["id"]), json!({"provisioning_status": "ERROR"})));
+        kit.world(|it| {
+            it.cloud.project("p").model.edit("pools", text(&pool["id"]), json!({"provisioning_status": "ERROR"}))
+        });
     };
     break_pool(&kit);
     let machine = control_plane_machine("m", json!({}));
@@ -106,8 +109,61 @@ fn a_pool_in_error_is_updated_and_keeps_no_machine_if_that_does_not_help() {
 fn addresses_that_nova_does_not_count_as_a_change_reach_the_status() {
     let mut kit = running(CORE, &[cluster("c", json!({})), machine("m", json!({}))].concat());
     kit.run_for(Duration::from_secs(90));
-    let (server, added) = (only(&kit, "servers"), json!({"addresses": {"other": [{"addr": "10.9.9.9", "version": 4, "OS-EXT-IPS:type": "fixed"}]}}));
+    let (server, added) = (
+        only(&kit, "servers"),
+        json!({"addresses": {"other": [{"addr": "10.9.9.9", "version": 4, "OS-EXT-IPS:type": "fixed"}]}}),
+    );
     kit.world(|world| world.cloud.project("p").model.edit("servers", text(&server["id"]), added));
-    let time = kit.until(|kit| stored(kit, "OpenStackMachine", "m")["status"]["addresses"].to_string().contains("10.9.9.9"));
+    let time =
+        kit.until(|kit| stored(kit, "OpenStackMachine", "m")["status"]["addresses"].to_string().contains("10.9.9.9"));
     assert!(time < Duration::from_secs(40), "{time:?}");
+}
+
+#[test]
+fn a_record_gets_the_least_ttl_that_designate_takes() {
+    let mut kit = started(&[]);
+    kit.world(|world| {
+        world.cloud.project("p").least_ttl = 300;
+        world.cloud.project("p").model.create("zones", None, json!({"name": "lab.test."}));
+    });
+    kit.apply(&cluster("c", json!({"apiServer": {"dns": {"name": "api.lab.test"}}})));
+    kit.settle();
+    assert_eq!((kit.complaints(), &only(&kit, "recordsets")["ttl"]), (vec![], &json!(300)));
+}
+
+#[test]
+fn the_allow_list_has_the_address_of_a_router_that_the_spec_does_not_name() {
+    let mut kit = started(&[]);
+    let spec = on_own_network(&kit, json!({}), &["10.1.0.0/24"]);
+    let gateway = json!({"external_fixed_ips": [{"ip_address": "127.8.8.8"}]});
+    let (router, subnet) = (make(&kit, "routers", json!({"external_gateway_info": gateway})), only(&kit, "subnets"));
+    make(
+        &kit,
+        "ports",
+        json!({"network_id": subnet["network_id"], "device_id": router["id"], "device_owner": "network:router_interface"}),
+    );
+    let (theirs, allowed) =
+        (inventory(&kit), json!({"apiServer": {"managedLoadBalancer": {"allowedCIDRs": ["127.5.0.0/16"]}}}));
+    let mut objects = cluster("c", with(public(), allowed));
+    objects[0] = with(objects[0].take(), json!({"spec": spec}));
+    kit.apply(&objects);
+    kit.settle();
+    assert_eq!(only(&kit, "listeners")["allowed_cidrs"], json!(["10.1.0.0/24", "127.5.0.0/16", "127.8.8.8/32"]));
+    kit.delete(&objects[1..]);
+    kit.settle();
+    assert_holds(&kit, &theirs);
+}
+
+#[test]
+fn a_machine_in_another_project_gets_no_key_that_it_lacks_and_no_server_that_the_cloud_provider_would_miss() {
+    let elsewhere = machine("m", json!({"identityRef": with(identity(), json!({"name": "other"}))}));
+    let mut kit = started(
+        &[vec![secret("other", "q")], cluster("c", json!({"managedSSHKey": {}, "cloudProvider": {}})), elsewhere]
+            .concat(),
+    );
+    kit.settle();
+    assert_complains(&kit, &["openstackmachines", "spec.identityRef", "would delete the Node"]);
+    edit(&kit, "OpenStackCluster", "c", json!({"spec": {"cloudProvider": null}}));
+    kit.until(|kit| is_ready(kit, "OpenStackMachine", "m"));
+    assert_reports(&kit, "NoKeyPair", "spec.sshKeyName");
 }

@@ -1,10 +1,9 @@
 //! Whether the cloud can give a new cluster its network and its endpoint.
 
-use capo_cloud::neutron::Network;
 use capo_api::cluster::ClusterSpec;
 use capo_api::non_empty;
 use capo_api::syntax::prefix;
-use capo_cloud::neutron::{FloatingIp, PORTS, Port};
+use capo_cloud::neutron::{FloatingIp, Network, PORTS, Port};
 use capo_cloud::{Instant, Service};
 use capo_resources::Scope;
 use capo_runtime::{NotReady, Step};
@@ -60,8 +59,14 @@ pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &m
         report.take(path, dns_zone::find(scope, dns).await)?;
     }
     if let Some((_, bastion)) = spec.bastion() {
-        let wanted =
-            Wanted { spec: bastion, count: 1, is_control_plane: false, architecture: None, region: spec.region(), version: None };
+        let wanted = Wanted {
+            spec: bastion,
+            count: 1,
+            is_control_plane: false,
+            architecture: None,
+            region: spec.region(),
+            version: None,
+        };
         wanted.check(scope, &format!("{path}.bastion.spec"), report).await?;
     }
     if let Some(address) = spec.floating_ip().filter(|_| spec.wants_floating_ip()) {
@@ -84,14 +89,18 @@ pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &m
             ports.first().map(|port| format!("{address} is in use by port {}", port.id)),
         );
     }
-    let is_lent = |it: &Network| it.project_id.as_ref().is_some_and(|id| id != scope.project.id()) && it.port_security_enabled != Some(false);
-if spec.has_virtual_ip() && existing.is_some_and(|it| is_lent(&it.network)) {
-let problem = "needs address pairs, which Neutron by default allows only on the project's own networks";
-report.found.warn(format_args!("{path}.apiServer.virtualIP"), problem);
-}
-if let Some(references) = &references {
-report.demand.add_rules(spec, references);
-}
-report.demand.add_cluster(spec, references.as_ref().is_some_and(|references| references.external_network.is_some()));
+    let is_lent = |it: &Network| {
+        it.project_id.as_ref().is_some_and(|id| id != scope.project.id()) && it.port_security_enabled != Some(false)
+    };
+    if spec.has_virtual_ip() && existing.is_some_and(|it| is_lent(&it.network)) {
+        let problem = "needs address pairs, which Neutron by default allows only on the project's own networks";
+        report.found.warn(format_args!("{path}.apiServer.virtualIP"), problem);
+    }
+    if let Some(references) = &references {
+        report.demand.add_rules(spec, references);
+    }
+    report
+        .demand
+        .add_cluster(spec, references.as_ref().is_some_and(|references| references.external_network.is_some()));
     Ok(existing.iter().flat_map(|existing| &existing.subnets).filter_map(|subnet| prefix(&subnet.cidr)).collect())
 }

@@ -1,11 +1,10 @@
 //! Whether the cloud can build a machine.
 
-use capo_api::version;
 use std::collections::BTreeMap;
 
 use capo_api::blueprint::pool::Architecture;
 use capo_api::machine::MachineSpec;
-use capo_api::non_empty;
+use capo_api::{non_empty, version};
 use capo_cloud::glance::{Image, kubernetes_architecture};
 use capo_cloud::neutron::{NETWORKS, Network};
 use capo_cloud::nova::{self, Flavor, ZONES, Zone};
@@ -26,8 +25,8 @@ pub struct Wanted<'a> {
     pub is_control_plane: bool,
     pub architecture: Option<Architecture>,
     pub region: Option<&'a str>,
-/// Of Kubernetes, which the image has to bring.
-pub version: Option<&'a str>,
+    /// Of Kubernetes, which the image has to bring.
+    pub version: Option<&'a str>,
 }
 
 pub async fn zones(scope: &Scope<'_>, field: &str, wanted: &[String], report: &mut Report) -> Step {
@@ -132,8 +131,11 @@ impl Wanted<'_> {
             format_args!("{name} has {} MiB, and the image needs {}", flavor.ram, least("min_ram")),
         );
         let held = image.kubernetes_version();
-found.refuse(&format!("{path}.image"), held.zip(self.version).and_then(|(held, wanted)| version::bad_image(&held, wanted)));
-let Some(built_for) = image.kubernetes_architecture() else { return };
+        found.refuse(
+            &format!("{path}.image"),
+            held.zip(self.version).and_then(|(held, wanted)| version::bad_image(&held, wanted)),
+        );
+        let Some(built_for) = image.kubernetes_architecture() else { return };
         let differs = |other: &&str| *other != built_for;
         found.refuse(
             &field,

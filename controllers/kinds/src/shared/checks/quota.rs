@@ -1,29 +1,29 @@
 //! What is about to be created, against what the quotas leave.
 
-use std::collections::HashSet;
-use capo_api::security::ManagedGroup;
-use capo_cloud::quota::Quota;
-use crate::shared::references::References;
-use crate::shared::rules::Policy;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use capo_api::cluster::ClusterSpec;
 use capo_api::finding::Findings;
 use capo_api::lifecycle::Type;
 use capo_api::machine::MachineSpec;
+use capo_api::security::ManagedGroup;
 use capo_api::storage::StorageKind;
 use capo_cloud::Service::{self, BlockStorage, Compute, LoadBalancer, Network};
 use capo_cloud::nova::Flavor;
 use capo_cloud::quota;
+use capo_cloud::quota::Quota;
 use capo_resources::Scope;
 use capo_runtime::{NotReady, Step};
+
+use crate::shared::references::References;
+use crate::shared::rules::Policy;
 
 const MEMBERS: &str = "server_group_members";
 
 #[derive(Default)]
 pub struct Demand {
-amounts: HashMap<Service, std::collections::BTreeMap<&'static str, u64>>,
-ceilings: Vec<(String, u64)>,
+    amounts: HashMap<Service, std::collections::BTreeMap<&'static str, u64>>,
+    ceilings: Vec<(String, u64)>,
 }
 
 impl Demand {
@@ -56,24 +56,30 @@ impl Demand {
     }
 
     /// At least: an allow-list may add more.
-pub fn add_rules(&mut self, spec: &ClusterSpec, references: &References) {
-let Some(groups) = spec.managed_security_groups.as_ref().filter(|_| spec.policy(Type::SecurityGroup).writes()) else { return };
-let bastion_id = spec.bastion().map(|_| "bastion");
-let policy = Policy::new(spec, groups, references, ("control plane", "worker", bastion_id));
-let roles = [ManagedGroup::ControlPlane, ManagedGroup::Worker].into_iter().chain(bastion_id.map(|_| ManagedGroup::Bastion));
-for role in roles {
-let distinct: HashSet<String> = policy.rules(role).iter().map(|wanted| format!("{:?}", wanted.rule)).collect();
-self.add(Network, "security_group_rule", distinct.len() as u64);
-}
-}
+    pub fn add_rules(&mut self, spec: &ClusterSpec, references: &References) {
+        let Some(groups) = spec.managed_security_groups.as_ref().filter(|_| spec.policy(Type::SecurityGroup).writes())
+        else {
+            return;
+        };
+        let bastion_id = spec.bastion().map(|_| "bastion");
+        let policy = Policy::new(spec, groups, references, ("control plane", "worker", bastion_id));
+        let roles = [ManagedGroup::ControlPlane, ManagedGroup::Worker]
+            .into_iter()
+            .chain(bastion_id.map(|_| ManagedGroup::Bastion));
+        for role in roles {
+            let distinct: HashSet<String> =
+                policy.rules(role).iter().map(|wanted| format!("{:?}", wanted.rule)).collect();
+            self.add(Network, "security_group_rule", distinct.len() as u64);
+        }
+    }
 
-/// `field` lets a server group grow to `size` later.
-pub fn add_ceiling(&mut self, field: String, size: u64) {
-self.amounts.entry(Compute).or_default();
-self.ceilings.push((field, size));
-}
+    /// `field` lets a server group grow to `size` later.
+    pub fn add_ceiling(&mut self, field: String, size: u64) {
+        self.amounts.entry(Compute).or_default();
+        self.ceilings.push((field, size));
+    }
 
-pub fn add_cluster(&mut self, spec: &ClusterSpec, has_external_network: bool) {
+    pub fn add_cluster(&mut self, spec: &ClusterSpec, has_external_network: bool) {
         let (subnets, bastion) = (spec.managed_subnets.len() as u64, spec.bastion());
         let routed = subnets > 0 && spec.router.is_none() && (has_external_network || subnets > 1);
         let own_address = spec.wants_floating_ip() && spec.floating_ip().is_none();
@@ -100,11 +106,14 @@ pub fn add_cluster(&mut self, spec: &ClusterSpec, has_external_network: bool) {
                 .await
                 .map_err(|error| NotReady::cloud("read the quotas", &error))?;
             for (field, size) in self.ceilings.iter().filter(|_| service == Compute) {
-if let Some(Quota { limit, .. }) = quotas.get(MEMBERS).filter(|quota| quota.limit < *size) {
-found.warn(field, format_args!("lets a server group grow to {size}, and the quota {MEMBERS} is {limit}"));
-}
-}
-for (name, amount, quota) in
+                if let Some(Quota { limit, .. }) = quotas.get(MEMBERS).filter(|quota| quota.limit < *size) {
+                    found.warn(
+                        field,
+                        format_args!("lets a server group grow to {size}, and the quota {MEMBERS} is {limit}"),
+                    );
+                }
+            }
+            for (name, amount, quota) in
                 wanted.iter().filter_map(|(name, amount)| Some((name, amount, quotas.get(*name)?)))
             {
                 let left = quota.limit.saturating_sub(quota.used);

@@ -26,17 +26,28 @@ pub fn admits(stores: &Stores, namespace: &str, name: &str, path: &str, found: &
 }
 
 /// A machine at `path`, against those of the catalogue's lists that are whole.
-pub fn offers(stores: &Stores, name: &str, path: &str, spec: &MachineSpec, version: Option<&str>, found: &mut Findings) {
+pub fn offers(
+    stores: &Stores,
+    name: &str,
+    path: &str,
+    spec: &MachineSpec,
+    version: Option<&str>,
+    found: &mut Findings,
+) {
     let Some(status) = stores.get::<OpenStackRegion>("", name).and_then(|region| region.status.clone()) else { return };
     let catalogue = status.catalogue;
-    let is_whole = |list: &str| !catalogue.flavors.is_empty() && catalogue.omitted.iter().all(|all| !all.contains_key(list));
+    let is_whole =
+        |list: &str| !catalogue.flavors.is_empty() && catalogue.omitted.iter().all(|all| !all.contains_key(list));
     let missing = |wanted: &str| format!("{wanted:?} is not in the catalogue of OpenStackRegion {name}");
 
     let flavor = non_empty(&spec.flavor.id).or(spec.flavor.filter.as_ref().and_then(|it| non_empty(&it.name)));
     let is_unknown = |wanted: &&str| catalogue.flavors.iter().all(|it| it.id != *wanted && it.name != *wanted);
     found.refuse(&format!("{path}.flavor"), flavor.filter(|_| is_whole("flavors")).filter(is_unknown).map(missing));
 
-    let Some(wanted) = non_empty(&spec.image.id).or(spec.image.filter.as_ref().and_then(|it| non_empty(&it.name))) else { return };
+    let Some(wanted) = non_empty(&spec.image.id).or(spec.image.filter.as_ref().and_then(|it| non_empty(&it.name)))
+    else {
+        return;
+    };
     let field = format!("{path}.image");
     match catalogue.images.iter().find(|it| it.id == wanted || it.name == wanted) {
         Some(image) => {

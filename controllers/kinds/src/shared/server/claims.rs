@@ -1,6 +1,5 @@
 //! A server's addresses from Cluster API IPAM pools.
 
-use capo_api::digest;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -9,8 +8,8 @@ use capo_api::finding::Finding;
 use capo_api::ipam::{ClaimSpec, IPAddress, IPAddressClaim, Pool};
 use capo_api::kind::{Kind, namespace_of};
 use capo_api::machine::MachineSpec;
-use capo_api::non_empty;
 use capo_api::reference::PoolReference;
+use capo_api::{digest, non_empty};
 use capo_resources::Scope;
 use capo_runtime::record::Set;
 use capo_runtime::{Builder, Change, NotReady, Step, Waker, each, objects};

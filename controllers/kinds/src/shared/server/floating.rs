@@ -1,15 +1,14 @@
 //! A server's floating IP from a pool.
 
-use capo_resources::floating_ip::{self, Target};
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use capo_api::condition::{FLOATING_ADDRESS_READY, Reason};
 use capo_api::finding::Finding;
+use capo_cloud::Instant;
 use capo_cloud::neutron::{FloatingIp, Port};
-use capo_cloud::{Cause, Instant};
 use capo_resources::Scope;
-use capo_resources::floating_ip::attachment;
+use capo_resources::floating_ip::{self, Target};
 use capo_runtime::{NotReady, Step};
 
 use super::claims;
@@ -56,5 +55,5 @@ async fn attach(scope: &Scope<'_>, address: &str, ports: &[Arc<Port>]) -> Step {
         return if is_attached(&floating) { Ok(()) } else { Err(fail(format!("is in use by port {holder}"))) };
     }
     let targets: Vec<Target<'_>> = ports.iter().map(|port| Target::of(port)).collect();
-floating_ip::attach(scope, &floating, &targets).await
+    floating_ip::attach(scope, &floating, &targets).await
 }

@@ -1,7 +1,5 @@
 //! A server's ports and trunks: what they should be, and which they are.
 
-use capo_cloud::neutron::{NETWORKS, Network};
-use super::Inherited;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -10,13 +8,14 @@ use capo_api::finding::Finding;
 use capo_api::machine::MachineSpec;
 use capo_api::port::{AddressPair, PortSpec};
 use capo_api::syntax::prefix;
-use capo_cloud::neutron::{Port, Trunk};
+use capo_cloud::neutron::{NETWORKS, Network, Port, Trunk};
 use capo_cloud::nova::Server;
 use capo_resources::port::WantedPort;
 use capo_resources::trunk::WantedTrunk;
 use capo_resources::{Scope, Slot, port};
 use capo_runtime::{Entry, NotReady, Step, all, each};
 
+use super::Inherited;
 use super::instance::Instance;
 use super::placement::{Placement, placement};
 use crate::shared::resolve;
@@ -51,8 +50,8 @@ async fn resolve_one(
         resolve::security_groups(scope, &groups_field, &port.security_groups),
     )?;
     let is_filtered = is_filtered(scope, inherited, &port, &network_id).await?;
-if groups.is_empty() && is_filtered {
-groups.extend(inherited.security_group_id.map(String::from));
+    if groups.is_empty() && is_filtered {
+        groups.extend(inherited.security_group_id.map(String::from));
     }
     if port.trunk == Some(true) && !scope.has_extension("trunk").await? {
         return Err(NotReady::needs_user(
@@ -73,21 +72,21 @@ groups.extend(inherited.security_group_id.map(String::from));
 
 /// Whether a new port will have port security. Without it, Neutron refuses groups and address pairs.
 async fn is_filtered(scope: &Scope<'_>, inherited: &Inherited<'_>, port: &PortSpec, network_id: &str) -> Step<bool> {
-let on_cluster_network = inherited.network.is_some_and(|network| network.named.id == network_id);
-let matters = inherited.security_group_id.or(inherited.virtual_ip).is_some();
-match port.enable_port_security.or(inherited.has_port_security.filter(|_| on_cluster_network)) {
-None if matters => {
-let found: Vec<Network> = scope.lookup(&NETWORKS.list().filter("id", network_id), |_| true).await?;
-Ok(found.iter().all(|network| network.port_security_enabled != Some(false)))
-}
-known => Ok(known != Some(false)),
-}
+    let on_cluster_network = inherited.network.is_some_and(|network| network.named.id == network_id);
+    let matters = inherited.security_group_id.or(inherited.virtual_ip).is_some();
+    match port.enable_port_security.or(inherited.has_port_security.filter(|_| on_cluster_network)) {
+        None if matters => {
+            let found: Vec<Network> = scope.lookup(&NETWORKS.list().filter("id", network_id), |_| true).await?;
+            Ok(found.iter().all(|network| network.port_security_enabled != Some(false)))
+        }
+        known => Ok(known != Some(false)),
+    }
 }
 
 /// The port's spec, with the pair that lets it take on the cluster's virtual IP.
 fn with_virtual_ip(instance: &Instance<'_>, port: &PortSpec, network_id: &str, is_filtered: bool) -> PortSpec {
-let (inherited, mut port) = (&instance.inherited, port.clone());
-if let Some(address) = inherited.virtual_ip
+    let (inherited, mut port) = (&instance.inherited, port.clone());
+    if let Some(address) = inherited.virtual_ip
         && is_filtered
         && inherited.network.is_some_and(|network| network.named.id == network_id)
         && port.allowed_address_pairs.iter().all(|pair| prefix(&pair.ip_address) != prefix(address))

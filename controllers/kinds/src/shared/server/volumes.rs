@@ -1,10 +1,5 @@
 //! A server's Cinder volumes. They are made before it, so that each can have its own type and zone.
 
-use capo_cloud::Instant;
-use capo_cloud::cinder::{SNAPSHOTS, Snapshot, VOLUMES};
-use capo_resources::{Owned, Part};
-use capo_runtime::Entry;
-use serde_json::json;
 use std::sync::Arc;
 
 use capo_api::condition::Reason;
@@ -12,12 +7,13 @@ use capo_api::finding::Finding;
 use capo_api::machine::MachineSpec;
 use capo_api::non_empty;
 use capo_api::storage::{StorageKind, VolumeOptions, ZoneSource};
-use capo_cloud::cinder::{self, Volume};
+use capo_cloud::cinder::{self, SNAPSHOTS, Snapshot, VOLUMES, Volume};
 use capo_cloud::nova::Server;
-use capo_cloud::{Action, ResourceKind, Verb};
+use capo_cloud::{Action, Instant, ResourceKind, Verb};
 use capo_resources::volume::WantedVolume;
-use capo_resources::{Scope, Slot};
-use capo_runtime::{NotReady, Step, each, ignore_waiting, may_replace};
+use capo_resources::{Owned, Part, Scope, Slot};
+use capo_runtime::{Entry, NotReady, Step, each, ignore_waiting, may_replace};
+use serde_json::json;
 
 use super::instance::Instance;
 
@@ -76,22 +72,22 @@ pub async fn delete(scope: &Scope<'_>, spec: &MachineSpec) -> Step {
 
 /// Cinder deletes no volume that has a snapshot. Such a one stays, with its mark.
 async fn delete_one(scope: &Scope<'_>, volume: Arc<Volume>) -> Step {
-let why = match scope.delete(&*unreserve(scope, volume.clone()).await?).await {
-Err(why) if !why.is_waiting() && !why.leaves_state_unknown() => why,
-step => return step,
-};
-let query = SNAPSHOTS.list().filter("volume_id", &volume.id);
-let snapshots: Vec<Snapshot> = scope.lookup_since(Instant::now(), &query, |_| false).await.unwrap_or_default();
-let Some(snapshot) = snapshots.iter().find(|it| it.volume_id == volume.id) else { return Err(why) };
-// The next bastion has the same name, and must not start from this disk.
-if scope.part() == Part::Bastion && !volume.name.ends_with(KEPT) {
-let request = VOLUMES.update(&volume.id, json!({"name": format!("{}{KEPT}", volume.name)}));
-scope.update(volume.clone(), vec![volume.action(Verb::Update, request)]).await?;
-}
-scope.note::<Volume>(&volume.name, Entry::Absent);
-let note = format!("Volume {} ({}) stays, since it has the snapshot {}", volume.name, volume.id, snapshot.id);
-scope.reconcile.warn_once("Kept", note);
-Ok(())
+    let why = match scope.delete(&*unreserve(scope, volume.clone()).await?).await {
+        Err(why) if !why.is_waiting() && !why.leaves_state_unknown() => why,
+        step => return step,
+    };
+    let query = SNAPSHOTS.list().filter("volume_id", &volume.id);
+    let snapshots: Vec<Snapshot> = scope.lookup_since(Instant::now(), &query, |_| false).await.unwrap_or_default();
+    let Some(snapshot) = snapshots.iter().find(|it| it.volume_id == volume.id) else { return Err(why) };
+    // The next bastion has the same name, and must not start from this disk.
+    if scope.part() == Part::Bastion && !volume.name.ends_with(KEPT) {
+        let request = VOLUMES.update(&volume.id, json!({"name": format!("{}{KEPT}", volume.name)}));
+        scope.update(volume.clone(), vec![volume.action(Verb::Update, request)]).await?;
+    }
+    scope.note::<Volume>(&volume.name, Entry::Absent);
+    let note = format!("Volume {} ({}) stays, since it has the snapshot {}", volume.name, volume.id, snapshot.id);
+    scope.reconcile.warn_once("Kept", note);
+    Ok(())
 }
 
 /// Nova reserves volumes before it has checked the whole request, and leaves them so if it then refuses it.
