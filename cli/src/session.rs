@@ -5,13 +5,11 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, anyhow};
 use capo_cloud::dry_run::DryRun;
 use capo_cloud::{Clouds, Credentials, Instant, Project, Settings, local};
-use capo_runtime::objects::Stored;
 use capo_runtime::{Context, Controllers};
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Api, Client, Config};
 use prometheus::Registry;
-use serde_json::{Value, json};
 
 use crate::access::Access;
 use crate::manifests::Manifest;

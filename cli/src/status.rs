@@ -217,7 +217,7 @@ async fn status(session: &Session, name: &str) -> Result<Option<Node>> {
             .or(reconcile.record.location().identity);
         let identity = identity.with_context(|| format!("{} has no credentials", object.name_any()))?;
         let mut node = projects.add(&*object, &reconcile, &identity).await;
-        let machine = related::owner_machine(stores, &object).filter(|_| has_control_plane && node.blocker.is_empty());
+        let machine = related::owner_machine(stores, &*object).filter(|_| has_control_plane && node.blocker.is_empty());
         if let Some((state, blocker)) = machine.as_deref().and_then(node_trouble) {
             (node.state, node.blocker) = (state.into(), blocker.into());
         }

@@ -79,7 +79,6 @@ async fn check_and_plan_agree_with_an_apply_and_a_patch_s_pause_ends_with_the_pa
     add_example_entry(&t).await;
     let hardware = json!({"flavor": {"filter": {"name": "small"}}, "image": {"filter": {"name": "tiny"}}});
     let infrastructure = json!({"apiServer": {"virtualIP": {}}, "cloudProvider": {"enabled": false}});
-    // With no kubeconfig for it, nothing dials the cluster.
     let spec = json!({"infrastructure": infrastructure, "addons": null, "controlPlane": {"replicas": 1, "machine": hardware}, "workers": null});
     let blueprint = with(example("blueprint"), json!({"spec": spec}));
     let run = async |command, spec: Value| {

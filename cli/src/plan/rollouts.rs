@@ -2,10 +2,8 @@
 
 use anyhow::Result;
 use capo_render::blueprint::Rendered;
+use capo_runtime::Context;
 use capo_runtime::generated::{Key, covers};
-use capo_runtime::{Context, NotReady, objects};
-use kube::Api;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use serde::Serialize;
 use serde_json::{Value, json};
 
