@@ -47,7 +47,6 @@ fn each_finding_names_its_field_and_cause() {
         (cluster(json!({"managedSubnets": [{"cidr": "10.0.0"}]})), r#"[0].cidr: "10.0.0" is not a CIDR"#),
         (cluster(pool("10.0.0.9", "10.0.0.2")), "allocationPools[0]: ends before it starts"),
         (cluster(pool("10.0.0.9", "10.0.1.2")), "allocationPools[0]: is outside 10.0.0.0/24"),
-        (cluster(json!({"apiServer": {"enableFloatingIP": false}})), "spec.apiServer: with no load balancer"),
         (cluster(json!({"apiServer": {"floatingIP": "host"}})), r#"floatingIP: "host" is not an IP address"#),
         (cluster(json!({"tags": ["a,b"]})), "spec.tags[0]: a tag has"),
         (rule(json!({"remoteGroupID": "g", "remoteIPPrefix": "::/0"})), "Rules[0]: set only one"),

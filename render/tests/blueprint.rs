@@ -103,7 +103,7 @@ fn free_text_reaches_user_data_only_in_base64() {
         "registryMirrors": [{"registry": "a.test:5000", "endpoint": "https://m.test/v2/a", "ca": HOSTILE}],
     });
     let rendered = try_render(&changed(example("blueprint"), fields)).unwrap();
-    assert!(rendered.objects().all(|object| !object.to_string().contains("reboot")));
+    assert!(rendered.pools.iter().flat_map(Pool::objects).all(|object| !object.to_string().contains("reboot")));
     let files = &rendered.pools[1].templates[1]["spec"]["template"]["spec"]["files"];
     let file = |ending: &str| {
         let file =

@@ -18,7 +18,7 @@ fn certificate(folder: &Path, name: &str, options: &str) -> (String, String) {
 async fn connect((certificate, key): &(String, String), cacert: &str) -> Result<(), String> {
     let tls = RustlsConfig::from_pem(certificate.clone().into(), key.clone().into()).await.unwrap();
     let mock = Mock::serve(Some(tls), |_| None).await;
-    clouds().connect(&mock.credentials("x", "", cacert)).await.map(drop).map_err(|error| error.message)
+    clouds().connect(&mock.credentials("hunter2", "", cacert)).await.map(drop).map_err(|error| error.message)
 }
 
 #[tokio::test]
@@ -37,7 +37,8 @@ async fn a_self_signed_certificate_is_trusted_for_its_own_names_and_dates() {
     (old.is_ca, old.not_after) =
         (rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained), rcgen::date_time_ymd(2001, 1, 1));
     let old = (old.self_signed(&key).unwrap().pem(), key.serialize_pem());
-    assert!(connect(&old, &old.0).await.unwrap_err().contains("expired"));
+    let refusal = connect(&old, &old.0).await.unwrap_err();
+    assert!(refusal.contains("expired"), "{refusal}");
 }
 
 #[tokio::test]

@@ -76,7 +76,8 @@ pub async fn attach(scope: &Scope<'_>, seen: &FloatingIp, targets: &[Target<'_>]
             let Some(sent) = unless_skipped(scope.attempt(&action).await)? else { return Ok(()) };
             scope.invalidate(seen);
             match sent {
-                Ok(_) => return Ok(()),
+                // The read wakes those who watch it.
+                Ok(_) => return scope.reread(seen).await.map(drop),
                 // No router leads from this address to the floating IP's network, or the port has no IPv4 address.
                 Err(error) if error.cause == Cause::NotFound || error.status == Some(400) => {
                     refusal = error.to_string()

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use capo_api::condition::{self, Truth};
+use capo_api::condition::{self, Reason, Truth};
 use capo_api::kind::{Kind, namespace_of};
 use capo_api::{annotation, capi};
 use capo_cloud::Instant;
@@ -29,6 +29,7 @@ use crate::reconciler::{self, Reconciler};
 use crate::report;
 use crate::startup::StartupLimiter;
 use crate::waker::{Wake, Waker};
+use crate::watch::UNREADABLE;
 
 const AFTER_PANIC: Duration = Duration::from_secs(60);
 
@@ -153,9 +154,17 @@ async fn reconcile<R: Reconciler>(
     if reconcile.is_behind() {
         return Some(reconcile.memory.lock().catch_up());
     }
+    // The stored copy of one that cannot be read never shows the status that says so.
+    let unreadable =
+        capi::annotation(object.meta(), UNREADABLE).map(|why| format!("{:?} {why}", object.meta().generation));
+    if unreadable.as_ref().is_some_and(|why| reconcile.memory.lock().warned.contains(why)) {
+        return None;
+    }
     let (mut status, kind) = (object.current_status().cloned().unwrap_or_default(), R::Object::kind(&()));
     let outcome = reconciler::run::<R>(object, &reconcile, &mut status).await;
     let outcome = report::report(object, &reconcile, status, outcome).await;
+    let is_told = outcome.as_ref().is_err_and(|why| why.reason == Reason::InvalidSpec);
+    reconcile.memory.lock().warned.extend(unreadable.filter(|_| is_told));
     if !outcome.as_ref().is_err_and(NotReady::is_outdated) {
         reconcile.memory.lock().not_ready =
             outcome.as_ref().err().map(|why| metrics.not_ready(&kind, why.reason, deleting));

@@ -75,6 +75,7 @@ async fn a_cluster_of_the_same_name_in_another_management_cluster_touches_nothin
     crate::cleanup::service(&t, text(&name), "web", &subnet["id"]).await;
     let before = t.cloud.listing().await;
 
+    let credentials = until("the credential", async || check(t.issued_credentials().await, |all| all.len() == 1)).await;
     twin.cluster("c", shared).await;
     twin.cluster("full", tenant::full()).await;
     twin.machine("m", json!({})).await;
@@ -82,7 +83,7 @@ async fn a_cluster_of_the_same_name_in_another_management_cluster_touches_nothin
     twin.reason(OSC, "full", "NotOwned", &["is not this object's"]).await;
     twin.reason(OSM, "m", "NotOwned", &["is not this object's"]).await;
     twin.ready(OSM, "n").await;
-    twin.finish(&before).await;
+    twin.finish_beside(&before, &credentials).await;
     let ids: Vec<&str> = before.iter().map(|line| line.rsplit('"').nth(1).unwrap()).collect();
     assert!(twin.proxy.writes().iter().all(|write| ids.iter().all(|id| !write.contains(id))));
     t.finish(&before.into_iter().filter(|line| line.contains("\"shared\"")).collect::<Vec<_>>()).await;

@@ -177,6 +177,11 @@ impl Tenant {
 
     /// Deletes every cluster. The project must then hold exactly `left`, and nothing may have shown a secret.
     pub async fn finish(&self, left: &[String]) {
+        self.finish_beside(left, &[]).await;
+    }
+
+    /// The same, for a user who has `credentials` through another tenant.
+    pub async fn finish_beside(&self, left: &[String], credentials: &[Value]) {
         let objects = json!([self.list(OSC).await, self.list(OSM).await, self.list(EVENT).await]);
         let shown = objects.to_string() + &lab::log("capo") + &lab::metrics().await;
         for secret in [PASSWORD, cloud::PASSWORD, "bootstrap-secret", "IyEvYmluL3No", "gAAAAA", "Aa1!", "PRIVATE KEY"] {
@@ -188,7 +193,7 @@ impl Tenant {
         )
         .await;
         assert_eq!(self.cloud.listing().await, left);
-        assert_eq!(self.issued_credentials().await, [] as [Value; 0]);
+        assert_eq!(self.issued_credentials().await, credentials);
         let refused: Vec<_> =
             lab::audit(&self.name).into_iter().filter(|event| event["responseStatus"]["code"] == 403).collect();
         assert_eq!(refused, [] as [Value; 0]);

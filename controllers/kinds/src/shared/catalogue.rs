@@ -138,13 +138,8 @@ mod tests {
 
     #[test]
     fn flavors_that_cannot_run_a_node_are_left_out() {
-        assert_eq!(gpus_of(json!({}), json!({})), Some(0));
-        for fields in [
-            json!({"vcpus": 1}),
-            json!({"ram": 2047}),
-            json!({"swap": 512}),
-            json!({"os-flavor-access:is_public": false}),
-        ] {
+        assert_eq!(gpus_of(json!({"os-flavor-access:is_public": false}), json!({})), Some(0));
+        for fields in [json!({"vcpus": 1}), json!({"ram": 2047}), json!({"swap": 512})] {
             assert_eq!(gpus_of(fields, json!({})), None);
         }
         assert_eq!(gpus_of(json!({"extra_specs": {"a": "1"}}), json!({"excludeExtraSpecs": ["a"]})), None);

@@ -62,6 +62,8 @@ impl Cloud {
                 }
                 None => refusals::refuse(401, "The request you have made requires authentication."),
             }
+        } else if url.path().starts_with("/block-storage/") && route.plural == "availability_zone" {
+            (200, json!({"availabilityZoneInfo": [{"zoneName": "nova", "zoneState": {"available": true}}]}))
         } else if url.path().starts_with("/identity/") {
             self.keystone.answer(token, method, &route, &query, body)
         } else {

@@ -83,12 +83,7 @@ impl Project {
                 let zones = ["az1", "az2"].map(|name| json!({"zoneName": name, "zoneState": {"available": true}}));
                 return (200, json!({"availabilityZoneInfo": zones}));
             }
-            "os_availability_zone" => {
-                return (
-                    200,
-                    json!({"availabilityZoneInfo": [{"zoneName": "nova", "zoneState": {"available": true}}]}),
-                );
-            }
+
             "recordsets" if body["ttl"].as_u64().is_some_and(|ttl| ttl < self.least_ttl) => {
                 return refuse(400, &format!("TTL is below the minimum: {}", self.least_ttl));
             }

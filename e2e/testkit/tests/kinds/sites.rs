@@ -19,7 +19,7 @@ fn is_provisioned(kit: &Kit) -> bool {
 fn on_own_network(kit: &Kit, fields: Value, cidrs: &[&str]) -> Value {
     let network = make(kit, "networks", with(json!({"name": "own"}), fields));
     let subnet = |cidr| json!({"id": make(kit, "subnets", json!({"network_id": network["id"], "cidr": cidr}))["id"]});
-    json!({"managedSubnets": null, "subnets": Value::from_iter(cidrs.iter().map(subnet))})
+    json!({"managedSubnets": [], "subnets": Value::from_iter(cidrs.iter().map(subnet))})
 }
 
 #[test]
@@ -46,9 +46,9 @@ fn a_refused_bastion_holds_up_no_machine() {
 #[test]
 fn ports_on_a_network_without_port_security_get_no_group_and_no_pair() {
     let mut kit = started(&[]);
-    let spec = on_own_network(&kit, json!({"port_security_enabled": false}), &["127.79.0.0/16"]);
+    let spec = on_own_network(&kit, json!({"port_security_enabled": false}), &["127.0.0.0/8"]);
     let more = json!({"managedSecurityGroups": {}, "apiServer": {"fixedIP": null, "virtualIP": {}}});
-    kit.apply(&[cluster("c", with(spec, more)), control_plane_machine("m", json!({}))].concat());
+    kit.apply(&[cluster("c", with(more, spec)), control_plane_machine("m", json!({}))].concat());
     kit.settle();
     kit.restart();
     kit.settle();
@@ -60,7 +60,7 @@ fn a_floating_ip_reaches_a_port_that_has_two_ipv4_addresses() {
     let mut kit = started(&[]);
     let spec = on_own_network(&kit, json!({}), &["10.1.0.0/24", "10.2.0.0/24"]);
     let more = json!({"enableExternalNetwork": true, "apiServer": null, "bastion": {"spec": hardware()}});
-    kit.apply(&[cluster("c", with(spec, more)), control_plane_machine("m", json!({}))].concat());
+    kit.apply(&[cluster("c", with(more, spec)), control_plane_machine("m", json!({}))].concat());
     kit.settle();
     assert_eq!(kit.complaints(), [""; 0]);
     assert_eq!(kit.resources("floatingips").iter().filter(|it| it["port_id"].is_string()).count(), 2);
@@ -156,7 +156,8 @@ fn the_allow_list_has_the_address_of_a_router_that_the_spec_does_not_name() {
 
 #[test]
 fn a_machine_in_another_project_gets_no_key_that_it_lacks_and_no_server_that_the_cloud_provider_would_miss() {
-    let elsewhere = machine("m", json!({"identityRef": with(identity(), json!({"name": "other"}))}));
+    let ports = json!([{"network": {"filter": {"name": "public"}}, "enablePortSecurity": false}]);
+    let elsewhere = machine("m", json!({"identityRef": with(identity(), json!({"name": "other"})), "ports": ports}));
     let mut kit = started(
         &[vec![secret("other", "q")], cluster("c", json!({"managedSSHKey": {}, "cloudProvider": {}})), elsewhere]
             .concat(),
