@@ -16,7 +16,11 @@ pub struct Demo {
 impl Demo {
     /// `edit` changes the spec that `capo-rs new` gives.
     pub async fn apply(prefix: &str, flags: &[&str], edit: impl FnOnce(&mut Value)) -> Self {
-        let (t, mirror) = (Tenant::new(prefix).await, format!("--registry-mirror=http://{REGISTRY}"));
+        Self::apply_as(Tenant::new(prefix).await, flags, edit).await
+    }
+
+    pub async fn apply_as(t: Tenant, flags: &[&str], edit: impl FnOnce(&mut Value)) -> Self {
+        let mirror = format!("--registry-mirror=http://{REGISTRY}");
         let (status, printed, complaint) = t.cli(&[&["new", "demo", &mirror], flags].concat(), "").await;
         assert_eq!((status, complaint.as_str()), (0, ""));
         let mut objects: Vec<Value> = serde_saphyr::from_multiple(&printed).unwrap();

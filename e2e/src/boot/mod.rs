@@ -3,6 +3,7 @@
 mod cloud_provider;
 mod cluster;
 mod control_plane;
+mod existing_network;
 mod machines;
 mod no_cni;
 mod quick_start;
