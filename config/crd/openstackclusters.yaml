@@ -1037,6 +1037,9 @@ spec:
                   csi:
                     description: Install the Cinder CSI driver in the cluster. `{}` is enough.
                     properties:
+                      availabilityZone:
+                        description: The Cinder zone of every volume. The default is the node's zone, or Cinder's first where its zones are not Nova's.
+                        type: string
                       defaultClass:
                         description: Whether claims that name no class get this one. The default is true.
                         type: boolean
@@ -1054,6 +1057,11 @@ spec:
                   imageRepository:
                     description: Takes the place of the Kubernetes project's registry in every default image.
                     type: string
+                  imageTags:
+                    additionalProperties:
+                      type: string
+                    description: "The tag of the cloud controller manager and the Cinder CSI plugin for a Kubernetes minor version, as in `\"1.34\": v1.34.1`."
+                    type: object
                   images:
                     additionalProperties:
                       type: string
@@ -1070,6 +1078,21 @@ spec:
                     - Hosted
                     - ConfigOnly
                     type: string
+                  proxy:
+                    description: The proxy through which the programs in the cluster reach OpenStack. A blueprint's is the default, and `{}` is none.
+                    properties:
+                      http:
+                        description: The proxy's URL for HTTP.
+                        type: string
+                      https:
+                        description: The proxy's URL for HTTPS.
+                        type: string
+                      noProxy:
+                        description: Hosts and ranges to reach directly. The cluster's own are added.
+                        items:
+                          type: string
+                        type: array
+                    type: object
                   roles:
                     description: The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
                     items:
@@ -3326,6 +3349,9 @@ spec:
                   csi:
                     description: Install the Cinder CSI driver in the cluster. `{}` is enough.
                     properties:
+                      availabilityZone:
+                        description: The Cinder zone of every volume. The default is the node's zone, or Cinder's first where its zones are not Nova's.
+                        type: string
                       defaultClass:
                         description: Whether claims that name no class get this one. The default is true.
                         type: boolean
@@ -3343,6 +3369,11 @@ spec:
                   imageRepository:
                     description: Takes the place of the Kubernetes project's registry in every default image.
                     type: string
+                  imageTags:
+                    additionalProperties:
+                      type: string
+                    description: "The tag of the cloud controller manager and the Cinder CSI plugin for a Kubernetes minor version, as in `\"1.34\": v1.34.1`."
+                    type: object
                   images:
                     additionalProperties:
                       type: string
@@ -3359,6 +3390,21 @@ spec:
                     - Hosted
                     - ConfigOnly
                     type: string
+                  proxy:
+                    description: The proxy through which the programs in the cluster reach OpenStack. A blueprint's is the default, and `{}` is none.
+                    properties:
+                      http:
+                        description: The proxy's URL for HTTP.
+                        type: string
+                      https:
+                        description: The proxy's URL for HTTPS.
+                        type: string
+                      noProxy:
+                        description: Hosts and ranges to reach directly. The cluster's own are added.
+                        items:
+                          type: string
+                        type: array
+                    type: object
                   roles:
                     description: The roles of the cluster's application credential. The default is `member` and `load-balancer_member`, as far as the user has them.
                     items:

@@ -821,6 +821,21 @@ spec:
               template:
                 description: The machine to clone.
                 properties:
+                  metadata:
+                    description: Each machine's labels and annotations.
+                    minProperties: 1
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Its annotations.
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Its labels.
+                        type: object
+                    type: object
                   spec:
                     description: Each machine's spec.
                     properties:

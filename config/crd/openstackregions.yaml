@@ -233,7 +233,7 @@ spec:
                   type: object
                 type: array
               flavors:
-                description: Public flavors that can run a node, the smallest first. At most 200.
+                description: Flavors that can run a node, the smallest first. At most 200.
                 items:
                   description: A flavor.
                   properties:
