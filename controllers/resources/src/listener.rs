@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use capo_api::load_balancer::OVN;
 use capo_api::syntax::prefix;
 use capo_cloud::octavia::{LISTENERS, LOAD_BALANCERS, Listener, LoadBalancer, MONITORS, Monitor, POOLS, Pool, Timing};
-use capo_cloud::{Action, Query, ResourceKind, Verb};
+use capo_cloud::{Action, ResourceKind, Verb};
 use capo_runtime::{Step, all};
 use serde_json::{Value, json};
 
-use crate::load_balancer::{self, parts, tags};
+use crate::load_balancer::{self, parts, pools_of, tags};
 use crate::owned::Slot;
 use crate::scope::Scope;
 
@@ -33,10 +33,6 @@ struct Seen {
 /// Of the listener, the pool and the monitor alike.
 pub fn name(load_balancer: &str, port: i32) -> String {
     format!("{load_balancer}-{port}")
-}
-
-pub fn pools_of(load_balancer: &LoadBalancer) -> Query {
-    POOLS.list().filter("loadbalancer_id", &load_balancer.id)
 }
 
 fn algorithm(provider: &str) -> &'static str {

@@ -11,7 +11,6 @@ use capo_runtime::{NotReady, Step, Timer};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::listener::pools_of;
 use crate::owned::{Owned, Slot, described};
 use crate::scope::Scope;
 
@@ -183,6 +182,10 @@ pub async fn change(scope: &Scope<'_>, load_balancer: &LoadBalancer, action: Act
         scope.watch(&*scope.project.table().store(busy));
     }
     Err(NotReady::waiting(Reason::WaitingForLoadBalancer, format!("waiting for Octavia to {action}")))
+}
+
+pub fn pools_of(load_balancer: &LoadBalancer) -> Query {
+    POOLS.list().filter("loadbalancer_id", &load_balancer.id)
 }
 
 /// A pool in ERROR takes no change to its members or its monitor. An update of the pool itself can bring it back.

@@ -50,9 +50,10 @@ impl WantedMember<'_> {
     pub async fn ensure(&self, scope: &Scope<'_>, load_balancer: &LoadBalancer, load_balancer_name: &str) -> Step {
         let pool_name = listener::name(load_balancer_name, self.port);
         let ours = |pools: &[Pool]| pools.iter().find(|pool| pool.name == pool_name).cloned();
-        let pools =
-            load_balancer::parts(scope, load_balancer, &listener::pools_of(load_balancer), |it| ours(it).is_some())
-                .await?;
+        let pools = load_balancer::parts(scope, load_balancer, &load_balancer::pools_of(load_balancer), |it| {
+            ours(it).is_some()
+        })
+        .await?;
         let no_pool = || NotReady::waiting(Reason::WaitingForLoadBalancer, format!("waiting for Pool {pool_name}"));
         let pool = ours(&pools).ok_or_else(no_pool)?;
 
@@ -102,7 +103,7 @@ impl WantedMember<'_> {
 
 /// Done when no pool of the load balancer has the machine.
 pub async fn remove(scope: &Scope<'_>, load_balancer: &LoadBalancer, machine: &str) -> Step {
-    for pool in scope.lookup::<Pool>(&listener::pools_of(load_balancer), |_| true).await? {
+    for pool in scope.lookup::<Pool>(&load_balancer::pools_of(load_balancer), |_| true).await? {
         let name = name(&pool, machine);
         let ours = |members: &[Member]| members.iter().find(|member| member.name == name).cloned();
         let members =
@@ -117,7 +118,7 @@ pub async fn remove(scope: &Scope<'_>, load_balancer: &LoadBalancer, machine: &s
 /// Where the load balancer sends traffic.
 pub async fn addresses(scope: &Scope<'_>, load_balancer: &LoadBalancer) -> Step<Vec<String>> {
     let mut addresses = Vec::new();
-    for pool in scope.lookup::<Pool>(&listener::pools_of(load_balancer), |_| false).await? {
+    for pool in scope.lookup::<Pool>(&load_balancer::pools_of(load_balancer), |_| false).await? {
         addresses.extend(scope.lookup::<Member>(&members_of(&pool), |_| false).await?.into_iter().map(|it| it.address));
     }
     Ok(addresses)

@@ -20,19 +20,25 @@ asked = threading.Event()
 
 def get_pool(pool_id):
     with api.session().begin() as session:
-        return types.SimpleNamespace(loadbalancer_id=session.get(models.Pool, pool_id).load_balancer_id)
+        return types.SimpleNamespace(
+            loadbalancer_id=session.get(models.Pool, pool_id).load_balancer_id
+        )
 
 
 def get_load_balancer(balancer_id):
     with api.session().begin() as session:
-        return types.SimpleNamespace(vip_subnet_id=session.get(models.LoadBalancer, balancer_id).vip.subnet_id)
+        return types.SimpleNamespace(
+            vip_subnet_id=session.get(models.LoadBalancer, balancer_id).vip.subnet_id
+        )
 
 
 class Helper(helper.OvnProviderHelper):
     def __init__(self, notifier=False):
         self.ovn_nbdb_api = types.SimpleNamespace(is_col_present=lambda *_: True)
         # The real one asks Octavia's driver agent for these.
-        self._octavia_driver_lib = types.SimpleNamespace(get_pool=get_pool, get_loadbalancer=get_load_balancer)
+        self._octavia_driver_lib = types.SimpleNamespace(
+            get_pool=get_pool, get_loadbalancer=get_load_balancer
+        )
 
     def add_request(self, request):
         asked.set()
