@@ -252,3 +252,19 @@ fn branch(node: &Node, first: &str, rest: &str) -> String {
     }
     text
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn a_machine_is_of_use_only_with_a_ready_node() {
+        let joined = |ready| json!({"nodeRef": {"name": "m"}, "conditions": [{"type": "NodeReady", "status": ready}]});
+        for (status, expected) in
+            [(json!({}), Some("NodeNotJoined")), (joined("False"), Some("NodeNotReady")), (joined("True"), None)]
+        {
+            let machine = serde_json::from_value(json!({"metadata": {}, "spec": {}, "status": status})).unwrap();
+            assert_eq!(super::node_trouble(&machine).map(|(state, _)| state), expected);
+        }
+    }
+}

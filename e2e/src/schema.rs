@@ -36,6 +36,11 @@ async fn edits_that_could_not_take_effect_are_refused_by_field() {
     let template = namespace.try_create(OSMT, "x", json!({"spec": {"template": {"spec": machine}}})).await;
     assert!(template.unwrap_err().contains("providerID"));
 
+    let metadata = json!({"labels": {"a": "b"}, "annotations": {"c": "d"}});
+    let template = json!({"metadata": metadata, "spec": with(machine, json!({"providerID": null}))});
+    let stored = namespace.create(OSMT, "x", json!({"spec": {"template": template}})).await;
+    assert_eq!(stored["spec"]["template"]["metadata"], metadata);
+
     let table = lab::run(&["kubectl", "get", "osc,osm,osmt", "-n", &namespace.name], "").await;
     assert!(["READY", "REASON", "ENDPOINT", "127.0.0.9", "STATE"].iter().all(|word| table.contains(word)), "{table}");
 }

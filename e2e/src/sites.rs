@@ -187,3 +187,33 @@ async fn commands_reach_kubernetes_through_a_proxy_unless_it_is_exempt() {
         assert!(errors.contains("there is no") && (opened.load(Ordering::Relaxed) > 0) == is_used, "{errors}");
     }
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn new_keeps_the_interface_leaves_room_for_the_image_and_refuses_one_of_another_minor() {
+    let t = Tenant::new("choose").await;
+    let (variables, binary) = (t.variables(), lab::env("CAPO_RS_BINARY"));
+    let variables: Vec<&str> = variables.iter().map(String::as_str).collect();
+    t.proxy.set_rule(|call| {
+        let shrink =
+            |body: &mut Value| body["flavors"].as_array_mut().unwrap().iter_mut().for_each(|it| it["disk"] = 10.into());
+        call.is("GET", "/flavors/detail").then_some(Fault::Edit(shrink))
+    });
+    let printed =
+        lab::run(&[&["env", "OS_INTERFACE=internal"], &variables[..], &[&binary, "new", "demo"]].concat(), "").await;
+    assert!(printed.contains("interface: internal") && printed.contains("sizeGiB: 40"), "{printed}");
+    let (status, _, complaint) = t.cli(&["new", "demo", "--image=tiny", "--kubernetes-version=v1.33.1"], "").await;
+    assert!(status == 1 && complaint.contains("holds Kubernetes v1.34.3"), "{complaint}");
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn check_warns_of_a_virtual_ip_on_a_network_of_another_project() {
+    let (t, owner) = (Tenant::new("borrow").await, Tenant::new("lend").await);
+    let (network, _) = owner.cloud.make_network("lent", "10.1.0.0/24").await;
+    let policy = json!({"object_type": "network", "object_id": network["id"], "action": "access_as_shared", "target_tenant": t.cloud.project_id});
+    owner.cloud.post("network", "/v2.0/rbac-policies", json!({"rbac_policy": policy})).await;
+    let manifests = crate::cli::manifests(&json!({"network": {"id": network["id"]}, "apiServer": {"virtualIP": {}}}));
+    let (status, printed, _) = t.cli(&["check", "-f", "-"], &manifests).await;
+    assert!(status == 0 && printed.contains("needs address pairs"), "{printed}");
+}

@@ -279,3 +279,16 @@ impl Rollout<'_> {
         Ok(is_changed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn a_surge_is_a_number_or_a_share_rounded_up_and_never_more_than_the_size() {
+        for (given, expected) in [(json!(null), 1), (json!(3), 3), (json!("25%"), 3), (json!(99), 10)] {
+            let owner = json!({"spec": {"rollout": {"strategy": {"rollingUpdate": {"maxSurge": given}}}}});
+            assert_eq!(super::surge(&owner, 10), expected);
+        }
+    }
+}
