@@ -99,6 +99,7 @@ async fn a_failed_build_shows_its_fault_and_is_tried_again() {
 #[ignore = "needs the lab"]
 async fn one_observer_sees_every_server_change() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("observe").await);
+    let began = std::time::Instant::now();
     t.cluster("c", json!({})).await;
     let mut paths = Vec::new();
     for name in ["stopped", "deleted"] {
@@ -119,7 +120,15 @@ async fn one_observer_sees_every_server_change() {
     assert_eq!(t.proxy.count("POST", "/auth/tokens"), 1);
     let mut reads = t.proxy.calls();
     reads.retain(|call| call.method == "GET" && call.path.contains("/servers") && !call.path.contains("changes-since"));
-    assert_eq!(reads.len(), 1, "only the first list is a full one, and no machine asks for itself: {reads:#?}");
+    let (whole, single): (Vec<_>, Vec<_>) = reads.iter().partition(|call| call.is("GET", "/servers/detail"));
+    assert!(
+        whole.len() as u64 <= 1 + began.elapsed().as_secs() / 30,
+        "a whole list in each quiet interval: {whole:#?}"
+    );
+    assert!(
+        single.len() <= 1 && single.iter().all(|call| call.is("GET", &paths[1])),
+        "only what a list left out: {single:#?}"
+    );
     t.finish(&[]).await;
 }
 

@@ -1,5 +1,6 @@
 //! Ordinary sites and leftovers, against the real services.
 
+use capo_testkit::with as merged;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -22,7 +23,7 @@ async fn an_unfiltered_network_with_two_subnets_carries_a_cluster_whose_bastion_
         let fields = json!({"network_id": network["id"], "cidr": cidr, "ip_version": 4, "enable_dhcp": false});
         subnets.push(json!({"id": t.cloud.make("subnet", fields).await["id"]}));
     }
-    let gateway = json!({"network_id": t.cloud.public_network().await["id"]});
+    let gateway = json!({"network_id": t.cloud.public_network().await});
     let router = t.cloud.make("router", json!({"external_gateway_info": gateway})).await;
     // Only the second is routed.
     let path = format!("/v2.0/routers/{}/add_router_interface", text(&router["id"]));
@@ -80,10 +81,10 @@ async fn check_and_plan_agree_with_an_apply_and_a_patch_s_pause_ends_with_the_pa
     let hardware = json!({"flavor": {"filter": {"name": "small"}}, "image": {"filter": {"name": "tiny"}}});
     let infrastructure = json!({"apiServer": {"virtualIP": {}}, "cloudProvider": {"enabled": false}});
     let spec = json!({"infrastructure": infrastructure, "addons": null, "controlPlane": {"replicas": 1, "machine": hardware}, "workers": null});
-    let blueprint = with(example("blueprint"), json!({"spec": spec}));
+    let blueprint = merged(example("blueprint"), json!({"spec": spec}));
     let run = async |command, spec: Value| {
         let (status, printed, errors) =
-            t.cli(&[command, "-f", "-"], &with(blueprint.clone(), json!({"spec": spec})).to_string()).await;
+            t.cli(&[command, "-f", "-"], &merged(blueprint.clone(), json!({"spec": spec})).to_string()).await;
         (status, printed + &errors)
     };
     let says = |(status, printed): (i32, String), expected: i32, parts: &[&str]| {
@@ -106,7 +107,8 @@ async fn check_and_plan_agree_with_an_apply_and_a_patch_s_pause_ends_with_the_pa
     says(run("check", json!({"workers": [group], "patches": [misspelt]})).await, 1, &findings);
     admin.put("network", &quotas, json!({"quota": {"security_group_rule": 100}})).await;
 
-    t.create(CLUSTER, "demo", json!({"spec": {"paused": true}})).await;
+    let reference = json!({"apiGroup": OSC.0, "kind": OSC.2, "name": "other"});
+    t.create(CLUSTER, "demo", json!({"spec": {"infrastructureRef": reference}})).await;
     says(run("plan", json!({})).await, 1, &["Cluster demo exists but is not this blueprint's"]);
     t.delete(CLUSTER, "demo").await;
 
@@ -133,9 +135,11 @@ async fn check_holds_a_blueprint_to_its_region() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("offer").await);
     t.region(json!({"namespaceSelector": {"matchLabels": {"tier": "other"}}})).await;
     t.ready(kubernetes::REGION, &t.name).await;
-    let spec = json!({"infrastructure": {"identityRef": t.region_identity()}, "controlPlane": {"machine": {"flavor": {"filter": {"name": "none"}}}}});
+    let identity = json!({"identityRef": {"type": "Region", "name": t.name, "cloudName": null}});
+    let spec =
+        json!({"infrastructure": identity, "controlPlane": {"machine": {"flavor": {"filter": {"name": "none"}}}}});
     let (status, printed, _) =
-        t.cli(&["check", "-f", "-"], &with(example("blueprint"), json!({"spec": spec})).to_string()).await;
+        t.cli(&["check", "-f", "-"], &merged(example("blueprint"), json!({"spec": spec})).to_string()).await;
     assert!(
         status == 1 && printed.contains("does not admit") && printed.contains("\"none\" is not in the catalogue"),
         "{printed}"

@@ -89,6 +89,8 @@ impl NotReady {
         let failure = Self::cloud(action, error);
         match (action.verb, error.cause) {
             (Verb::Delete, Cause::Conflict) => Self { reason: Reason::DeletionBlocked, ..failure },
+            // A list has shown that it is missing.
+            (Verb::Create, Cause::Refused) => Self { is_unknown: false, ..failure },
             _ => failure,
         }
     }

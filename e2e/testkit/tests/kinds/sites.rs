@@ -38,9 +38,14 @@ fn the_network_is_built_while_a_hosted_control_plane_has_yet_to_name_the_endpoin
 
 #[test]
 fn a_refused_bastion_holds_up_no_machine() {
-    let mut kit = started(&cluster("c", with(public(), json!({"bastion": {"spec": hardware()}}))));
-    kit.set_rule(|call| call.is("POST", "/servers").then_some(Fault::Refuse(400)));
-    kit.until(|kit| is_provisioned(kit) && kit.complaints().concat().contains("cannot create Server c-bastion"));
+    for code in [400, 403] {
+        let mut kit = started(&cluster("c", with(public(), json!({"bastion": {"spec": hardware()}}))));
+        kit.set_rule(move |call| call.is("POST", "/servers").then_some(Fault::Refuse(code)));
+        kit.until(|kit| is_provisioned(kit) && kit.complaints().concat().contains("cannot create Server c-bastion"));
+        let cluster = stored(&kit, "OpenStackCluster", "c");
+        let bastion = items(&cluster["status"]["conditions"]).iter().find(|it| it["type"] == "BastionReady").unwrap();
+        assert_eq!(bastion["status"], "False");
+    }
 }
 
 #[test]
