@@ -26,6 +26,7 @@ fn every_way_to_save_a_manifest_gives_the_same_objects() {
     assert!(clean.0 == 0 && clean.1.contains("kind: KubeadmControlPlane"), "{}", clean.1);
     let utf16 =
         |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{EXAMPLE}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    const JOB: &str = "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: a-, labels: {a: b, a: c}, mode: 0644}";
     const NEIGHBOUR: &str = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}"#;
     let json = serde_saphyr::from_str::<serde_json::Value>(EXAMPLE).unwrap();
     for variant in [
@@ -34,11 +35,12 @@ fn every_way_to_save_a_manifest_gives_the_same_objects() {
         format!("\u{feff}{EXAMPLE}").into_bytes(),
         format!("---\n---\n# nothing\n---\n{EXAMPLE}...\n---\n").into_bytes(),
         EXAMPLE.replace("  version:", "  proxy:\n  version:").into_bytes(),
-        format!("{EXAMPLE}---\napiVersion: batch/v1\nkind: Job\nmetadata: {{generateName: a-, labels: {{a: b, a: c}}, mode: 0644}}").into_bytes(),
-format!("{EXAMPLE}{}", "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n".repeat(1100)).into_bytes(),
-format!("{NEIGHBOUR}\n{json}{NEIGHBOUR}").into_bytes(),
-format!("apiVersion: v1\nkind: OpenStackBlueprintList\nitems: [{json}]").into_bytes(),
-utf16(u16::to_le_bytes),
+        format!("{EXAMPLE}---\n{JOB}").into_bytes(),
+        format!("{EXAMPLE}{}", "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n".repeat(1100))
+            .into_bytes(),
+        format!("{NEIGHBOUR}\n{json}{NEIGHBOUR}").into_bytes(),
+        format!("apiVersion: v1\nkind: OpenStackBlueprintList\nitems: [{json}]").into_bytes(),
+        utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
     ] {
         assert_eq!(render(variant), clean);
@@ -119,4 +121,11 @@ fn check_finds_what_a_patch_drops_and_what_is_misspelt() {
         assert!(status == 1 && printed.contains(finding), "{printed} lacks {finding}");
     }
     assert_eq!(render(format!("{EXAMPLE}{patches}")).0, 0, "one that is stored is still rendered");
+}
+
+#[test]
+fn a_blueprint_with_no_way_to_an_endpoint_is_refused() {
+    let none = "  infrastructure:\n    apiServer: {enableFloatingIP: false, managedLoadBalancer: {enabled: false}}\n";
+    let (status, printed) = render(EXAMPLE.replace("  infrastructure:\n", none));
+    assert!(status == 1 && printed.contains("spec.infrastructure.apiServer: with no load balancer"), "{printed}");
 }

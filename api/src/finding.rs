@@ -89,6 +89,12 @@ impl Findings {
         self.0.extend(problem.map(|problem| Finding::error(field, problem)));
     }
 
+    pub(crate) fn each(&mut self, path: &str, texts: &[String], holds: impl Fn(&str) -> bool, what: &str) {
+        for (index, text) in texts.iter().enumerate() {
+            self.require(holds(text), &format!("{path}[{index}]"), format_args!("{text:?} is not {what}"));
+        }
+    }
+
     pub(crate) fn address(&mut self, field: &str, text: &str) -> Option<IpAddr> {
         let address = text.parse().ok();
         self.require(address.is_some(), field, format_args!("{text:?} is not an IP address"));

@@ -28,13 +28,7 @@ impl Proxy {
             let is_url = non_empty(url).is_none_or(|url| url.contains("://") && !url.contains('\0'));
             found.require(is_url, &format!("{path}.{field}"), "is not a URL");
         }
-        for (index, entry) in self.no_proxy.iter().enumerate() {
-            let is_one = !entry.is_empty() && !entry.contains([',', '\0']);
-            found.require(
-                is_one,
-                &format!("{path}.noProxy[{index}]"),
-                format_args!("{entry:?} is not one host or range"),
-            );
-        }
+        let is_one = |text: &str| !text.is_empty() && !text.contains([',', '\0']);
+        found.each(&format!("{path}.noProxy"), &self.no_proxy, is_one, "one host or range");
     }
 }

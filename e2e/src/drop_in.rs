@@ -32,14 +32,7 @@ async fn build_cluster(t: &Tenant) -> Value {
     let fields =
         json!({"network_id": network["id"], "cidr": "10.6.0.0/24", "ip_version": 4, "allocation_pools": pools});
     let subnet = cloud.make("subnet", named(fields)).await;
-    let router = cloud.make("router", named(json!({"external_gateway_info": {"network_id": public}}))).await;
-    cloud
-        .put(
-            "network",
-            &format!("/v2.0/routers/{}/add_router_interface", text(&router["id"])),
-            json!({"subnet_id": subnet["id"]}),
-        )
-        .await;
+    let router = cloud.make_router(named(json!({})), &subnet).await;
     let mut groups = Vec::new();
     for role in ["controlplane", "worker", "bastion"] {
         let name = format!("k8s-cluster-{}-c-secgroup-{role}", t.name);

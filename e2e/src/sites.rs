@@ -23,11 +23,8 @@ async fn an_unfiltered_network_with_two_subnets_carries_a_cluster_whose_bastion_
         let fields = json!({"network_id": network["id"], "cidr": cidr, "ip_version": 4, "enable_dhcp": false});
         subnets.push(json!({"id": t.cloud.make("subnet", fields).await["id"]}));
     }
-    let gateway = json!({"network_id": t.cloud.public_network().await});
-    let router = t.cloud.make("router", json!({"external_gateway_info": gateway})).await;
     // Only the second is routed.
-    let path = format!("/v2.0/routers/{}/add_router_interface", text(&router["id"]));
-    t.cloud.put("network", &path, json!({"subnet_id": subnets[1]["id"]})).await;
+    t.cloud.make_router(json!({}), &subnets[1]).await;
     let theirs = t.cloud.listing().await;
 
     let bastion = json!({"spec": {"flavor": {"filter": {"name": "diskless"}}, "image": {"filter": {"name": "tiny"}}}});

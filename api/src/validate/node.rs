@@ -7,20 +7,13 @@ use crate::finding::Findings;
 use crate::non_empty;
 use crate::syntax::{is_host, is_image_name, is_label_key, is_label_value, is_object_name, is_owner, is_path, is_url};
 
-fn each(found: &mut Findings, path: &str, texts: &[String], holds: impl Fn(&str) -> bool, what: &str) {
-    for (index, text) in texts.iter().enumerate() {
-        found.require(holds(text), &format!("{path}[{index}]"), format_args!("{text:?} is not {what}"));
-    }
-}
-
 pub fn shared(found: &mut Findings, spec: &BlueprintSpec) {
     setup(found, "spec", &spec.setup);
-    each(found, "spec.ntpServers", &spec.ntp_servers, is_host, "a host");
+    found.each("spec.ntpServers", &spec.ntp_servers, is_host, "a host");
     let is_san = |text: &str| is_host(text.strip_prefix("*.").unwrap_or(text));
-    each(found, "spec.controlPlane.certificateSANs", &spec.control_plane.certificate_sans, is_san, "a host");
+    found.each("spec.controlPlane.certificateSANs", &spec.control_plane.certificate_sans, is_san, "a host");
     if let Some(etcd) = &spec.external_etcd {
-        each(
-            found,
+        found.each(
             "spec.externalEtcd.endpoints",
             &etcd.endpoints,
             |text| is_url(text) && text.starts_with("https"),

@@ -12,10 +12,7 @@ async fn machines_reach_a_floating_endpoint_through_a_router_that_the_spec_does_
     let fields =
         json!({"network_id": network["id"], "cidr": "10.1.0.0/24", "ip_version": 4, "dns_nameservers": ["192.0.2.1"]});
     let subnet = t.cloud.make("subnet", fields).await;
-    let gateway = json!({"network_id": t.cloud.public_network().await});
-    let router = t.cloud.make("router", json!({"external_gateway_info": gateway})).await;
-    let path = format!("/v2.0/routers/{}/add_router_interface", text(&router["id"]));
-    t.cloud.put("network", &path, json!({"subnet_id": subnet["id"]})).await;
+    let router = t.cloud.make_router(json!({}), &subnet).await;
     let theirs = t.cloud.listing().await;
 
     // Where the management cluster's packets come from.

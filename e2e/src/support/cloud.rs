@@ -131,6 +131,15 @@ impl Cloud {
         (network, self.make("subnet", fields).await)
     }
 
+    /// A router between `subnet` and the public network.
+    pub async fn make_router(&self, fields: Value, subnet: &Value) -> Value {
+        let gateway = json!({"external_gateway_info": {"network_id": self.public_network().await}});
+        let router = self.make("router", with(fields, gateway)).await;
+        let path = format!("/v2.0/routers/{}/add_router_interface", text(&router["id"]));
+        self.put("network", &path, json!({"subnet_id": subnet["id"]})).await;
+        router
+    }
+
     /// Waits until the resource at `path`, under `key`, has `field` at `value`, and returns it.
     pub async fn settled(&self, service: &str, path: &str, key: &str, (field, value): (&str, &str)) -> Value {
         let read = async || self.get(service, path).await[key].take();

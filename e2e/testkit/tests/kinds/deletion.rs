@@ -39,19 +39,9 @@ fn a_volume_that_has_a_snapshot_stays_with_its_mark_and_no_server_starts_from_it
     volumes.iter().for_each(|it| drop(make(&kit, "snapshots", json!({"volume_id": it["id"]}))));
     // Nova cannot delete them either.
     for server in kit.resources("servers") {
-        kit.world(|world| {
-            world.cloud.project("p").model.edit(
-                "servers",
-                text(&server["id"]),
-                json!({"block_device_mapping_v2": null}),
-            )
-        });
+        change(&kit, "servers", &server, json!({"block_device_mapping_v2": null}));
     }
-    for it in &volumes {
-        kit.world(|world| {
-            world.cloud.project("p").model.edit("volumes", text(&it["id"]), json!({"status": "available"}))
-        });
-    }
+    volumes.iter().for_each(|it| change(&kit, "volumes", it, json!({"status": "available"})));
     edit(&kit, "OpenStackCluster", "c", json!({"spec": {"bastion": {"spec": {"rootVolume": {"sizeGiB": 2}}}}}));
     kit.settle();
     assert_eq!((kit.complaints(), kit.resources("volumes").len()), (vec![], 3));

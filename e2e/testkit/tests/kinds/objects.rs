@@ -134,6 +134,11 @@ pub fn edit(kit: &Kit, kind: &str, name: &str, fields: Value) {
     kit.world(|world| world.management.patch(&Key::of(&object(kind, name, json!({}))), fields));
 }
 
+/// Edits a resource of the project `p`, behind the controllers' back.
+pub fn change(kit: &Kit, plural: &str, resource: &Value, fields: Value) {
+    kit.world(|world| world.cloud.project("p").model.edit(plural, text(&resource["id"]), fields));
+}
+
 /// Creates a resource in the project `p`, behind the controllers' back.
 pub fn make(kit: &Kit, plural: &str, fields: Value) -> Value {
     kit.world(|world| {

@@ -92,10 +92,7 @@ fn tags_that_differ_in_case_are_one_and_long_names_are_fitted() {
 fn a_pool_in_error_is_updated_and_keeps_no_machine_if_that_does_not_help() {
     let mut kit = running(CORE, &cluster("c", public()));
     let break_pool = |kit: &Kit| {
-        let pool = only(kit, "pools");
-        kit.world(|it| {
-            it.cloud.project("p").model.edit("pools", text(&pool["id"]), json!({"provisioning_status": "ERROR"}))
-        });
+        change(kit, "pools", &only(kit, "pools"), json!({"provisioning_status": "ERROR"}));
     };
     break_pool(&kit);
     let machine = control_plane_machine("m", json!({}));
@@ -114,11 +111,8 @@ fn a_pool_in_error_is_updated_and_keeps_no_machine_if_that_does_not_help() {
 fn addresses_that_nova_does_not_count_as_a_change_reach_the_status() {
     let mut kit = running(CORE, &[cluster("c", json!({})), machine("m", json!({}))].concat());
     kit.run_for(Duration::from_secs(90));
-    let (server, added) = (
-        only(&kit, "servers"),
-        json!({"addresses": {"other": [{"addr": "10.9.9.9", "version": 4, "OS-EXT-IPS:type": "fixed"}]}}),
-    );
-    kit.world(|world| world.cloud.project("p").model.edit("servers", text(&server["id"]), added));
+    let added = json!({"other": [{"addr": "10.9.9.9", "version": 4, "OS-EXT-IPS:type": "fixed"}]});
+    change(&kit, "servers", &only(&kit, "servers"), json!({"addresses": added}));
     let time =
         kit.until(|kit| stored(kit, "OpenStackMachine", "m")["status"]["addresses"].to_string().contains("10.9.9.9"));
     assert!(time < Duration::from_secs(40), "{time:?}");
