@@ -16,7 +16,7 @@ groups:
           summary: "The deletion of an {{ $labels.kind }} has halted with {{ $labels.reason }}."
       - alert: CapoObjectFailing
         expr: >-
-          sum by (kind, reason) (capo_objects_not_ready{deleting="false", reason!~"WaitingFor.*|RollingOut|NotManaged"}) > 0
+          sum by (kind, reason) (capo_objects_not_ready{deleting="false", reason!~"WaitingFor.*|RollingOut|NotManaged|Hibernating"}) > 0
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -34,6 +34,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over a quarter of the requests to OpenStack fail.
+      - alert: CapoCertificatesExpire
+        expr: capo_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        labels: {severity: critical}
+        annotations:
+          summary: "The certificates of {{ $labels.cluster_namespace }}/{{ $labels.cluster }} expire within two weeks."
       - alert: CapoManyRepairs
         expr: sum(increase(capo_repairs_total[1h])) > 5
         labels: {severity: warning}

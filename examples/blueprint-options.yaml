@@ -1,4 +1,4 @@
-# Every option of a blueprint at once. See docs/blueprints.md.
+# The options of docs/blueprints.md, all at once.
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: OpenStackBlueprint
 metadata:

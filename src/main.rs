@@ -40,6 +40,11 @@ enum Command {
         #[arg(long, value_name = "DIRECTORY")]
         output_dir: Option<PathBuf>,
     },
+    /// Write a JSON Schema of each kind, for editors and linters
+    Schemas {
+        #[arg(long, value_name = "DIRECTORY")]
+        output_dir: PathBuf,
+    },
     /// Print the API reference, as Markdown
     Reference,
 }
@@ -73,6 +78,9 @@ fn main() -> ExitCode {
             exit_code(run_manager(*options), |error| tracing::error!("{error:#}"))
         }
         Command::Crds { output_dir } => exit_code(write_crds(output_dir), complain),
+        Command::Schemas { output_dir } => {
+            exit_code(capo_render::crds::schemas().and_then(|files| write_files(&output_dir, files)), complain)
+        }
         Command::Reference => exit_code(capo_render::reference::markdown().and_then(|page| print(&page)), complain),
     }
 }
@@ -104,14 +112,17 @@ fn run_manager(options: capo_manager::Options) -> Result<()> {
 }
 
 fn write_crds(directory: Option<PathBuf>) -> Result<()> {
-    for (name, yaml) in capo_render::crds::files()? {
-        match &directory {
-            Some(directory) => {
-                let path = directory.join(name);
-                std::fs::write(&path, yaml).with_context(|| format!("cannot write {}", path.display()))?;
-            }
-            None => print(&format!("---\n{yaml}"))?,
-        }
+    let files = capo_render::crds::files()?;
+    match directory {
+        Some(directory) => write_files(&directory, files),
+        None => files.iter().try_for_each(|(_, yaml)| print(&format!("---\n{yaml}"))),
     }
-    Ok(())
+}
+
+fn write_files(directory: &Path, files: Vec<(String, String)>) -> Result<()> {
+    std::fs::create_dir_all(directory).with_context(|| format!("cannot make {}", directory.display()))?;
+    files.into_iter().try_for_each(|(name, text)| {
+        let path = directory.join(name);
+        std::fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))
+    })
 }

@@ -85,12 +85,14 @@ pub struct MachineSpec {
 #[serde(default, rename_all = "camelCase")]
 pub struct Bootstrap {
     pub data_secret_name: Option<String>,
+    pub config_ref: Option<ObjectReference>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct MachineStatus {
     pub node_ref: Option<ObjectReference>,
+    pub certificates_expiry_date: Option<jiff::Timestamp>,
     #[serde(deserialize_with = "about_health")]
     pub conditions: Vec<Verdict>,
 }
@@ -190,6 +192,10 @@ impl Machine {
     pub fn lacks_cni(&self) -> bool {
         let mut verdicts = self.status.iter().flat_map(|status| &status.conditions);
         verdicts.any(|it| it.kind == NODE_READY && it.status == Truth::False && it.blames_cni)
+    }
+
+    pub fn certificates_expiry(&self) -> Option<jiff::Timestamp> {
+        self.status.as_ref()?.certificates_expiry_date
     }
 
     pub fn has_joined(&self) -> bool {

@@ -16,6 +16,10 @@ pub const BASTION_READY: &str = "BastionReady";
 pub const CREDENTIALS_READY: &str = "CredentialsReady";
 pub const CLOUD_PROVIDER_READY: &str = "CloudProviderReady";
 pub const CNI_READY: &str = "CNIReady";
+pub const ADDONS_READY: &str = "AddonsReady";
+pub const UP_TO_DATE: &str = "UpToDate";
+pub const RECONCILING: &str = "Reconciling";
+pub const STALLED: &str = "Stalled";
 pub const CHECKS_PASSED: &str = "ChecksPassed";
 pub const SSH_KEY_READY: &str = "SSHKeyReady";
 pub const SERVER_GROUPS_READY: &str = "ServerGroupsReady";
@@ -45,7 +49,15 @@ pub enum Reason {
     WaitingForDNS,
     WaitingForControlPlane,
     WaitingForCNI,
+    WaitingForAddons,
+    WaitingForMaintenanceWindow,
     RollingOut,
+    PoolPaused,
+    UpgradeStalled,
+    Hibernating,
+    HelmProviderMissing,
+    AddonFailed,
+    EncryptionKeyLost,
     RepairHeld,
     Restarted,
     Replacing,
@@ -85,8 +97,13 @@ impl Reason {
     /// Whether it passes by itself, or is as the user asked.
     pub fn is_wait(self) -> bool {
         use Reason::*;
-        matches!(self, Paused | RollingOut | NotManaged | Deleting | InstanceNotReady)
+        matches!(self, Paused | PoolPaused | Hibernating | RollingOut | NotManaged | Deleting | InstanceNotReady)
             || self.to_string().starts_with("WaitingFor")
+    }
+
+    /// Whether it tells only that an API does not answer as it should.
+    pub fn is_outage(self) -> bool {
+        matches!(self, Self::OpenStackUnavailable | Self::KubernetesError)
     }
 }
 

@@ -73,7 +73,7 @@ pub fn all() -> serde_json::Result<Vec<CustomResourceDefinition>> {
     });
     let mut blueprint = define::<OpenStackBlueprint>(
         &[state[0], state[1], ("Version", ".status.version"), ("Endpoint", ".status.endpoint")],
-        &[("Message", MESSAGE)],
+        &[("Hibernation", ".status.hibernation"), ("Message", MESSAGE)],
     );
     blueprint.labels_mut().insert(format!("{}-hierarchy", crate::capi::MOVE_LABEL), String::new());
     [cluster, cluster_template, machine, template, server, identity, blueprint, remediation]

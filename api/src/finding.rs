@@ -95,6 +95,10 @@ impl Findings {
         }
     }
 
+    pub(crate) fn unknown(&mut self, path: &str, fields: &crate::schema::Unknown) {
+        fields.keys().for_each(|name| self.add(format_args!("{path}.{name}"), "is not a known field"));
+    }
+
     pub(crate) fn address(&mut self, field: &str, text: &str) -> Option<IpAddr> {
         let address = text.parse().ok();
         self.require(address.is_some(), field, format_args!("{text:?} is not an IP address"));

@@ -34,6 +34,9 @@ pub trait Status: Clone + Default + DeserializeOwned + PartialEq + Serialize + S
     fn conditions(&self) -> &[Condition];
     fn conditions_mut(&mut self) -> &mut Vec<Condition>;
 
+    /// Fills in what follows from the conditions, once those are set.
+    fn summarize(&mut self) {}
+
     /// Whether something depends on it by now.
     fn is_provisioned(&self) -> bool {
         false

@@ -21,6 +21,7 @@ pub mod kind;
 pub mod lifecycle;
 pub mod load_balancer;
 pub mod machine;
+pub mod pem;
 pub mod port;
 pub mod proxy;
 pub mod reference;
@@ -78,6 +79,16 @@ pub mod annotation {
     pub const REPAIRS: &str = "capo-rs.cluster.x-k8s.io/repairs";
     /// On a request for repair that has been acted on: when it was made. A move gives it a new creation time.
     pub const REQUESTED: &str = "capo-rs.cluster.x-k8s.io/requested";
+    /// Set by a user on a blueprint: each new value starts the rolls that wait for the maintenance window.
+    pub const ROLL_NOW: &str = "capo-rs.cluster.x-k8s.io/roll-now";
+    /// Set by a user on a blueprint: each new value replaces the key that encrypts Secrets.
+    pub const ROTATE_KEY: &str = "capo-rs.cluster.x-k8s.io/rotate-encryption-key";
+    /// On a blueprint: its upgrade over several minor versions, as JSON.
+    pub const UPGRADE: &str = "capo-rs.cluster.x-k8s.io/upgrade";
+    /// On a blueprint: how far its hibernation has come, as JSON.
+    pub const HIBERNATION: &str = "capo-rs.cluster.x-k8s.io/hibernation";
+    /// On an OpenStackCluster: the servers of its control plane are to be shelved.
+    pub const SHELVE: &str = "capo-rs.cluster.x-k8s.io/shelve";
     /// What the other API version says and this one has no field for.
     pub const CONVERSION: &str = "capo-rs.cluster.x-k8s.io/conversion";
 }

@@ -41,8 +41,25 @@ pub struct MachineSpec {
     pub identity_ref: Option<IdentityRef>,
     /// Join a Nova server group that is made for this machine's control plane or MachineDeployment.
     pub managed_server_group: Option<ManagedServerGroup>,
+    /// What to try when Nova has no host for the server.
+    pub fallback: Option<Fallback>,
     #[serde(flatten)]
     pub options: ServerOptions,
+}
+
+/// Other choices. All flavors are tried in the Machine's own zone, and then in each of the others.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fallback {
+    /// In order of preference.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 8))]
+    pub flavors: Vec<FlavorReference>,
+    /// Likewise. A control-plane machine never leaves its zone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 8))]
+    pub zones: Vec<String>,
 }
 
 /// A server group to create.

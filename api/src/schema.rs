@@ -1,7 +1,17 @@
 //! Kubernetes extensions to JSON Schema, for `#[schemars(transform = ..)]`.
 
-use schemars::Schema;
+use std::collections::BTreeMap;
+
+use schemars::{JsonSchema, Schema};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[schemars(transform = any)]
+pub struct Free(pub Value);
+
+/// The fields that a type does not know. With [`any`] the API server keeps them, so that they can be refused.
+pub type Unknown = BTreeMap<String, Value>;
 
 /// A list with no repeats.
 pub fn set(schema: &mut Schema) {

@@ -114,6 +114,7 @@ impl ServerSpec {
             ..port.clone()
         };
         MachineSpec {
+            fallback: None,
             provider_id: None,
             flavor: FlavorReference { id: self.flavor_id.clone(), filter },
             ports: self.ports.iter().map(port).collect(),

@@ -1,4 +1,4 @@
-//! The forms that names and addresses must have. None of them can hold a quote, a space, a brace or a line break.
+//! The forms that names and addresses must have. None of those can hold a quote, a space, a brace or a line break.
 
 use std::net::IpAddr;
 
@@ -32,6 +32,15 @@ pub fn is_image_name(text: &str) -> bool {
 
 pub fn is_url(text: &str) -> bool {
     text.strip_prefix("https://").or(text.strip_prefix("http://")).is_some_and(|rest| has_only(rest, "-._/:[]~%"))
+}
+
+/// Whether cloud-init's templating and YAML leave it as it is, inside a quoted value.
+pub fn is_inert(text: &str) -> bool {
+    !text.contains(char::is_control) && !["{{", "{%", "{#"].iter().any(|mark| text.contains(mark))
+}
+
+pub fn is_feature_gate(text: &str) -> bool {
+    has_only(text, "")
 }
 
 pub fn is_path(text: &str) -> bool {

@@ -114,6 +114,9 @@ struct Choices {
     /// Where the machines pull all images from first
     #[arg(long, value_name = "URL")]
     registry_mirror: Option<String>,
+    /// Turn on the audit log, encryption of Secrets, repair and deletion protection
+    #[arg(long)]
+    production: bool,
 }
 
 /// The one candidate that `chosen` names, or the only one. `describe` gives a name and an id.
@@ -293,9 +296,16 @@ async fn new(session: &Session, choices: &Choices) -> Result<(Vec<Value>, Option
         "metadata": {"name": format!("{name}-cloud"), "namespace": namespace, "labels": {capi::MOVE_LABEL: "true"}},
         "stringData": {"clouds.yaml": credentials.own_clouds_yaml(CLOUD_NAME, project.id()), "cacert": credentials.ca()},
     });
-    let blueprint = json!({"apiVersion": format!("{GROUP}/v1alpha1"), "kind": "OpenStackBlueprint", "metadata": {"name": name, "namespace": namespace}, "spec": spec});
+    let mut blueprint = without_empties(
+        json!({"apiVersion": format!("{GROUP}/v1alpha1"), "kind": "OpenStackBlueprint", "metadata": {"name": name, "namespace": namespace}, "spec": spec}),
+    );
+    if choices.production {
+        let spec = &mut blueprint["spec"];
+        (spec["controlPlane"]["audit"], spec["controlPlane"]["encryption"]) = (json!({}), json!({}));
+        (spec["repair"], spec["deletionProtection"]) = (json!({}), true.into());
+    }
     let warning =
         "no subnet that you can see names DNS servers, so the machines may not resolve names; give --dns-servers";
     let lacks_dns = dns_servers::missing(&typed.infrastructure).next().is_some();
-    Ok(([secret, blueprint].map(without_empties).into(), lacks_dns.then_some(warning)))
+    Ok((vec![without_empties(secret), blueprint], lacks_dns.then_some(warning)))
 }

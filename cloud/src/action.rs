@@ -12,6 +12,8 @@ pub enum Verb {
     Adopt,
     Update,
     Restart,
+    Shelve,
+    Unshelve,
     Delete,
 }
 

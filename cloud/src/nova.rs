@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use crate::catalog::Service::Compute;
 use crate::client::Client;
 use crate::error::{Cause, Error, Result};
-use crate::request::{Collection, Query};
+use crate::request::{Collection, Query, Request};
 use crate::resource::{Resource, or_default};
 
 /// From here on a block device can carry a tag.
@@ -73,6 +73,15 @@ pub struct Address {
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Fault {
     pub message: Option<String>,
+}
+
+/// A call such as `{"os-start": null}`.
+pub fn server_action(id: &str, call: serde_json::Value) -> Request {
+    Request { body: Some(call), ..SERVERS.call(Method::POST, &[id, "action"], "action") }
+}
+
+pub fn is_shelved(status: &str) -> bool {
+    matches!(status, "SHELVED" | "SHELVED_OFFLOADED")
 }
 
 impl Server {

@@ -33,6 +33,10 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.hibernation
+      name: Hibernation
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1
@@ -48,16 +52,109 @@ spec:
               addons:
                 description: What is installed in the cluster and kept current.
                 properties:
+                  autoscaler:
+                    description: The cluster autoscaler, for the groups that have `autoscaling`. `{}` is enough.
+                    properties:
+                      expander:
+                        description: How it chooses among the groups that could grow. The default is `least-waste`.
+                        enum:
+                        - least-waste
+                        - least-nodes
+                        - most-pods
+                        - priority
+                        - random
+                        type: string
+                      image:
+                        description: By default that of the control plane's minor version. Another must be among `--allowed-hosted-images`.
+                        type: string
+                      scaleDownUnneededSeconds:
+                        description: How long a Node is not needed before it goes. The default is 600.
+                        format: int32
+                        minimum: 0.0
+                        type: integer
+                      scaleDownUtilizationPercent:
+                        description: A Node whose Pods request less of it than this may go. The default is 50.
+                        format: int32
+                        maximum: 100.0
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                  charts:
+                    description: Helm charts. They need Cluster API's Helm add-on provider.
+                    items:
+                      description: A Helm release in the cluster. Removing it here uninstalls it.
+                      properties:
+                        chart:
+                          description: The chart's name. The default is the release's.
+                          type: string
+                        credentials:
+                          description: A Docker configuration with the login to an OCI repository.
+                          properties:
+                            key:
+                              description: The value's key.
+                              type: string
+                            name:
+                              description: The Secret's name.
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        name:
+                          description: The release's name.
+                          maxLength: 53
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: It is created if need be. The default is the release's name.
+                          type: string
+                        repository:
+                          description: An `https://`, `http://` or `oci://` URL.
+                          type: string
+                        values:
+                          description: Helm values. They are not a template.
+                          x-kubernetes-preserve-unknown-fields: true
+                        version:
+                          description: The chart's version.
+                          type: string
+                      required:
+                      - name
+                      - repository
+                      - version
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   cni:
                     description: The plugin that gives Pods their network. The condition `CNIReady` tells its health.
                     properties:
                       imageRepository:
                         description: Takes the place of the plugin's own registry and project, such as `ghcr.io/flannel-io`.
                         type: string
+                      repository:
+                        description: Takes the place of the Helm repository of Cilium or Calico.
+                        type: string
                       type:
-                        description: The plugin. The default is `Flannel`, with VXLAN.
+                        description: The default is `Flannel`. `Cilium` and `Calico` need Cluster API's Helm add-on provider.
                         enum:
                         - Flannel
+                        - Cilium
+                        - Calico
+                        type: string
+                      values:
+                        description: Helm values, merged over the generated ones.
+                        x-kubernetes-preserve-unknown-fields: true
+                      version:
+                        description: The version of that chart.
+                        type: string
+                    type: object
+                  metricsServer:
+                    description: metrics-server, and kubelet certificates that the cluster's CA signs. `{}` is enough.
+                    properties:
+                      image:
+                        description: By default one that fits the Kubernetes version, from `imageRepository`.
                         type: string
                     type: object
                 type: object
@@ -82,11 +179,242 @@ spec:
                     - amd64
                     - arm64
                     type: string
+                  audit:
+                    description: Logs the API's requests on each control-plane machine. `{}` is enough.
+                    properties:
+                      maxAgeDays:
+                        description: How long they are kept. The default is 30.
+                        format: int32
+                        minimum: 1.0
+                        type: integer
+                      maxBackups:
+                        description: How many rotated logs are kept. The default is 10.
+                        format: int32
+                        minimum: 1.0
+                        type: integer
+                      maxSizeMiB:
+                        description: The size at which the log is rotated. The default is 100.
+                        format: int32
+                        minimum: 1.0
+                        type: integer
+                      policy:
+                        description: What is logged. The default has every change and every read of a Secret, and never a Secret's content.
+                        properties:
+                          apiVersion:
+                            description: May be left out.
+                            type: string
+                          kind:
+                            description: May be left out.
+                            type: string
+                          omitManagedFields:
+                            description: Leaves `managedFields` out of the bodies.
+                            type: boolean
+                          omitStages:
+                            description: The stages that are never logged.
+                            items:
+                              enum:
+                              - RequestReceived
+                              - ResponseStarted
+                              - ResponseComplete
+                              - Panic
+                              type: string
+                            type: array
+                          rules:
+                            default: []
+                            description: The first that matches a request counts.
+                            items:
+                              description: Some requests, and how much of them is logged. A list that is left out matches all.
+                              properties:
+                                level:
+                                  description: How much.
+                                  enum:
+                                  - None
+                                  - Metadata
+                                  - Request
+                                  - RequestResponse
+                                  type: string
+                                namespaces:
+                                  description: In these namespaces.
+                                  items:
+                                    type: string
+                                  type: array
+                                nonResourceURLs:
+                                  description: For these paths, which are no resources. One may end in `*`.
+                                  items:
+                                    type: string
+                                  type: array
+                                omitManagedFields:
+                                  description: Takes the place of the policy's.
+                                  type: boolean
+                                omitStages:
+                                  description: More stages that are not logged.
+                                  items:
+                                    enum:
+                                    - RequestReceived
+                                    - ResponseStarted
+                                    - ResponseComplete
+                                    - Panic
+                                    type: string
+                                  type: array
+                                resources:
+                                  description: For these resources.
+                                  items:
+                                    description: Resources of one API group.
+                                    properties:
+                                      group:
+                                        description: The default is the core group.
+                                        type: string
+                                      resourceNames:
+                                        description: Only those with these names.
+                                        items:
+                                          type: string
+                                        type: array
+                                      resources:
+                                        description: Such as `pods` or `pods/log`.
+                                        items:
+                                          type: string
+                                        type: array
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                userGroups:
+                                  description: By members of these groups.
+                                  items:
+                                    type: string
+                                  type: array
+                                users:
+                                  description: By these users.
+                                  items:
+                                    type: string
+                                  type: array
+                                verbs:
+                                  description: With these verbs.
+                                  items:
+                                    type: string
+                                  type: array
+                              required:
+                              - level
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
                   certificateSANs:
                     description: More names and addresses for the API's certificate.
                     items:
                       type: string
                     type: array
+                  containerdVolume:
+                    description: A Cinder volume for containerd's images and containers.
+                    properties:
+                      availabilityZone:
+                        description: Its zone. By default Cinder chooses.
+                        properties:
+                          from:
+                            default: Name
+                            description: "`Machine` takes the server's zone, which must exist in Cinder too."
+                            enum:
+                            - Name
+                            - Machine
+                            type: string
+                          name:
+                            description: The zone's name.
+                            minLength: 1
+                            pattern: ^[^ ]+$
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: "name is needed with from: Name, and only then"
+                          rule: has(self.name) == (!has(self.from) || self.from == 'Name')
+                      sizeGiB:
+                        description: Its size.
+                        format: int32
+                        minimum: 1.0
+                        type: integer
+                      type:
+                        description: A volume type. The default is the project's.
+                        type: string
+                    required:
+                    - sizeGiB
+                    type: object
+                  drainTimeoutSeconds:
+                    description: How long a machine's drain may take before it is deleted anyway. By default there is no limit.
+                    format: int32
+                    minimum: 0.0
+                    type: integer
+                  encryption:
+                    description: Encrypts Secrets in etcd, with a generated key. `{}` is enough.
+                    properties:
+                      rotateAfterDays:
+                        description: Replaces the key when it is this old. By default that happens only on request.
+                        format: int32
+                        maximum: 3650.0
+                        minimum: 1.0
+                        type: integer
+                    type: object
+                  etcdVolume:
+                    description: A Cinder volume for etcd's data.
+                    properties:
+                      availabilityZone:
+                        description: Its zone. By default Cinder chooses.
+                        properties:
+                          from:
+                            default: Name
+                            description: "`Machine` takes the server's zone, which must exist in Cinder too."
+                            enum:
+                            - Name
+                            - Machine
+                            type: string
+                          name:
+                            description: The zone's name.
+                            minLength: 1
+                            pattern: ^[^ ]+$
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: "name is needed with from: Name, and only then"
+                          rule: has(self.name) == (!has(self.from) || self.from == 'Name')
+                      sizeGiB:
+                        description: Its size.
+                        format: int32
+                        minimum: 1.0
+                        type: integer
+                      type:
+                        description: A volume type. The default is the project's.
+                        type: string
+                    required:
+                    - sizeGiB
+                    type: object
+                  extraArgs:
+                    description: More flags for each component, by name and without the dashes.
+                    properties:
+                      apiServer:
+                        additionalProperties:
+                          type: string
+                        description: For kube-apiserver.
+                        type: object
+                      controllerManager:
+                        additionalProperties:
+                          type: string
+                        description: For kube-controller-manager.
+                        type: object
+                      etcd:
+                        additionalProperties:
+                          type: string
+                        description: For etcd.
+                        type: object
+                      scheduler:
+                        additionalProperties:
+                          type: string
+                        description: For kube-scheduler.
+                        type: object
+                    type: object
+                  featureGates:
+                    additionalProperties:
+                      type: boolean
+                    description: Feature gates for the API server, the controller manager and the scheduler.
+                    type: object
                   files:
                     description: Files to write.
                     items:
@@ -121,6 +449,119 @@ spec:
                       - path
                       type: object
                     type: array
+                  kubelet:
+                    description: The kubelet's settings, over the cluster's.
+                    properties:
+                      allowedUnsafeSysctls:
+                        description: Further sysctls that Pods may set, such as `net.core.somaxconn`.
+                        items:
+                          type: string
+                        type: array
+                      autoReserve:
+                        description: Computes `kubeReserved` from the flavor's CPUs and memory.
+                        type: boolean
+                      containerLogMaxFiles:
+                        description: How many of a container's logs are kept.
+                        format: int32
+                        minimum: 2.0
+                        type: integer
+                      containerLogMaxSize:
+                        description: The size at which a container's log is rotated, such as `50Mi`.
+                        type: string
+                      cpuCFSQuota:
+                        description: False does not enforce CPU limits.
+                        type: boolean
+                      cpuManagerPolicy:
+                        description: "`static` gives Guaranteed Pods CPUs of their own. It needs CPU to be reserved."
+                        enum:
+                        - none
+                        - static
+                        type: string
+                      evictionHard:
+                        additionalProperties:
+                          type: string
+                        description: "When Pods are evicted at once, such as `memory.available: 500Mi`. The other signals keep their defaults."
+                        type: object
+                      evictionMaxPodGracePeriod:
+                        description: The most seconds that a Pod gets to end in a soft eviction.
+                        format: int32
+                        type: integer
+                      evictionSoft:
+                        additionalProperties:
+                          type: string
+                        description: When Pods are evicted after a grace period.
+                        type: object
+                      evictionSoftGracePeriod:
+                        additionalProperties:
+                          type: string
+                        description: That period for each signal, such as `1m30s`.
+                        type: object
+                      featureGates:
+                        additionalProperties:
+                          type: boolean
+                        description: The kubelet's feature gates.
+                        type: object
+                      imageGCHighThresholdPercent:
+                        description: How full the disk is when images are removed. The default is 85.
+                        format: int32
+                        maximum: 100.0
+                        minimum: 1.0
+                        type: integer
+                      imageGCLowThresholdPercent:
+                        description: How full it is when that stops. The default is 80.
+                        format: int32
+                        maximum: 99.0
+                        minimum: 0.0
+                        type: integer
+                      kubeReserved:
+                        additionalProperties:
+                          description: IntOrString is a type that can hold an int32 or a string.  When used in JSON or YAML marshalling and unmarshalling, it produces or consumes the inner type.  This allows you to have, for example, a JSON field that can accept a name or number.
+                          x-kubernetes-int-or-string: true
+                        description: Amounts of `cpu`, `memory`, `ephemeral-storage` and `pid` to keep for Kubernetes' own daemons.
+                        type: object
+                      maxParallelImagePulls:
+                        description: How many.
+                        format: int32
+                        minimum: 1.0
+                        type: integer
+                      maxPods:
+                        description: The most Pods on a Node. The default is 110.
+                        format: int32
+                        minimum: 1.0
+                        type: integer
+                      podPidsLimit:
+                        description: The most processes in a Pod.
+                        format: int64
+                        minimum: -1.0
+                        type: integer
+                      reservedSystemCPUs:
+                        description: The CPUs that no Pod gets, such as `0-1`.
+                        type: string
+                      seccompDefault:
+                        description: True gives every Pod the runtime's seccomp profile.
+                        type: boolean
+                      serializeImagePulls:
+                        description: False pulls several images at once.
+                        type: boolean
+                      shutdownGracePeriod:
+                        description: How long Pods get to end when the machine shuts down, such as `30s`.
+                        type: string
+                      systemReserved:
+                        additionalProperties:
+                          description: IntOrString is a type that can hold an int32 or a string.  When used in JSON or YAML marshalling and unmarshalling, it produces or consumes the inner type.  This allows you to have, for example, a JSON field that can accept a name or number.
+                          x-kubernetes-int-or-string: true
+                        description: Likewise for the rest of the system.
+                        type: object
+                      topologyManagerPolicy:
+                        description: How a Pod's CPUs, memory and devices are kept on one NUMA node.
+                        enum:
+                        - none
+                        - best-effort
+                        - restricted
+                        - single-numa-node
+                        type: string
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   labels:
                     additionalProperties:
                       type: string
@@ -193,6 +634,37 @@ spec:
                       configDrive:
                         description: Also offer the metadata and user data on a drive.
                         type: boolean
+                      fallback:
+                        description: What to try when Nova has no host for the server.
+                        properties:
+                          flavors:
+                            description: In order of preference.
+                            items:
+                              description: A Nova flavor, by id or by name.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Must match one flavor.
+                                  minProperties: 1
+                                  properties:
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                  type: object
+                                id:
+                                  description: The flavor's id, which need not be a UUID.
+                                  type: string
+                              type: object
+                            maxItems: 8
+                            type: array
+                          zones:
+                            description: Likewise. A control-plane machine never leaves its zone.
+                            items:
+                              type: string
+                            maxItems: 8
+                            type: array
+                        type: object
                       flavor:
                         description: The server's size.
                         maxProperties: 1
@@ -811,6 +1283,59 @@ spec:
                     maximum: 1.0
                     minimum: 0.0
                     type: integer
+                  oidc:
+                    description: Lets people log in with tokens from OpenID Connect issuers.
+                    properties:
+                      issuers:
+                        description: Those whose tokens are accepted.
+                        items:
+                          description: One issuer of tokens.
+                          properties:
+                            audiences:
+                              description: A token's `aud` must have one of these, which is usually the client id.
+                              items:
+                                type: string
+                              minItems: 1
+                              type: array
+                            ca:
+                              description: The CA of the issuer's certificate, in PEM. The default is the machine's CAs.
+                              type: string
+                            groupsClaim:
+                              description: The claim that lists the user's groups. The default is `groups`.
+                              type: string
+                            groupsPrefix:
+                              description: Put before each group. The default is `oidc:`.
+                              type: string
+                            requiredClaims:
+                              additionalProperties:
+                                type: string
+                              description: Claims that a token must have, with their values.
+                              type: object
+                            url:
+                              description: Its HTTPS URL, as in a token's `iss`.
+                              type: string
+                            usernameClaim:
+                              description: The claim that names the user. The default is `sub`.
+                              type: string
+                            usernamePrefix:
+                              description: Put before that name. The default is `oidc:`, so that no token can name one of Kubernetes' own users.
+                              type: string
+                          required:
+                          - audiences
+                          - url
+                          type: object
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - url
+                        x-kubernetes-list-type: map
+                    required:
+                    - issuers
+                    type: object
+                  paused:
+                    description: True starts no roll. The pool is still scaled and repaired.
+                    type: boolean
                   postKubeadmCommands:
                     description: Likewise, after kubeadm.
                     items:
@@ -850,9 +1375,17 @@ spec:
                       - key
                       type: object
                     type: array
+                  volumeDetachTimeoutSeconds:
+                    description: Likewise for the wait until its volumes are detached.
+                    format: int32
+                    minimum: 0.0
+                    type: integer
                 required:
                 - machine
                 type: object
+              deletionProtection:
+                description: True refuses the deletion of this object, its Cluster, OpenStackCluster and control plane, and the namespace.
+                type: boolean
               externalEtcd:
                 description: An etcd of your own, in place of one on the control plane.
                 properties:
@@ -917,6 +1450,46 @@ spec:
                     format: int32
                     minimum: 0.0
                     type: integer
+                type: object
+              hibernation:
+                description: Gives up the cluster's servers for a while, and keeps its data.
+                properties:
+                  enabled:
+                    description: True hibernates the cluster and false keeps it awake, whatever the schedules say.
+                    type: boolean
+                  schedules:
+                    description: It hibernates during each of these.
+                    items:
+                      description: A time that comes every week.
+                      properties:
+                        days:
+                          description: The days on which it begins. The default is every day.
+                          items:
+                            enum:
+                            - Monday
+                            - Tuesday
+                            - Wednesday
+                            - Thursday
+                            - Friday
+                            - Saturday
+                            - Sunday
+                            type: string
+                          type: array
+                        end:
+                          description: Up to `24:00`. One before the start is on the next day.
+                          type: string
+                        start:
+                          description: Such as `22:00`.
+                          type: string
+                        timeZone:
+                          description: Such as `Europe/Berlin`. The default is UTC.
+                          type: string
+                      required:
+                      - end
+                      - start
+                      type: object
+                    maxItems: 16
+                    type: array
                 type: object
               imageRepository:
                 description: Takes the place of the Kubernetes project's registry, for kubeadm and the cloud provider.
@@ -1248,6 +1821,37 @@ spec:
                           configDrive:
                             description: Also offer the metadata and user data on a drive.
                             type: boolean
+                          fallback:
+                            description: What to try when Nova has no host for the server.
+                            properties:
+                              flavors:
+                                description: In order of preference.
+                                items:
+                                  description: A Nova flavor, by id or by name.
+                                  maxProperties: 1
+                                  minProperties: 1
+                                  properties:
+                                    filter:
+                                      description: Must match one flavor.
+                                      minProperties: 1
+                                      properties:
+                                        name:
+                                          description: The exact name.
+                                          type: string
+                                      type: object
+                                    id:
+                                      description: The flavor's id, which need not be a UUID.
+                                      type: string
+                                  type: object
+                                maxItems: 8
+                                type: array
+                              zones:
+                                description: Likewise. A control-plane machine never leaves its zone.
+                                items:
+                                  type: string
+                                maxItems: 8
+                                type: array
+                            type: object
                           flavor:
                             description: The server's size.
                             maxProperties: 1
@@ -2812,6 +3416,158 @@ spec:
               kubeVIPImage:
                 description: The image of kube-vip, which runs when `infrastructure.apiServer.virtualIP` is set.
                 type: string
+              kubelet:
+                description: The kubelet's settings on every machine.
+                properties:
+                  allowedUnsafeSysctls:
+                    description: Further sysctls that Pods may set, such as `net.core.somaxconn`.
+                    items:
+                      type: string
+                    type: array
+                  autoReserve:
+                    description: Computes `kubeReserved` from the flavor's CPUs and memory.
+                    type: boolean
+                  containerLogMaxFiles:
+                    description: How many of a container's logs are kept.
+                    format: int32
+                    minimum: 2.0
+                    type: integer
+                  containerLogMaxSize:
+                    description: The size at which a container's log is rotated, such as `50Mi`.
+                    type: string
+                  cpuCFSQuota:
+                    description: False does not enforce CPU limits.
+                    type: boolean
+                  cpuManagerPolicy:
+                    description: "`static` gives Guaranteed Pods CPUs of their own. It needs CPU to be reserved."
+                    enum:
+                    - none
+                    - static
+                    type: string
+                  evictionHard:
+                    additionalProperties:
+                      type: string
+                    description: "When Pods are evicted at once, such as `memory.available: 500Mi`. The other signals keep their defaults."
+                    type: object
+                  evictionMaxPodGracePeriod:
+                    description: The most seconds that a Pod gets to end in a soft eviction.
+                    format: int32
+                    type: integer
+                  evictionSoft:
+                    additionalProperties:
+                      type: string
+                    description: When Pods are evicted after a grace period.
+                    type: object
+                  evictionSoftGracePeriod:
+                    additionalProperties:
+                      type: string
+                    description: That period for each signal, such as `1m30s`.
+                    type: object
+                  featureGates:
+                    additionalProperties:
+                      type: boolean
+                    description: The kubelet's feature gates.
+                    type: object
+                  imageGCHighThresholdPercent:
+                    description: How full the disk is when images are removed. The default is 85.
+                    format: int32
+                    maximum: 100.0
+                    minimum: 1.0
+                    type: integer
+                  imageGCLowThresholdPercent:
+                    description: How full it is when that stops. The default is 80.
+                    format: int32
+                    maximum: 99.0
+                    minimum: 0.0
+                    type: integer
+                  kubeReserved:
+                    additionalProperties:
+                      description: IntOrString is a type that can hold an int32 or a string.  When used in JSON or YAML marshalling and unmarshalling, it produces or consumes the inner type.  This allows you to have, for example, a JSON field that can accept a name or number.
+                      x-kubernetes-int-or-string: true
+                    description: Amounts of `cpu`, `memory`, `ephemeral-storage` and `pid` to keep for Kubernetes' own daemons.
+                    type: object
+                  maxParallelImagePulls:
+                    description: How many.
+                    format: int32
+                    minimum: 1.0
+                    type: integer
+                  maxPods:
+                    description: The most Pods on a Node. The default is 110.
+                    format: int32
+                    minimum: 1.0
+                    type: integer
+                  podPidsLimit:
+                    description: The most processes in a Pod.
+                    format: int64
+                    minimum: -1.0
+                    type: integer
+                  reservedSystemCPUs:
+                    description: The CPUs that no Pod gets, such as `0-1`.
+                    type: string
+                  seccompDefault:
+                    description: True gives every Pod the runtime's seccomp profile.
+                    type: boolean
+                  serializeImagePulls:
+                    description: False pulls several images at once.
+                    type: boolean
+                  shutdownGracePeriod:
+                    description: How long Pods get to end when the machine shuts down, such as `30s`.
+                    type: string
+                  systemReserved:
+                    additionalProperties:
+                      description: IntOrString is a type that can hold an int32 or a string.  When used in JSON or YAML marshalling and unmarshalling, it produces or consumes the inner type.  This allows you to have, for example, a JSON field that can accept a name or number.
+                      x-kubernetes-int-or-string: true
+                    description: Likewise for the rest of the system.
+                    type: object
+                  topologyManagerPolicy:
+                    description: How a Pod's CPUs, memory and devices are kept on one NUMA node.
+                    enum:
+                    - none
+                    - best-effort
+                    - restricted
+                    - single-numa-node
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              maintenance:
+                description: When and in which order pools roll.
+                properties:
+                  autoUpdate:
+                    description: Follows the patch version that the channel recommends, with the channel's image for it.
+                    type: boolean
+                  sequential:
+                    description: "Rolls one pool at a time: the control plane, and then the groups in their order."
+                    type: boolean
+                  window:
+                    description: No roll starts outside it. By default a roll starts at once.
+                    properties:
+                      days:
+                        description: The days on which it begins. The default is every day.
+                        items:
+                          enum:
+                          - Monday
+                          - Tuesday
+                          - Wednesday
+                          - Thursday
+                          - Friday
+                          - Saturday
+                          - Sunday
+                          type: string
+                        type: array
+                      end:
+                        description: Up to `24:00`. One before the start is on the next day.
+                        type: string
+                      start:
+                        description: Such as `22:00`.
+                        type: string
+                      timeZone:
+                        description: Such as `Europe/Berlin`. The default is UTC.
+                        type: string
+                    required:
+                    - end
+                    - start
+                    type: object
+                type: object
               manifests:
                 description: Manifests to apply to the cluster, such as a CNI plugin that `addons` does not offer.
                 items:
@@ -2924,6 +3680,14 @@ spec:
                       type: string
                     type: array
                 type: object
+              registryCredentials:
+                description: A Secret of type `kubernetes.io/dockerconfigjson`, with which containerd logs in to registries and mirrors.
+                properties:
+                  name:
+                    default: ""
+                    description: Its name.
+                    type: string
+                type: object
               registryMirrors:
                 description: Where containerd pulls from first.
                 items:
@@ -2975,8 +3739,13 @@ spec:
               serverGroups:
                 description: False gives no server group to a pool whose machine asks for none. The default is soft anti-affinity for each.
                 type: boolean
+              trustedCAs:
+                description: More CAs for every machine to trust, in PEM.
+                items:
+                  type: string
+                type: array
               version:
-                description: The Kubernetes version, such as `v1.34.3`.
+                description: The Kubernetes version, such as `v1.34.3`. An upgrade goes through each minor version on the way.
                 type: string
               workers:
                 description: The groups of workers.
@@ -3008,6 +3777,44 @@ spec:
                       - max
                       - min
                       type: object
+                    containerdVolume:
+                      description: A Cinder volume for containerd's images and containers.
+                      properties:
+                        availabilityZone:
+                          description: Its zone. By default Cinder chooses.
+                          properties:
+                            from:
+                              default: Name
+                              description: "`Machine` takes the server's zone, which must exist in Cinder too."
+                              enum:
+                              - Name
+                              - Machine
+                              type: string
+                            name:
+                              description: The zone's name.
+                              minLength: 1
+                              pattern: ^[^ ]+$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "name is needed with from: Name, and only then"
+                            rule: has(self.name) == (!has(self.from) || self.from == 'Name')
+                        sizeGiB:
+                          description: Its size.
+                          format: int32
+                          minimum: 1.0
+                          type: integer
+                        type:
+                          description: A volume type. The default is the project's.
+                          type: string
+                      required:
+                      - sizeGiB
+                      type: object
+                    drainTimeoutSeconds:
+                      description: How long a machine's drain may take before it is deleted anyway. By default there is no limit.
+                      format: int32
+                      minimum: 0.0
+                      type: integer
                     files:
                       description: Files to write.
                       items:
@@ -3042,6 +3849,119 @@ spec:
                         - path
                         type: object
                       type: array
+                    kubelet:
+                      description: The kubelet's settings, over the cluster's.
+                      properties:
+                        allowedUnsafeSysctls:
+                          description: Further sysctls that Pods may set, such as `net.core.somaxconn`.
+                          items:
+                            type: string
+                          type: array
+                        autoReserve:
+                          description: Computes `kubeReserved` from the flavor's CPUs and memory.
+                          type: boolean
+                        containerLogMaxFiles:
+                          description: How many of a container's logs are kept.
+                          format: int32
+                          minimum: 2.0
+                          type: integer
+                        containerLogMaxSize:
+                          description: The size at which a container's log is rotated, such as `50Mi`.
+                          type: string
+                        cpuCFSQuota:
+                          description: False does not enforce CPU limits.
+                          type: boolean
+                        cpuManagerPolicy:
+                          description: "`static` gives Guaranteed Pods CPUs of their own. It needs CPU to be reserved."
+                          enum:
+                          - none
+                          - static
+                          type: string
+                        evictionHard:
+                          additionalProperties:
+                            type: string
+                          description: "When Pods are evicted at once, such as `memory.available: 500Mi`. The other signals keep their defaults."
+                          type: object
+                        evictionMaxPodGracePeriod:
+                          description: The most seconds that a Pod gets to end in a soft eviction.
+                          format: int32
+                          type: integer
+                        evictionSoft:
+                          additionalProperties:
+                            type: string
+                          description: When Pods are evicted after a grace period.
+                          type: object
+                        evictionSoftGracePeriod:
+                          additionalProperties:
+                            type: string
+                          description: That period for each signal, such as `1m30s`.
+                          type: object
+                        featureGates:
+                          additionalProperties:
+                            type: boolean
+                          description: The kubelet's feature gates.
+                          type: object
+                        imageGCHighThresholdPercent:
+                          description: How full the disk is when images are removed. The default is 85.
+                          format: int32
+                          maximum: 100.0
+                          minimum: 1.0
+                          type: integer
+                        imageGCLowThresholdPercent:
+                          description: How full it is when that stops. The default is 80.
+                          format: int32
+                          maximum: 99.0
+                          minimum: 0.0
+                          type: integer
+                        kubeReserved:
+                          additionalProperties:
+                            description: IntOrString is a type that can hold an int32 or a string.  When used in JSON or YAML marshalling and unmarshalling, it produces or consumes the inner type.  This allows you to have, for example, a JSON field that can accept a name or number.
+                            x-kubernetes-int-or-string: true
+                          description: Amounts of `cpu`, `memory`, `ephemeral-storage` and `pid` to keep for Kubernetes' own daemons.
+                          type: object
+                        maxParallelImagePulls:
+                          description: How many.
+                          format: int32
+                          minimum: 1.0
+                          type: integer
+                        maxPods:
+                          description: The most Pods on a Node. The default is 110.
+                          format: int32
+                          minimum: 1.0
+                          type: integer
+                        podPidsLimit:
+                          description: The most processes in a Pod.
+                          format: int64
+                          minimum: -1.0
+                          type: integer
+                        reservedSystemCPUs:
+                          description: The CPUs that no Pod gets, such as `0-1`.
+                          type: string
+                        seccompDefault:
+                          description: True gives every Pod the runtime's seccomp profile.
+                          type: boolean
+                        serializeImagePulls:
+                          description: False pulls several images at once.
+                          type: boolean
+                        shutdownGracePeriod:
+                          description: How long Pods get to end when the machine shuts down, such as `30s`.
+                          type: string
+                        systemReserved:
+                          additionalProperties:
+                            description: IntOrString is a type that can hold an int32 or a string.  When used in JSON or YAML marshalling and unmarshalling, it produces or consumes the inner type.  This allows you to have, for example, a JSON field that can accept a name or number.
+                            x-kubernetes-int-or-string: true
+                          description: Likewise for the rest of the system.
+                          type: object
+                        topologyManagerPolicy:
+                          description: How a Pod's CPUs, memory and devices are kept on one NUMA node.
+                          enum:
+                          - none
+                          - best-effort
+                          - restricted
+                          - single-numa-node
+                          type: string
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     labels:
                       additionalProperties:
                         type: string
@@ -3114,6 +4034,37 @@ spec:
                         configDrive:
                           description: Also offer the metadata and user data on a drive.
                           type: boolean
+                        fallback:
+                          description: What to try when Nova has no host for the server.
+                          properties:
+                            flavors:
+                              description: In order of preference.
+                              items:
+                                description: A Nova flavor, by id or by name.
+                                maxProperties: 1
+                                minProperties: 1
+                                properties:
+                                  filter:
+                                    description: Must match one flavor.
+                                    minProperties: 1
+                                    properties:
+                                      name:
+                                        description: The exact name.
+                                        type: string
+                                    type: object
+                                  id:
+                                    description: The flavor's id, which need not be a UUID.
+                                    type: string
+                                type: object
+                              maxItems: 8
+                              type: array
+                            zones:
+                              description: Likewise. A control-plane machine never leaves its zone.
+                              items:
+                                type: string
+                              maxItems: 8
+                              type: array
+                          type: object
                         flavor:
                           description: The server's size.
                           maxProperties: 1
@@ -3731,6 +4682,9 @@ spec:
                       maxLength: 63
                       minLength: 1
                       type: string
+                    paused:
+                      description: True starts no roll. The pool is still scaled and repaired.
+                      type: boolean
                     postKubeadmCommands:
                       description: Likewise, after kubeadm.
                       items:
@@ -3789,6 +4743,11 @@ spec:
                     version:
                       description: Its Kubernetes version. The default is the cluster's.
                       type: string
+                    volumeDetachTimeoutSeconds:
+                      description: Likewise for the wait until its volumes are detached.
+                      format: int32
+                      minimum: 0.0
+                      type: integer
                     zones:
                       description: A MachineDeployment for each, with the replicas divided among them. By default there is one, and Nova chooses.
                       items:
@@ -3812,6 +4771,10 @@ spec:
           status:
             description: The generated cluster.
             properties:
+              certificatesExpireAt:
+                description: When the first of the control plane's certificates expires.
+                format: date-time
+                type: string
               conditions:
                 description: "`Ready` says that the cluster is available and matches the spec."
                 items:
@@ -3852,9 +4815,41 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              encryption:
+                description: The key that encrypts Secrets.
+                properties:
+                  createdAt:
+                    description: When it was made.
+                    format: date-time
+                    type: string
+                  key:
+                    description: The name of the newest key, in the Secret `<name>-encryption`. Absent while Secrets are being decrypted.
+                    type: string
+                  rotation:
+                    description: The step that a rotation is at.
+                    enum:
+                    - Add
+                    - Promote
+                    - Rewrite
+                    - Retire
+                    type: string
+                type: object
               endpoint:
                 description: The API's address.
                 type: string
+              hibernation:
+                description: Absent while the cluster is awake.
+                enum:
+                - RemovingWorkers
+                - Shelving
+                - Hibernated
+                - Unshelving
+                - RestoringWorkers
+                type: string
+              observedGeneration:
+                description: The generation of the spec that this describes.
+                format: int64
+                type: integer
               pools:
                 description: The control plane, then the worker groups.
                 items:
@@ -3893,6 +4888,26 @@ spec:
               recommendedVersion:
                 description: A newer version that the channel recommends.
                 type: string
+              upgrade:
+                description: The steps of an upgrade over several minor versions, while it lasts.
+                items:
+                  description: One version of an upgrade.
+                  properties:
+                    state:
+                      description: How far the cluster has come with it.
+                      enum:
+                      - Done
+                      - InProgress
+                      - Pending
+                      type: string
+                    version:
+                      description: The version.
+                      type: string
+                  required:
+                  - state
+                  - version
+                  type: object
+                type: array
               version:
                 description: The version of the oldest control-plane machine.
                 type: string

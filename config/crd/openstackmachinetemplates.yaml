@@ -118,6 +118,37 @@ spec:
                       configDrive:
                         description: Also offer the metadata and user data on a drive.
                         type: boolean
+                      fallback:
+                        description: What to try when Nova has no host for the server.
+                        properties:
+                          flavors:
+                            description: In order of preference.
+                            items:
+                              description: A Nova flavor, by id or by name.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Must match one flavor.
+                                  minProperties: 1
+                                  properties:
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                  type: object
+                                id:
+                                  description: The flavor's id, which need not be a UUID.
+                                  type: string
+                              type: object
+                            maxItems: 8
+                            type: array
+                          zones:
+                            description: Likewise. A control-plane machine never leaves its zone.
+                            items:
+                              type: string
+                            maxItems: 8
+                            type: array
+                        type: object
                       flavor:
                         description: The same as `flavor.filter.name` in v1beta2.
                         type: string
@@ -903,6 +934,37 @@ spec:
                       configDrive:
                         description: Also offer the metadata and user data on a drive.
                         type: boolean
+                      fallback:
+                        description: What to try when Nova has no host for the server.
+                        properties:
+                          flavors:
+                            description: In order of preference.
+                            items:
+                              description: A Nova flavor, by id or by name.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Must match one flavor.
+                                  minProperties: 1
+                                  properties:
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                  type: object
+                                id:
+                                  description: The flavor's id, which need not be a UUID.
+                                  type: string
+                              type: object
+                            maxItems: 8
+                            type: array
+                          zones:
+                            description: Likewise. A control-plane machine never leaves its zone.
+                            items:
+                              type: string
+                            maxItems: 8
+                            type: array
+                        type: object
                       flavor:
                         description: The server's size.
                         maxProperties: 1

@@ -58,10 +58,10 @@ rules:
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources: [openstackclusteridentities]
     verbs: [list, watch]
-  # For the namespaceSelector of an identity or a region.
+  # For the namespaceSelector of an identity or a region, and the label of deletion protection.
   - apiGroups: [""]
     resources: [namespaces]
-    verbs: [list, watch]
+    verbs: [list, watch, patch]
   - apiGroups: [openstack.k-orc.cloud]
     resources: [images]
     verbs: [get]
@@ -94,10 +94,10 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [machines, machinedeployments]
     verbs: [list, watch]
-  # For replacing one that a restart did not repair.
+  # For replacing one that a restart did not repair, and for the labels of a fallback.
   - apiGroups: [cluster.x-k8s.io]
     resources: [machines]
-    verbs: [delete]
+    verbs: [delete, patch]
   # Credentials, their finalizer, generated keys and bootstrap data. The list and the watch ask for metadata only.
   - apiGroups: [""]
     resources: [secrets]
@@ -125,9 +125,23 @@ rules:
   - apiGroups: [addons.cluster.x-k8s.io]
     resources: [clusterresourcesets]
     verbs: *generate
+  - apiGroups: [addons.cluster.x-k8s.io]
+    resources: [helmchartproxies]
+    verbs: [get, list, create, patch, delete]
+  # For telling which encryption keys a machine has.
+  - apiGroups: [bootstrap.cluster.x-k8s.io]
+    resources: [kubeadmconfigs]
+    verbs: [get]
+  # For the autoscaler's Role. Kubernetes lets nobody grant more than they have.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: *generate
   - apiGroups: [cluster.x-k8s.io]
-    resources: [machinesets]
-    verbs: [list]
+    resources: [machinesets, machinepools]
+    verbs: [list, watch]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machines, machinedeployments/scale]
+    verbs: [get, patch, update]
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create, patch]

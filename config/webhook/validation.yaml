@@ -136,3 +136,38 @@ webhooks:
         apiVersions: [v1alpha1]
         resources: [openstackblueprints]
         operations: [CREATE, UPDATE]
+  # These two are asked only about what a blueprint protects, so other deletions work while the manager is down.
+  - name: protection.openstackblueprint.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    matchConditions:
+      - name: protected
+        expression: has(oldObject.spec) && has(oldObject.spec.deletionProtection) && oldObject.spec.deletionProtection
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /protect
+    rules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1alpha1]
+        resources: [openstackblueprints]
+        operations: [DELETE]
+  - name: protection.parts.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    objectSelector:
+      matchExpressions:
+        - {key: capo-rs.cluster.x-k8s.io/deletion-protection, operator: Exists}
+    clientConfig:
+      service:
+        name: capo-webhook-service
+        namespace: capo-system
+        path: /protect
+    rules:
+      - apiGroups: ["", cluster.x-k8s.io, controlplane.cluster.x-k8s.io, infrastructure.cluster.x-k8s.io]
+        apiVersions: ["*"]
+        resources: [namespaces, clusters, kubeadmcontrolplanes, openstackclusters]
+        operations: [DELETE]

@@ -48,8 +48,14 @@ pub async fn run(options: Options) -> Result<()> {
         ..Settings::default()
     };
     let clouds = Clouds::new(settings, &registry)?;
-    let mut servers =
-        http::serve(&options, &client, webhooks::routes(&controllers.validators), registry, ready.clone()).await?;
+    let mut servers = http::serve(
+        &options,
+        &client,
+        webhooks::routes(&controllers.validators, client.clone()),
+        registry,
+        ready.clone(),
+    )
+    .await?;
     // Readiness cannot wait for the Lease or the watches: listing objects may need our own conversion webhook.
     tokio::spawn(report_ready(client.clone(), ready));
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "starting");

@@ -7,6 +7,7 @@ use capo_api::admission::Review;
 use capo_api::convert::convert;
 use capo_runtime::Validate;
 use capo_runtime::replace::keep_own_fields;
+use kube::Client;
 use kube::api::{ApiResource, DynamicObject};
 use kube::core::Status;
 use kube::core::admission::{AdmissionRequest, AdmissionResponse, AdmissionReview};
@@ -18,9 +19,11 @@ const CONVERSION_LIMIT: usize = 256 << 20;
 const VALIDATION_LIMIT: usize = 8 << 20;
 
 /// Validation has CAPO's paths, so that its webhook configuration works during a takeover.
-pub fn routes(validators: &[(ApiResource, Validate)]) -> Router {
+pub fn routes(validators: &[(ApiResource, Validate)], client: Client) -> Router {
     let mut routes = Router::new().route("/convert", post(conversion)).layer(DefaultBodyLimit::max(CONVERSION_LIMIT));
     routes = routes.route("/mutate", post(mutation).layer(DefaultBodyLimit::max(VALIDATION_LIMIT)));
+    let protect = async move |Json(review)| Json(protection(review, client).await.into_review());
+    routes = routes.route("/protect", post(protect).layer(DefaultBodyLimit::max(VALIDATION_LIMIT)));
     for &(ApiResource { ref group, ref version, ref kind, .. }, validate) in validators {
         let path = format!("/validate-{}-{version}-{}", group.replace('.', "-"), kind.to_lowercase());
         let answer = async move |Json(review)| Json(validation(review, validate).into_review());
@@ -56,6 +59,19 @@ async fn mutation(Json(review): Json<AdmissionReview<DynamicObject>>) -> Json<Ad
             .unwrap_or_else(AdmissionResponse::invalid)
     };
     Json(review.try_into().map_or_else(AdmissionResponse::invalid, mutate).into_review())
+}
+
+async fn protection(review: AdmissionReview<DynamicObject>, client: Client) -> AdmissionResponse {
+    let request: AdmissionRequest<DynamicObject> = match review.try_into() {
+        Ok(request) => request,
+        Err(error) => return AdmissionResponse::invalid(error),
+    };
+    let response = AdmissionResponse::from(&request);
+    let Some(object) = &request.old_object else { return response };
+    match capo_kinds::blueprint::deletion_refusal(client, &request.kind.kind, object).await {
+        Some(refusal) => response.deny(refusal),
+        None => response,
+    }
 }
 
 fn validation(review: AdmissionReview<DynamicObject>, validate: Validate) -> AdmissionResponse {

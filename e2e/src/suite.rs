@@ -22,6 +22,7 @@ mod octavia;
 mod odd_clouds;
 mod ownership;
 mod pools;
+mod production;
 mod repair;
 mod schema;
 mod sites;

@@ -79,6 +79,18 @@ impl Channel {
         entry.map(|entry| &entry.image)
     }
 
+    /// The versions of a minor version that it names, the best first: the recommended one, and then the newest.
+    pub fn versions_of(&self, minor: u64) -> Vec<Version> {
+        let exact = |range: &VersionReq| match &range.comparators[..] {
+            [only] if only.op == semver::Op::Exact => Some(Version::new(only.major, only.minor?, only.patch?)),
+            _ => None,
+        };
+        let mut named: Vec<Version> = self.images.iter().filter_map(|it| exact(&it.kubernetes_version)).collect();
+        named.sort_by(|a, b| b.cmp(a));
+        let advised = self.kubernetes_versions.iter().filter_map(|it| it.recommended_version.clone());
+        advised.chain(named).filter(|it| it.minor == minor && self.requires(it).is_none()).collect()
+    }
+
     fn newer(&self, version: &Version, pick: fn(&Advice) -> &Option<Version>) -> Option<&Version> {
         let advice = self.kubernetes_versions.iter().find(|advice| covers(&advice.range, version))?;
         pick(advice).as_ref().filter(|other| version::is_older(version, other))

@@ -3,13 +3,15 @@
 use serde_json::{Value, json};
 
 pub const NAMESPACE: &str = "kube-system";
+pub const KUBERNETES_REGISTRY: &str = "registry.k8s.io";
 
 /// Of a kind that is generated for an add-on.
 pub fn api_version(kind: &str) -> Option<&'static str> {
     Some(match kind {
-        "Secret" | "ConfigMap" | "ServiceAccount" => "v1",
+        "Secret" | "ConfigMap" | "Service" | "ServiceAccount" => "v1",
+        "APIService" => "apiregistration.k8s.io/v1",
         "Deployment" | "DaemonSet" => "apps/v1",
-        "ClusterRole" | "ClusterRoleBinding" => "rbac.authorization.k8s.io/v1",
+        "ClusterRole" | "ClusterRoleBinding" | "RoleBinding" => "rbac.authorization.k8s.io/v1",
         "CSIDriver" | "StorageClass" => "storage.k8s.io/v1",
         _ => return None,
     })
@@ -43,4 +45,16 @@ pub fn account(name: &str, rules: &[Rule]) -> Vec<Value> {
         object("ClusterRole", None, name, json!({"rules": rules})),
         object("ClusterRoleBinding", None, name, binding),
     ]
+}
+
+/// The security context of a container that needs nothing of its node.
+pub fn confined() -> Value {
+    json!({
+        "runAsNonRoot": true,
+        "runAsUser": 1001,
+        "readOnlyRootFilesystem": true,
+        "allowPrivilegeEscalation": false,
+        "capabilities": {"drop": ["ALL"]},
+        "seccompProfile": {"type": "RuntimeDefault"},
+    })
 }

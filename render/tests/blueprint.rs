@@ -1,49 +1,15 @@
 //! What a blueprint gives. A change to a snapshot's templates or kubeadm settings rolls every cluster that exists.
 
+mod support;
+
 use base64::prelude::*;
-use capo_api::OpenStackBlueprint;
 use capo_api::admission::Review;
 use capo_render::blueprint::{Facts, Pool, Rendered, render};
 use capo_render::channel::Channel;
 use capo_render::flannel;
 use serde_json::{Value, json};
 
-const HOSTILE: &str = "a\"b'c\n$(reboot) {{ x }} {% y %} %h \\";
-
-fn example(name: &str) -> Value {
-    let path = format!("{}/../examples/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
-    serde_saphyr::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()
-}
-
-fn changed(mut object: Value, spec: Value) -> Value {
-    json_patch::merge(&mut object["spec"], &spec);
-    object
-}
-
-/// The small example, with `fields` merged into its worker group.
-fn with_workers(fields: Value) -> Value {
-    let mut object = example("blueprint");
-    json_patch::merge(&mut object["spec"]["workers"][0], &fields);
-    object
-}
-
-fn try_render(object: &Value) -> Result<Rendered, String> {
-    render_with(object, Facts::default())
-}
-
-fn render_with(object: &Value, running: Facts) -> Result<Rendered, String> {
-    let blueprint: OpenStackBlueprint = serde_json::from_value(object.clone()).unwrap();
-    let channel = Channel::parse(example("channel")["data"]["channel.yaml"].as_str().unwrap()).unwrap();
-    let facts = Facts {
-        endpoint: Some("192.0.2.1".into()),
-        omits_hosts_file: running.omits_hosts_file,
-        omits_dns_repository: running.omits_dns_repository,
-        without_cni: running.without_cni,
-        ..Facts::new(&blueprint.spec.cluster_spec(), None)
-    };
-    render(object["metadata"]["name"].as_str().unwrap(), &blueprint.spec, &facts, Some(&channel))
-        .map_err(|found| found.to_string())
-}
+use self::support::*;
 
 /// The names that decide whether each pool rolls.
 fn templates(object: &Value) -> Vec<String> {
@@ -217,9 +183,10 @@ fn an_edit_is_measured_from_the_versions_that_were_applied() {
         review.decide().err().unwrap_or_default().to_string()
     };
     assert_eq!(decide(json!({"version": "v1.34.3", "addons": null, "network": {"cni": "Cilium"}})), "");
+    assert_eq!(decide(json!({"version": "v1.37.0"})), "");
     for (fields, message) in [
         (json!({"version": "v1.34.2"}), "spec.version: v1.34.2 would be a downgrade from v1.34.3"),
-        (json!({"version": "v1.36.0"}), "spec.version: v1.36.0 skips a minor version"),
+        (json!({"addons": {"cni": {"type": "Cilium"}}}), "spec.addons.cni.type: a change takes"),
         (
             json!({"workers": with_workers(json!({"version": "v1.33.0"}))["spec"]["workers"]}),
             "spec.workers[0].version: v1.33.0 would be",

@@ -16,12 +16,10 @@ pub fn edit(before: &BlueprintSpec, after: &BlueprintSpec, status: &BlueprintSta
     };
     for (name, path, _, text) in after.pools() {
         let (Some(from), Some(to)) = (applied(name), version::parse(text)) else { continue };
-        if name == CONTROL_PLANE {
-            refused.refuse("spec.version", version::bad_step(&from, &to));
-        } else if version::is_older(&to, &from) {
-            // A worker is replaced whole, so it may skip versions.
-            refused.refuse(&format!("{path}.version"), version::bad_step(&from, &to));
-        }
+        // An update from the channel has taken the cluster past its spec.
+        let is_updated = after.updates_itself() && text == after.version && from.minor == to.minor;
+        let field = if name == CONTROL_PLANE { "spec.version".into() } else { format!("{path}.version") };
+        refused.refuse(&field, version::bad_step(&from, &to).filter(|_| version::is_older(&to, &from) && !is_updated));
     }
     let mask = |spec: &BlueprintSpec| spec.network.as_ref().and_then(|network| network.node_mask_size).unwrap_or(24);
     for (field, same) in [
@@ -41,6 +39,12 @@ pub fn edit(before: &BlueprintSpec, after: &BlueprintSpec, status: &BlueprintSta
         before.cni_addon().is_none() || after.cni_addon().is_some() || after.named_cni().is_some(),
         "spec.addons.cni",
         "removing it takes the Pods' network away; to do that, set network.cni to the plugin that takes over",
+    );
+
+    refused.require(
+        before.cni_addon().zip(after.cni_addon()).is_none_or(|(old, new)| old.plugin() == new.plugin()),
+        "spec.addons.cni.type",
+        "a change takes the Pods' network away; to do that, first remove addons.cni and set network.cni",
     );
 
     let mut infrastructure = Findings::default();

@@ -1,6 +1,7 @@
 //! What a blueprint means where it is silent. A change here rolls or alters running clusters.
 
-use super::addons::CniAddon;
+use super::addons::{Autoscaler, Chart, CniAddon, MetricsServer};
+use super::kubelet::Kubelet;
 use super::pool::{Pool, Workers};
 use super::{BlueprintSpec, CONTROL_PLANE, Cni};
 use crate::cloud_provider::CloudProvider;
@@ -9,7 +10,12 @@ use crate::load_balancer::LoadBalancerSpec;
 use crate::machine::{MachineSpec, ManagedServerGroup};
 use crate::non_empty;
 use crate::security::{Direction, EtherType, ManagedGroup, SecurityGroupRule};
+use crate::storage::{BlockDevice, Storage, StorageKind};
 use crate::subnet::ManagedSubnet;
+
+/// The tags of the disks that are mounted at `/var/lib/<tag>`.
+const ETCD_DISK: &str = "etcd";
+pub const CONTAINERD_DISK: &str = "containerd";
 
 /// Each plugin's traffic between nodes: a name, a protocol, and a port if it has ports.
 fn traffic(cni: Cni) -> &'static [(&'static str, &'static str, Option<i32>)] {
@@ -49,6 +55,41 @@ impl BlueprintSpec {
 
     pub fn cni_addon(&self) -> Option<&CniAddon> {
         self.addons.as_ref()?.cni.as_ref()
+    }
+
+    pub fn metrics_server(&self) -> Option<&MetricsServer> {
+        self.addons.as_ref()?.metrics_server.as_ref()
+    }
+
+    pub fn autoscaler(&self) -> Option<&Autoscaler> {
+        self.addons.as_ref()?.autoscaler.as_ref()
+    }
+
+    pub fn charts(&self) -> &[Chart] {
+        self.addons.as_ref().map_or(&[], |addons| &addons.charts)
+    }
+
+    pub fn updates_itself(&self) -> bool {
+        self.maintenance.as_ref().is_some_and(|it| it.auto_update == Some(true))
+    }
+
+    pub fn is_protected(&self) -> bool {
+        self.deletion_protection == Some(true)
+    }
+
+    pub fn kubelet_of(&self, pool: &Pool) -> Kubelet {
+        Kubelet::merged(self.kubelet.as_ref(), pool.kubelet.as_ref())
+    }
+
+    /// The volumes that a pool's machines mount.
+    pub fn disks(&self, name: &str, pool: &Pool) -> Vec<BlockDevice> {
+        let etcd = self.control_plane.etcd_volume.as_ref().filter(|_| name == CONTROL_PLANE);
+        let all = [(ETCD_DISK, etcd), (CONTAINERD_DISK, pool.containerd_volume.as_ref())];
+        let disks = all.into_iter().filter_map(|(tag, given)| {
+            let storage = Storage { kind: StorageKind::Volume, volume: Some(given?.volume.clone()) };
+            Some(BlockDevice { name: tag.into(), size_gib: given?.size_gib, storage })
+        });
+        disks.collect()
     }
 
     /// What `network.cni` says, which installs nothing.
@@ -119,8 +160,9 @@ impl BlueprintSpec {
     }
 
     /// A pool's machine, but for an image from the channel.
-    pub fn machine_spec(&self, pool: &Pool) -> MachineSpec {
+    pub fn machine_spec(&self, name: &str, pool: &Pool) -> MachineSpec {
         let mut spec = pool.machine.clone();
+        spec.options.additional_block_devices.extend(self.disks(name, pool));
         let hinted = spec.scheduler_hint_additional_properties.iter().any(|hint| hint.name == "group");
         // A machine with credentials of its own may be in another project than the cluster's groups.
         if self.server_groups != Some(false) && spec.server_group.is_none() && !hinted && spec.identity_ref.is_none() {

@@ -1,28 +1,39 @@
 //! OpenStackBlueprint: one object from which a whole cluster is generated.
 
 pub mod addons;
+pub mod audit;
+pub mod control_plane;
 mod defaults;
+pub mod kubelet;
 pub mod node;
 pub mod pool;
+pub mod schedule;
 pub mod status;
 
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use self::addons::Addons;
+use self::control_plane::ControlPlane;
+pub use self::defaults::CONTAINERD_DISK;
+use self::kubelet::Kubelet;
 use self::node::{Mirror, Setup};
-use self::pool::{ControlPlane, Workers};
+use self::pool::Workers;
+use self::schedule::{Hibernation, Maintenance};
 use self::status::BlueprintStatus;
 use crate::cluster::ClusterSpec;
 use crate::kind::Kind;
 use crate::proxy::Proxy;
-use crate::schema::{any, keyed_by, yes};
+use crate::reference::LocalReference;
+use crate::schema::Free;
+use crate::schema::{keyed_by, yes};
 
 /// The label that names a Machine's worker group.
 pub const GROUP_LABEL: &str = "capo-rs.cluster.x-k8s.io/worker-group";
+/// On the objects and the namespace of a blueprint with `deletionProtection`. It sends their deletions to the webhook.
+pub const PROTECTION_LABEL: &str = "capo-rs.cluster.x-k8s.io/deletion-protection";
 /// What the control plane is called among the pools.
 pub const CONTROL_PLANE: &str = "control-plane";
 
@@ -41,7 +52,7 @@ pub const CONTROL_PLANE: &str = "control-plane";
     category = "cluster-api"
 )]
 pub struct BlueprintSpec {
-    /// The Kubernetes version, such as `v1.34.3`.
+    /// The Kubernetes version, such as `v1.34.3`. An upgrade goes through each minor version on the way.
     pub version: String,
     /// The OpenStackCluster's spec. By default it has a network, security groups, a load balancer and the cloud provider.
     pub infrastructure: ClusterSpec,
@@ -67,6 +78,14 @@ pub struct BlueprintSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = keyed_by("registry"))]
     pub registry_mirrors: Vec<Mirror>,
+    /// A Secret of type `kubernetes.io/dockerconfigjson`, with which containerd logs in to registries and mirrors.
+    pub registry_credentials: Option<LocalReference>,
+    /// More CAs for every machine to trust, in PEM.
+    #[serde(rename = "trustedCAs")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trusted_cas: Vec<String>,
+    /// The kubelet's settings on every machine.
+    pub kubelet: Option<Kubelet>,
     /// An HTTP proxy for containerd.
     pub proxy: Option<Proxy>,
     /// Time servers for every machine.
@@ -85,6 +104,12 @@ pub struct BlueprintSpec {
     pub repair: Option<crate::remediation::RemediationSpec>,
     /// A document that gives recommended and required versions, and an image for each version.
     pub channel: Option<ChannelReference>,
+    /// When and in which order pools roll.
+    pub maintenance: Option<Maintenance>,
+    /// Gives up the cluster's servers for a while, and keeps its data.
+    pub hibernation: Option<Hibernation>,
+    /// True refuses the deletion of this object, its Cluster, OpenStackCluster and control plane, and the namespace.
+    pub deletion_protection: Option<bool>,
     /// Changes to the generated objects, applied in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub patches: Vec<Patch>,
@@ -209,10 +234,6 @@ pub enum PatchKind {
     MachineHealthCheck,
     ClusterResourceSet,
 }
-
-#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[schemars(transform = any)]
-pub struct Free(pub Value);
 
 impl Kind for OpenStackBlueprint {
     const FINALIZER: Option<&str> = Some("openstackblueprint.infrastructure.cluster.x-k8s.io");

@@ -1,5 +1,7 @@
 //! A blueprint's control plane and worker groups.
 
+use super::kubelet::Kubelet;
+use crate::storage::RootVolume;
 use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
@@ -30,6 +32,18 @@ pub struct Pool {
     pub labels: Option<BTreeMap<String, String>>,
     /// Taints for the Nodes. On the control plane they replace kubeadm's, so `[]` lets it run anything.
     pub taints: Option<Vec<Taint>>,
+    /// The kubelet's settings, over the cluster's.
+    pub kubelet: Option<Kubelet>,
+    /// A Cinder volume for containerd's images and containers.
+    pub containerd_volume: Option<RootVolume>,
+    /// How long a machine's drain may take before it is deleted anyway. By default there is no limit.
+    #[schemars(range(min = 0))]
+    pub drain_timeout_seconds: Option<i32>,
+    /// Likewise for the wait until its volumes are detached.
+    #[schemars(range(min = 0))]
+    pub volume_detach_timeout_seconds: Option<i32>,
+    /// True starts no roll. The pool is still scaled and repaired.
+    pub paused: Option<bool>,
     #[serde(flatten)]
     pub setup: Setup,
 }
@@ -73,22 +87,6 @@ pub enum Effect {
     NoSchedule,
     PreferNoSchedule,
     NoExecute,
-}
-
-/// The control plane. It is spread over `infrastructure.controlPlaneAvailabilityZones`, or else over all zones.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ControlPlane {
-    #[serde(flatten)]
-    pub pool: Pool,
-    /// More names and addresses for the API's certificate.
-    #[serde(rename = "certificateSANs")]
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub certificate_sans: Vec<String>,
-    /// 1 adds a new machine before an old one goes. 0 needs no spare host, and 3 replicas. The default is 1.
-    #[schemars(range(min = 0, max = 1))]
-    pub max_surge: Option<i32>,
 }
 
 /// A group of workers.

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use ipnet::IpNet;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::node;
+use super::{addons, control_plane, node};
 use crate::blueprint::pool::{Effect, Pool, RolloutKind, Workers};
 use crate::blueprint::{BlueprintSpec, CONTROL_PLANE};
 use crate::cluster::ClusterSpec;
 use crate::finding::Findings;
 use crate::reference::ImageReference;
-use crate::syntax::{is_host, is_image_name, is_label, is_object_name, prefix};
+use crate::syntax::{is_host, is_label, is_object_name, prefix};
 use crate::{non_empty, subnet, version};
 
 /// Leaves room for `-control-plane` and a template's digest in 63 characters.
@@ -38,10 +38,11 @@ pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
     let is_checked = spec.health_check.as_ref().is_none_or(|check| check.enabled);
     found.require(spec.repair.is_none() || is_checked, "spec.repair", "needs healthCheck to be enabled");
     versions(&mut found, spec);
-    control_plane(&mut found, spec);
-    for (_, path, pool, _) in spec.pools() {
-        machine(&mut found, &path, spec, pool);
-        node::pool(&mut found, &path, pool);
+    control_plane::check(&mut found, spec);
+    schedules(&mut found, spec);
+    for (name, path, pool, _) in spec.pools() {
+        machine(&mut found, &path, spec, name, pool);
+        node::pool(&mut found, &path, spec, pool);
     }
     let mut names = BTreeSet::from([format!("{name}-{CONTROL_PLANE}")]);
     for (index, group) in spec.workers.iter().enumerate() {
@@ -72,20 +73,20 @@ pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
         "every group has a NoSchedule or NoExecute taint, so ordinary Pods could run nowhere",
     );
     network(&mut found, spec, &cluster);
-    addons(&mut found, spec);
+    addons::check(&mut found, name, spec);
     node::shared(&mut found, spec);
+    found.0.dedup();
     found.into_result()
 }
 
-fn addons(found: &mut Findings, spec: &BlueprintSpec) {
-    let Some(cni) = spec.cni_addon() else { return };
-    let other = spec.named_cni().filter(|named| *named != cni.plugin());
-    let cause = |other| format!("is {other:?}, but addons.cni installs {:?}; leave it out", cni.plugin());
-    found.refuse("spec.network.cni", other.map(cause));
+fn schedules(found: &mut Findings, spec: &BlueprintSpec) {
+    let time = jiff::Timestamp::UNIX_EPOCH;
+    found.0.extend(spec.maintenance.iter().filter_map(|it| it.position(time).err()).flat_map(|it| it.0));
+    found.0.extend(spec.hibernation.iter().filter_map(|it| it.positions(time).err()).flat_map(|it| it.0));
     found.require(
-        non_empty(&cni.image_repository).is_none_or(is_image_name),
-        "spec.addons.cni.imageRepository",
-        "has letters, digits and - . _ / : @ only",
+        !spec.updates_itself() || spec.channel.is_some(),
+        "spec.maintenance.autoUpdate",
+        "needs spec.channel",
     );
 }
 
@@ -105,34 +106,22 @@ fn versions(found: &mut Findings, spec: &BlueprintSpec) {
     }
 }
 
-fn control_plane(found: &mut Findings, spec: &BlueprintSpec) {
-    let (replicas, field) = (spec.control_plane_replicas(), "spec.controlPlane.replicas");
-    found.require(replicas > 0, field, "must be at least 1");
-    found.require(
-        replicas <= 0 || replicas % 2 == 1 || spec.external_etcd.is_some(),
-        field,
-        "must be odd, for etcd's quorum, unless externalEtcd is set",
-    );
-    let zones = spec.infrastructure.control_plane_availability_zones.len();
-    found.require(
-        usize::try_from(replicas).is_ok_and(|it| it >= zones),
-        field,
-        format_args!("is fewer than the {zones} controlPlaneAvailabilityZones"),
-    );
-    found.require(
-        spec.control_plane.max_surge != Some(0) || replicas >= 3,
-        "spec.controlPlane.maxSurge",
-        "0 needs at least 3 replicas",
-    );
-}
-
-fn machine(found: &mut Findings, path: &str, spec: &BlueprintSpec, pool: &Pool) {
-    let (path, machine) = (format!("{path}.machine"), spec.machine_spec(pool));
+fn machine(found: &mut Findings, path: &str, spec: &BlueprintSpec, name: &str, pool: &Pool) {
+    let (path, machine) = (format!("{path}.machine"), spec.machine_spec(name, pool));
+    for disk in spec.disks(name, pool) {
+        let is_free = pool.machine.additional_block_devices.iter().all(|it| it.name != disk.name);
+        let problem = format_args!("has one called {0}, which is the name of the {0}Volume", disk.name);
+        found.require(is_free, &format!("{path}.additionalBlockDevices"), problem);
+    }
     found.add_under(&path, super::machine(&machine, &spec.infrastructure.tags));
     found.add_under(&path, super::creatable(&machine));
     found.require(machine.provider_id.is_none(), &format!("{path}.providerID"), "cannot be set for a pool");
     let has_image = machine.image != ImageReference::default() || spec.channel.is_some();
     found.require(has_image, &format!("{path}.image"), "is needed unless spec.channel is set");
+    let follows = machine.image == ImageReference::default() || !spec.updates_itself();
+    let is_pinned = spec.workers.iter().any(|group| group.name == name && group.version.is_some());
+    let problem = "would stay behind its version with maintenance.autoUpdate; leave it to the channel";
+    found.require(follows || is_pinned, &format!("{path}.image"), problem);
 }
 
 /// A count or a percentage, as its number.

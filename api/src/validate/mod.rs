@@ -1,8 +1,11 @@
 //! Checks that need no cloud. They run before anything is created, and report every finding at once.
 
+mod addons;
 mod blueprint;
 mod cloud_conf;
 mod cluster;
+mod control_plane;
+mod kubelet;
 mod node;
 mod server;
 mod shape;

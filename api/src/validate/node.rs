@@ -1,14 +1,21 @@
 //! The checks of what a blueprint puts on its machines. Whatever is not sent in base64 is held to a plain form.
 
+use super::kubelet;
 use crate::blueprint::BlueprintSpec;
 use crate::blueprint::node::Setup;
 use crate::blueprint::pool::{Pool, label_route};
 use crate::finding::Findings;
-use crate::non_empty;
 use crate::syntax::{is_host, is_image_name, is_label_key, is_label_value, is_object_name, is_owner, is_path, is_url};
+use crate::{non_empty, pem};
 
 pub fn shared(found: &mut Findings, spec: &BlueprintSpec) {
     setup(found, "spec", &spec.setup);
+    spec.kubelet.iter().for_each(|shared| kubelet::fields(found, "spec.kubelet", shared));
+    for (index, text) in spec.trusted_cas.iter().enumerate() {
+        found.refuse(&format!("spec.trustedCAs[{index}]"), pem::certificates(text).err().map(String::from));
+    }
+    let is_named = spec.registry_credentials.as_ref().is_none_or(|it| is_object_name(&it.name));
+    found.require(is_named, "spec.registryCredentials.name", "is not a Kubernetes name");
     found.each("spec.ntpServers", &spec.ntp_servers, is_host, "a host");
     let is_san = |text: &str| is_host(text.strip_prefix("*.").unwrap_or(text));
     found.each("spec.controlPlane.certificateSANs", &spec.control_plane.certificate_sans, is_san, "a host");
@@ -58,7 +65,10 @@ pub fn shared(found: &mut Findings, spec: &BlueprintSpec) {
     }
 }
 
-pub fn pool(found: &mut Findings, path: &str, pool: &Pool) {
+pub fn pool(found: &mut Findings, path: &str, spec: &BlueprintSpec, pool: &Pool) {
+    let field = format!("{}.kubelet", if pool.kubelet.is_some() { path } else { "spec" });
+    pool.kubelet.iter().for_each(|own| kubelet::fields(found, &field, own));
+    kubelet::together(found, &field, &spec.kubelet_of(pool));
     setup(found, path, &pool.setup);
     // It goes into the kubelet's flags as it is.
     let region = pool.machine.identity_ref.as_ref().and_then(|identity| non_empty(&identity.region));

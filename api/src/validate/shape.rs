@@ -6,7 +6,7 @@ use crate::finding::Findings;
 
 /// `schema` is an `openAPIV3Schema` or a part of one, and `path` where `value` is.
 pub fn shape(found: &mut Findings, path: &str, value: &Value, schema: &Value) {
-    if schema["x-kubernetes-preserve-unknown-fields"] == true {
+    if schema["x-kubernetes-preserve-unknown-fields"] == true && schema["properties"].is_null() {
         return;
     }
     let (kind, size) = match value {

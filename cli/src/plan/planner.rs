@@ -181,6 +181,7 @@ impl Planner<'_> {
             let pools = rollouts::of_blueprint(&self.context, self.namespace, &rendered, before.as_ref()).await?;
             self.plan.objects.extend(before.iter().flat_map(|before| rollouts::edits(&rendered, before, &pools)));
             self.plan.pools.extend(pools);
+            self.warn(Box::pin(blueprint::course(&object, &reconcile)).await?.lines());
         }
         self.warn(reconcile.take_journal().1);
         let last = before.map(|before| before.infrastructure).unwrap_or_default();

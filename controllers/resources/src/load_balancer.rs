@@ -59,7 +59,7 @@ impl Owned for LoadBalancer {
 
     fn during(&self, verb: Verb) -> Option<Self> {
         let status = match verb {
-            Verb::Create | Verb::Restart => return None,
+            Verb::Create | Verb::Restart | Verb::Shelve | Verb::Unshelve => return None,
             Verb::Adopt | Verb::Update => "PENDING_UPDATE",
             Verb::Delete => "PENDING_DELETE",
         };

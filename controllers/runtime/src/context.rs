@@ -1,9 +1,10 @@
 //! What every reconcile shares.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use capo_cloud::{Clouds, Credentials};
+use capo_cloud::{Clouds, Credentials, Instant};
 use jiff::Timestamp;
 use kube::Client;
 use kube::runtime::events::Reporter;
@@ -22,6 +23,8 @@ pub struct Context {
     pub secrets: Secrets,
     /// A lock for each thing that the reconciles of several objects must not work on at once.
     pub locks: WeakMap<tokio::sync::Mutex<()>>,
+    /// When the cloud last had no room for each sort of thing.
+    pub exhausted: parking_lot::Mutex<HashMap<String, Instant>>,
     pub clock: Clock,
     pub reporter: Reporter,
     pub sync_period: Duration,
@@ -45,6 +48,7 @@ impl Context {
             clouds,
             stores,
             locks: WeakMap::default(),
+            exhausted: Default::default(),
             clock: Arc::new(Timestamp::now),
             reporter: "capo-rs".into(),
             ca_certs: Vec::new(),

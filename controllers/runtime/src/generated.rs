@@ -3,7 +3,9 @@
 use capo_api::annotation::{ADOPT, GENERATED_BY};
 use capo_api::condition::Reason;
 use capo_api::{capi, digest};
-use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, Patch, PatchParams, Preconditions};
+use kube::api::{
+    ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams, Preconditions,
+};
 use kube::{Api, Client, ResourceExt};
 use serde_json::{Value, json};
 
@@ -116,9 +118,24 @@ impl Generated<'_> {
 
     pub async fn get(&self, key: &Key) -> Step<Option<DynamicObject>> {
         let Some(api) = self.api(key) else { return Ok(None) };
-        api.get_opt(&key.name)
-            .await
-            .map_err(|error| NotReady::kubernetes(format_args!("read {} {}", key.kind, key.name), &error))
+        match api.get(&key.name).await {
+            // Also where the kind is not installed.
+            Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
+            read => read
+                .map(Some)
+                .map_err(|error| NotReady::kubernetes(format_args!("read {} {}", key.kind, key.name), &error)),
+        }
+    }
+
+    /// Whether the API server knows the kind.
+    pub async fn is_served(&self, kind: &str) -> Step<bool> {
+        let Some(api) = self.api(&Key::new(kind, "any")) else { return Ok(false) };
+        match api.list_metadata(&ListParams::default().limit(1)).await {
+            Err(kube::Error::Api(status)) if status.code == 404 => Ok(false),
+            listed => {
+                listed.map(|_| true).map_err(|error| NotReady::kubernetes(format_args!("look for {kind}"), &error))
+            }
+        }
     }
 
     pub fn has(&self, key: &Key) -> bool {

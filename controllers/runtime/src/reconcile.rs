@@ -292,8 +292,12 @@ impl Reconcile {
     }
 
     pub async fn annotate(&self, key: &str, value: &str) -> Step {
+        self.set_annotation(key, Some(value)).await
+    }
+
+    pub(crate) async fn set_annotation(&self, key: &str, value: Option<&str>) -> Step {
         let mut object = self.object.lock().await;
-        if capi::annotation(&object.meta, key) == Some(value) {
+        if capi::annotation(&object.meta, key) == value {
             return Ok(());
         }
         self.patch(&mut object, Guard::Record, |_| json!({"metadata": {"annotations": {key: value}}})).await

@@ -1,6 +1,6 @@
 //! Keeps `kubectl replace` from making an object forget what is its own.
 
-use capo_api::annotation::{APPLIED_BY, GENERATED, GENERATED_BY, OWNER_ID, RECORD};
+use capo_api::annotation::{APPLIED_BY, GENERATED, GENERATED_BY, HIBERNATION, OWNER_ID, RECORD, UPGRADE};
 use capo_api::capi::{CLUSTER_NAME_LABEL, CONTROL_PLANE_LABEL};
 use serde_json::Value;
 
@@ -13,8 +13,8 @@ pub fn keep_own_fields(before: &Value, object: &mut Value) {
     if !old["annotations"][OWNER_ID].is_string() || new["annotations"][OWNER_ID].is_string() {
         return;
     }
-    let annotations =
-        [OWNER_ID, RECORD, GENERATED, GENERATED_BY, APPLIED_BY].map(|key| vec!["metadata", "annotations", key]);
+    let annotations = [OWNER_ID, RECORD, GENERATED, GENERATED_BY, APPLIED_BY, UPGRADE, HIBERNATION]
+        .map(|key| vec!["metadata", "annotations", key]);
     let labels = [CLUSTER_NAME_LABEL, CONTROL_PLANE_LABEL].map(|key| vec!["metadata", "labels", key]);
     // Whoever strips an object that is being deleted wants it gone.
     let lists = ["ownerReferences", "finalizers"].map(|key| vec!["metadata", key]);

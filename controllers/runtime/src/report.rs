@@ -103,6 +103,7 @@ async fn write_status<K: Kind>(
     for condition in conditions(outcome, &reconcile.parts.lock(), in_service) {
         condition::set(status.conditions_mut(), condition, stored.generation, reconcile.now());
     }
+    status.summarize();
     if object.current_status() == Some(&status) {
         return Ok(());
     }

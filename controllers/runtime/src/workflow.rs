@@ -93,6 +93,24 @@ impl<K: Stored<Scope = NamespaceResourceScope>> Place for Annotation<K> {
     }
 }
 
+/// An annotation of the object itself. A state of `None` takes it away.
+pub struct OwnAnnotation<'a> {
+    pub meta: &'a ObjectMeta,
+    pub key: &'static str,
+}
+
+impl Place for OwnAnnotation<'_> {
+    type Result = ();
+
+    fn read(&self) -> Option<&[u8]> {
+        capi::annotation(self.meta, self.key).map(str::as_bytes)
+    }
+
+    async fn write(&self, reconcile: &Reconcile, state: String, (): ()) -> Step {
+        reconcile.set_annotation(self.key, Some(state.as_str()).filter(|state| *state != "null")).await
+    }
+}
+
 /// A key of a Secret that belongs to the object.
 pub struct SecretKey {
     name: String,

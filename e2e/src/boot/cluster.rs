@@ -9,6 +9,9 @@ pub const REGISTRY: &str = "registry.lab.test";
 /// One control-plane machine and two workers.
 pub const SMALL: [&str; 3] = ["--control-plane-count=1", "--worker-count=2", "--zones=az1"];
 
+/// Likewise, with one worker.
+pub const SMALLEST: [&str; 3] = ["--control-plane-count=1", "--worker-count=1", "--zones=az1"];
+
 pub struct Demo {
     pub t: Tenant,
 }
@@ -100,6 +103,10 @@ impl Demo {
 
     pub async fn in_pod(&self, pod: &Value, script: &str) -> String {
         until(script, async || self.try_in_pod(pod, script).await).await
+    }
+
+    pub async fn control_plane_node(&self) -> Value {
+        self.list(&["nodes", "-l", "node-role.kubernetes.io/control-plane"]).await.remove(0)
     }
 
     pub async fn machines(&self) -> Vec<String> {

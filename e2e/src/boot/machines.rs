@@ -9,7 +9,7 @@ use crate::support::*;
 #[ignore = "needs the booted lab"]
 async fn the_proxy_files_commands_labels_and_taints_reach_the_nodes() {
     let (awkward, pulls) = ("it's {{ text }} $HOME \"here\"\n", lab::log("proxy").matches("/blobs/").count());
-    let demo = Demo::apply("options", &["--control-plane-count=1", "--worker-count=1", "--zones=az1"], |spec| {
+    let demo = Demo::apply("options", &SMALLEST, |spec| {
         spec["proxy"] = json!({"http": "http://192.0.2.1:3128", "https": "http://192.0.2.1:3128"});
         spec["network"] = json!({"pods": ["100.96.0.0/16"], "services": ["100.64.0.0/16"], "nodeMaskSize": 25});
         spec["files"] = json!([{"path": "/etc/awkward", "content": awkward}]);
@@ -22,7 +22,7 @@ async fn the_proxy_files_commands_labels_and_taints_reach_the_nodes() {
     .await;
     demo.ready(2).await;
     assert!(lab::log("proxy").matches("/blobs/").count() > pulls);
-    let control_plane = demo.list(&["nodes", "-l", "node-role.kubernetes.io/control-plane"]).await.remove(0);
+    let control_plane = demo.control_plane_node().await;
     let worker = demo.list(&["nodes", "-l", "tier=back,node-role.kubernetes.io/worker"]).await.remove(0);
     assert_eq!(control_plane["spec"]["podCIDR"], "100.96.0.0/25");
     // The cloud controller manager runs in spite of the first, and has taken its own taint away.

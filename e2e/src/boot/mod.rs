@@ -1,11 +1,16 @@
 //! The tests that `hack/test boot` runs, on servers that boot and a network that carries packets.
 
+mod autoscaler;
 mod cloud_provider;
 mod cluster;
 mod control_plane;
 mod existing_network;
+mod fallback;
+mod hibernation;
 mod machines;
 mod no_cni;
+mod outside;
+mod production;
 mod quick_start;
 mod security_groups;
 mod self_hosted;

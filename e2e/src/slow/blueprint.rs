@@ -82,10 +82,8 @@ async fn the_example_is_created_rolls_one_pool_upgrades_in_order_and_is_deleted(
     assert!(t.cloud.list("servers").await.iter().all(|server| server["flavor"]["original_name"] == "small"));
     until("the old template to go", async || check(names(&t, OSMT).await, |names| names.len() == 2)).await;
 
-    for (version, message) in [("v1.34.2", "downgrade"), ("v1.36.0", "skips a minor version")] {
-        let refusal = t.try_patch(BLUEPRINT, "demo", json!({"spec": {"version": version}})).await.unwrap_err();
-        assert!(refusal.contains(message), "{refusal}");
-    }
+    let refusal = t.try_patch(BLUEPRINT, "demo", json!({"spec": {"version": "v1.34.2"}})).await.unwrap_err();
+    assert!(refusal.contains("downgrade"), "{refusal}");
     t.proxy.forget_calls();
     t.patch(BLUEPRINT, "demo", json!({"spec": {"version": "v1.34.4"}})).await;
     t.reason(BLUEPRINT, "demo", "RollingOut", &["general waits to go to v1.34.4"]).await;

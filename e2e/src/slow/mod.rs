@@ -6,6 +6,7 @@ mod cli;
 mod endpoints;
 mod faults;
 mod load_balancer;
+mod maintenance;
 mod networks;
 mod quotas;
 mod regions;

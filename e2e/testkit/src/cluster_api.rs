@@ -1,11 +1,13 @@
 //! Plays Cluster API and the garbage collector, as far as an infrastructure provider can tell.
 //!
-//! A control plane or a MachineDeployment only reports its replicas as ready. It makes no Machines.
+//! A control plane or a MachineDeployment only reports its replicas as ready. It makes Machines only in a
+//! namespace with the label [`machines::MAKES_MACHINES`].
 
 use serde_json::{Value, json};
 
 use crate::api_server::{ApiServer, Key};
 use crate::json::{items, text};
+use crate::machines;
 
 const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 
@@ -18,8 +20,15 @@ pub fn play(api: &mut ApiServer, is_boot_stalled: bool) {
             own_infrastructure(api, &machine, text(&machine["spec"]["clusterName"]), true);
         }
         for deployment in api.all("MachineDeployment") {
-            let mut status = replicas(&deployment);
-            if is_boot_stalled {
+            // Its webhook keeps the size when an apply leaves that out.
+            if deployment["spec"]["replicas"].is_null() {
+                let size = deployment["status"]["desiredReplicas"].as_u64().unwrap_or(0);
+                api.patch(&Key::of(&deployment), json!({"spec": {"replicas": size}}));
+                continue;
+            }
+            let played = machines::play(api, &deployment, is_boot_stalled);
+            let mut status = played.clone().unwrap_or_else(|| replicas(&deployment));
+            if is_boot_stalled && played.is_none() {
                 let ready = deployment["status"]["readyReplicas"].as_u64().unwrap_or(0);
                 status["readyReplicas"] = status["replicas"].as_u64().min(Some(ready)).into();
             }
@@ -82,7 +91,9 @@ fn cluster(api: &mut ApiServer, cluster: &Value, is_boot_stalled: bool) {
             json!({"infrastructureProvisioned": true, "controlPlaneInitialized": has_node || !is_boot_stalled});
         let mut status =
             json!({"initialization": initialization, "conditions": [{"type": "Available", "status": "True"}]});
-        api.objects.get(&control_plane).inspect(|it| status["controlPlane"] = replicas(it));
+        if let Some(it) = api.objects.get(&control_plane).cloned() {
+            status["controlPlane"] = machines::play(api, &it, is_boot_stalled).unwrap_or_else(|| replicas(&it));
+        }
         api.patch(&key, json!({"status": status}));
     }
 }

@@ -193,6 +193,11 @@ impl Kit {
         series.map(|it| it.get_counter().get_value() as usize).sum()
     }
 
+    /// The value of a gauge's first series.
+    pub fn gauge(&self, name: &str) -> Option<f64> {
+        Some(self.registry.gather().iter().find(|it| it.name() == name)?.get_metric().first()?.get_gauge().get_value())
+    }
+
     fn now(&self) -> Instant {
         self.state(|_| Instant::now())
     }

@@ -8,10 +8,12 @@ pub mod cloud;
 mod cluster_api;
 mod json;
 mod kit;
+mod machines;
 mod scenario;
 mod world;
 
 pub use self::json::{items, text, with};
 pub use self::kit::{Kinds, Kit};
+pub use self::machines::MAKES_MACHINES;
 pub use self::scenario::Scenario;
 pub use self::world::{Call, Fault, Snapshot, api_server_client};

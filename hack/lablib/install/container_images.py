@@ -12,6 +12,9 @@ from lablib.install.golang import Go
 from lablib.tasks import tool
 
 MODULE = layout.SOURCES / "programs"
+# It needs older Kubernetes libraries than the others.
+METRICS_MODULE = layout.SOURCES / "metrics-server"
+METRICS_PACKAGES = {"metrics-server": "."}
 GO_PACKAGES = {
     "flanneld": "./flanneld",
     "install-conf": "github.com/flannel-io/flannel/cmd/install_conf",
@@ -35,6 +38,7 @@ IMAGES = {
     },
     "ghcr.io/flannel-io/flannel-cni-plugin": {"flannel-cni": "/flannel"},
     "ghcr.io/kube-vip/kube-vip": {"kube-vip": "/kube-vip"},
+    "registry.k8s.io/metrics-server/metrics-server": {"metrics-server": "/metrics-server"},
     "registry.k8s.io/provider-os/openstack-cloud-controller-manager": {
         "cloud-controller-manager": "/bin/openstack-cloud-controller-manager"
     },
@@ -43,7 +47,11 @@ KUBERNETES = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "ku
 
 
 def install_programs() -> None:
-    steps.once("boot-programs", [*GO_PACKAGES, *steps.contents(MODULE)], _build_programs)
+    for step, module, packages in (
+        ("boot-programs", MODULE, GO_PACKAGES),
+        ("metrics-server", METRICS_MODULE, METRICS_PACKAGES),
+    ):
+        steps.once(step, [*packages, *steps.contents(module)], partial(_build, module, packages))
 
 
 def install_tools() -> None:
@@ -63,14 +71,14 @@ def install_distroless() -> None:
 
 
 def install(kubernetes: Mapping[str, Path]) -> None:
-    inputs = [pins.DEBIAN, *kubernetes, *steps.contents(MODULE, Path(__file__))]
+    inputs = [pins.DEBIAN, *kubernetes, *steps.contents(MODULE, METRICS_MODULE, Path(__file__))]
     steps.once("container-images", inputs, partial(_write, kubernetes))
 
 
-def _build_programs() -> None:
+def _build(module: Path, packages: Mapping[str, str]) -> None:
     work = layout.CACHE / "work"
-    shutil.copytree(MODULE, work, dirs_exist_ok=True)
-    Go(work).build({layout.PROGRAMS / name: package for name, package in GO_PACKAGES.items()})
+    shutil.copytree(module, work, dirs_exist_ok=True)
+    Go(work).build({layout.PROGRAMS / name: package for name, package in packages.items()})
     shutil.rmtree(work)
 
 

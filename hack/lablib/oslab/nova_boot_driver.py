@@ -4,11 +4,12 @@ import copy
 import json
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 from nova import exception
 from nova.api.metadata.base import InstanceMetadata
-from nova.compute import power_state
+from nova.compute import power_state, task_states
 from nova.image import glance
 from nova.virt import hardware
 from oslo_concurrency import lockutils
@@ -20,6 +21,7 @@ from lablib.state import State
 
 STATE = State(Path.cwd())
 SOFT_REBOOT_SECONDS = 60
+TAR = ("tar", "--numeric-owner", "--sparse")
 
 
 def server_of(instance):
@@ -70,7 +72,9 @@ class Driver(FakeDriver):
         (server.root / "config-drive").mkdir(parents=True)
         shutil.chown(server.folder, layout.FIRST_ID)
         image = cached_image(context, instance.image_ref)
-        subprocess.run(["tar", "--numeric-owner", "-xf", image, "-C", server.root], check=True)
+        subprocess.run([*TAR, "-xf", image, "-C", server.root], check=True)
+        if instance.vm_state == "shelved_offloaded":
+            image.unlink()  # Nova deletes the snapshot once the server is back
         write_config_drive(server, instance, injected_files, network_info)
         self._start(server, network_info)
 
@@ -81,6 +85,20 @@ class Driver(FakeDriver):
         ]
         server.interfaces.write_text(json.dumps(interfaces))
         server.start()
+
+    def snapshot(self, context, instance, image_id, update_task_state):
+        """Of a server that is shut down, as it is for shelving."""
+        server = server_of(instance)
+        update_task_state(task_state=task_states.IMAGE_PENDING_UPLOAD)
+        with tempfile.TemporaryFile(dir=server.folder) as image:
+            subprocess.run([*TAR, "-c", "-C", server.root, "."], stdout=image, check=True)
+            image.seek(0)
+            update_task_state(
+                task_state=task_states.IMAGE_UPLOADING,
+                expected_state=task_states.IMAGE_PENDING_UPLOAD,
+            )
+            formats = {"disk_format": "raw", "container_format": "bare"}
+            glance.API().update(context, image_id, formats, image)
 
     def destroy(self, context, instance, *args, **kwargs):
         server = server_of(instance)

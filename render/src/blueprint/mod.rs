@@ -1,13 +1,17 @@
 //! A blueprint's objects. The same blueprint must give the same objects in every release, or clusters roll.
 
+mod api_server;
+mod autoscaler;
+mod helm;
 mod kubeadm;
+mod kubelet;
 mod node;
 mod patch;
 mod pools;
 
 use std::collections::BTreeSet;
 
-use capo_api::blueprint::{BlueprintSpec, CONTROL_PLANE};
+use capo_api::blueprint::{BlueprintSpec, CONTROL_PLANE, PROTECTION_LABEL};
 use capo_api::capi::CLUSTER_NAME_LABEL;
 use capo_api::cluster::{ClusterSpec, DEFAULT_API_PORT};
 use capo_api::cluster_status::ClusterStatus;
@@ -17,10 +21,14 @@ use capo_api::{OpenStackCluster, non_empty, subnet, validate};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+pub use self::api_server::ENCRYPTION_FILE;
+pub use self::autoscaler::{autoscaler_image, autoscaler_name};
+pub use self::helm::{CHART_KIND, chart_name, cni_release};
 pub use self::node::{KUBE_VIP_HOSTS, needs_hosts_file};
 use self::patch::Patcher;
-pub use self::pools::AUTOSCALER_MIN;
+pub use self::pools::{AUTOSCALER_MIN, RENEWAL_DAYS};
 use crate::channel::Channel;
+use crate::encryption::Keys;
 use crate::text::without_empties;
 
 /// The label by which a blueprint's ClusterResourceSet finds its Cluster.
@@ -38,6 +46,12 @@ pub struct Facts {
     pub omits_dns_repository: bool,
     /// The pools whose Nodes may be not Ready only because no CNI plugin has reached them.
     pub without_cni: BTreeSet<String>,
+    /// Those of the API servers, where the cluster is not a new one.
+    pub keys: Option<Keys>,
+    /// The Machines that the autoscaler may choose to remove.
+    pub scaled_machines: Vec<String>,
+    /// That of the oldest control-plane machine. An add-on must not be newer.
+    pub running_version: Option<String>,
 }
 
 impl Facts {
@@ -107,6 +121,8 @@ pub struct Rendered {
     pub repair: Option<Value>,
     /// The control plane first.
     pub pools: Vec<Pool>,
+    /// Those of its add-ons' objects that are in the management cluster.
+    pub addons: Vec<Value>,
     /// What its patches do that is hardly meant.
     pub mistakes: Findings,
 }
@@ -115,6 +131,11 @@ impl Pool {
     /// Its machines' spec, as patched.
     pub fn machine(&self) -> Option<MachineSpec> {
         MachineSpec::deserialize(&self.templates.first()?["spec"]["template"]["spec"]).ok()
+    }
+
+    pub fn version(&self) -> Option<&str> {
+        let spec = &self.owners.first()?["spec"];
+        spec["version"].as_str().or(spec["template"]["spec"]["version"].as_str())
     }
 
     /// Each after those that it refers to.
@@ -134,6 +155,15 @@ impl Rendered {
             .chain(&mut self.resource_set)
             .chain(&mut self.repair)
             .chain(pools)
+            .chain(&mut self.addons)
+    }
+
+    pub fn deployments(&self) -> impl Iterator<Item = &Value> {
+        self.pools.iter().skip(1).flat_map(|pool| &pool.owners)
+    }
+
+    pub fn deployments_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.pools.iter_mut().skip(1).flat_map(|pool| &mut pool.owners)
     }
 
     /// Those that are no pool's, in the order in which they are applied.
@@ -143,7 +173,7 @@ impl Rendered {
 
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
         let common = [&self.cluster, &self.infrastructure].into_iter().chain(self.common().skip(2));
-        common.chain(self.pools.iter().flat_map(Pool::objects))
+        common.chain(self.pools.iter().flat_map(Pool::objects)).chain(&self.addons)
     }
 }
 
@@ -187,9 +217,16 @@ pub fn render(
         resource_set: renderer.resource_set(),
         repair: renderer.repair(),
         pools: vec![renderer.control_plane()],
+        addons: [renderer.charts(), renderer.autoscaler()].concat(),
         mistakes: Findings::default(),
     };
     rendered.pools.extend(spec.workers.iter().enumerate().map(|(index, group)| renderer.workers(index, group)));
+    let protected = ["Cluster", "OpenStackCluster", "KubeadmControlPlane"];
+    for object in
+        rendered.objects_mut().filter(|it| spec.is_protected() && protected.iter().any(|kind| it["kind"] == *kind))
+    {
+        object["metadata"]["labels"][PROTECTION_LABEL] = "true".into();
+    }
     renderer.patcher.finish().map(|mistakes| Rendered { mistakes, ..rendered })
 }
 
@@ -202,6 +239,9 @@ pub fn api_version(kind: &str) -> Option<&'static str> {
         "ClusterResourceSet" => "addons.cluster.x-k8s.io/v1beta2",
         "OpenStackCluster" | "OpenStackMachineTemplate" => "infrastructure.cluster.x-k8s.io/v1beta2",
         REPAIR_TEMPLATE => "infrastructure.cluster.x-k8s.io/v1alpha1",
+        CHART_KIND => "addons.cluster.x-k8s.io/v1alpha1",
+        "Role" => "rbac.authorization.k8s.io/v1",
+        "Deployment" | "RoleBinding" | "ServiceAccount" => crate::workload::api_version(kind)?,
         _ => return None,
     })
 }

@@ -3,14 +3,15 @@
 //! Cloud-init runs user data through Jinja and then YAML, so free text travels only in base64.
 
 use base64::prelude::*;
-use capo_api::blueprint::BlueprintSpec;
-use capo_api::blueprint::node::{File, Mirror};
+use capo_api::blueprint::node::{File, Mirror, SecretKey};
 use capo_api::blueprint::pool::Pool;
+use capo_api::blueprint::{BlueprintSpec, CONTAINERD_DISK, CONTROL_PLANE};
 use capo_api::proxy::Proxy;
-use capo_api::{non_empty, version};
+use capo_api::{non_empty, pem, version};
 use serde_json::{Value, json};
 
 use super::Renderer;
+use crate::registry_login;
 use crate::text::{systemd, toml};
 
 const KUBE_VIP_IMAGE: &str = "ghcr.io/kube-vip/kube-vip:v0.8.9";
@@ -38,7 +39,33 @@ impl Node {
         self.files.push(file);
     }
 
-    fn write(&mut self, path: &str, permissions: &str, text: &str) {
+    /// From a Secret that holds it in base64.
+    pub fn copy(&mut self, path: &str, secret: &str, key: &str) {
+        let source = SecretKey { name: secret.into(), key: key.into() };
+        self.add_users(&File { path: path.into(), base64_from_secret: Some(source), ..File::default() });
+    }
+
+    /// A failure keeps kubeadm from running, or the machine would join without what was asked for.
+    pub fn require(&mut self, name: &str, script: &str, argument: &str) {
+        let path = format!("/etc/capo-rs/{name}.sh");
+        self.write(&path, "0700", script);
+        self.before.push(format!("{} || exit 1", format!("/bin/sh {path} {argument}").trim_end()));
+    }
+
+    fn mount(&mut self, disk: &str) {
+        self.before.extend((disk == CONTAINERD_DISK).then(|| "systemctl stop containerd".into()));
+        self.require("mount", include_str!("scripts/mount.sh"), disk);
+    }
+
+    fn trust(&mut self, authorities: &[String]) {
+        for (index, text) in authorities.iter().enumerate() {
+            let path = format!("/etc/capo-rs/trusted/capo-rs-{index}.crt");
+            self.write(&path, "0644", &pem::certificates(text).unwrap_or_default());
+        }
+        self.require("trust", include_str!("scripts/trust.sh"), "");
+    }
+
+    pub fn write(&mut self, path: &str, permissions: &str, text: &str) {
         self.add_users(&File {
             path: path.into(),
             content: Some(text.into()),
@@ -84,14 +111,26 @@ impl Node {
 }
 
 impl Renderer<'_> {
-    pub(super) fn node(&self, pool: &Pool, is_control_plane: bool) -> Node {
-        let (mut node, spec) = (Node::default(), self.spec);
+    /// Adds to `node`, with the user's own files and commands last.
+    pub(super) fn node(&self, mut node: Node, name: &str, pool: &Pool) -> Node {
+        let spec = self.spec;
+        spec.disks(name, pool).iter().for_each(|disk| node.mount(&disk.name));
+        if !spec.trusted_cas.is_empty() {
+            node.trust(&spec.trusted_cas);
+        }
+        if let Some(source) = &spec.registry_credentials {
+            node.copy("/etc/capo-rs/registry-logins.toml", &registry_login::secret_name(self.name), &source.name);
+            node.require("log-in", include_str!("scripts/log-in.sh"), "");
+        }
         spec.registry_mirrors.iter().for_each(|mirror| node.mirror(mirror));
         if let Some(proxy) = &spec.proxy {
             node.write("/etc/systemd/system/containerd.service.d/http-proxy.conf", "0600", &self.proxy_unit(proxy));
+        }
+        let is_set = [spec.proxy.is_some(), spec.registry_credentials.is_some(), pool.containerd_volume.is_some()];
+        if is_set.contains(&true) || !spec.trusted_cas.is_empty() {
             node.before.push("systemctl daemon-reload && systemctl restart containerd".into());
         }
-        if is_control_plane && self.infrastructure.has_virtual_ip() {
+        if name == CONTROL_PLANE && self.infrastructure.has_virtual_ip() {
             let has_hosts_file = needs_hosts_file(spec) && !self.facts.omits_hosts_file;
             if has_hosts_file {
                 node.write(KUBE_VIP_HOSTS, "0644", "127.0.0.1 localhost kubernetes\n");

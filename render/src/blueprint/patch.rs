@@ -57,7 +57,8 @@ impl<'a> Patcher<'a> {
 }
 
 /// The lists of which a cluster needs every generated entry.
-const NEEDED: [&str; 6] = [
+const NEEDED: [&str; 7] = [
+    "extraVolumes",
     "kubeletExtraArgs",
     "extraArgs",
     "files",

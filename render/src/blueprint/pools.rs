@@ -3,19 +3,23 @@
 use std::collections::BTreeMap;
 
 use capo_api::blueprint::pool::{self, LabelRoute, RolloutKind, Share, Workers, label_route};
-use capo_api::blueprint::{CONTROL_PLANE, GROUP_LABEL};
+use capo_api::blueprint::{BlueprintSpec, CONTROL_PLANE, GROUP_LABEL};
 use capo_api::capi::{CLUSTER_NAME_LABEL, CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL};
 use capo_api::machine::MachineSpec;
 use capo_api::reference::ImageReference;
+use capo_api::syntax::is_label_value;
 use capo_api::{admission, digest, non_empty, version};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Pool, Renderer, reference};
+use super::{Pool, Renderer, api_server, reference};
 use crate::text::without_empties;
 
 pub const AUTOSCALER_MIN: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
 const AUTOSCALER_MAX: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
+
+/// How long before its certificates expire a control-plane machine is replaced.
+pub const RENEWAL_DAYS: i64 = 30;
 
 const SKIP_PREFLIGHT: &str = "machineset.cluster.x-k8s.io/skip-preflight-checks";
 
@@ -25,8 +29,24 @@ fn machine_labels(pool: &pool::Pool) -> BTreeMap<&str, &str> {
     labels.map(|(key, value)| (key.as_str(), value.as_str())).collect()
 }
 
+fn deletion(pool: &pool::Pool) -> Value {
+    json!({
+        "nodeDrainTimeoutSeconds": pool.drain_timeout_seconds,
+        "nodeVolumeDetachTimeoutSeconds": pool.volume_detach_timeout_seconds,
+    })
+}
+
 /// What the autoscaler needs to know of a Node before there is one.
-fn autoscaler_annotations(pool: &pool::Pool, (min, max): (i32, i32)) -> Value {
+fn autoscaler_annotations(
+    spec: &BlueprintSpec,
+    pool: &pool::Pool,
+    zone: Option<&str>,
+    (min, max): (i32, i32),
+) -> Value {
+    let has_csi = spec.infrastructure.cloud_provider().is_some_and(|it| it.csi.is_some());
+    let keys =
+        ["topology.kubernetes.io/zone"].into_iter().chain(has_csi.then_some("topology.cinder.csi.openstack.org/zone"));
+    let zones = keys.filter_map(|key| Some(format!("{key}={}", zone.filter(|it| is_label_value(it))?)));
     let list = |items: Vec<String>| (!items.is_empty()).then(|| items.join(","));
     let labels = pool.labels.iter().flatten().map(|(key, value)| format!("{key}={value}"));
     let taints = pool
@@ -37,7 +57,8 @@ fn autoscaler_annotations(pool: &pool::Pool, (min, max): (i32, i32)) -> Value {
     json!({
         AUTOSCALER_MIN: min.to_string(),
         AUTOSCALER_MAX: max.to_string(),
-        "capacity.cluster-autoscaler.kubernetes.io/labels": list(labels.collect()),
+        "capacity.cluster-autoscaler.kubernetes.io/labels": list(labels.chain(zones).collect()),
+        "capacity.cluster-autoscaler.kubernetes.io/maxPods": spec.kubelet_of(pool).max_pods.map(|it| it.to_string()),
         "capacity.cluster-autoscaler.kubernetes.io/taints": list(taints.collect()),
     })
 }
@@ -61,7 +82,7 @@ impl Renderer<'_> {
     }
 
     fn machine_template(&mut self, name: &str, path: &str, pool: &pool::Pool, version: &str) -> Value {
-        let mut spec = self.spec.machine_spec(pool);
+        let mut spec = self.spec.machine_spec(name, pool);
         if let Some(channel) = self.channel.filter(|_| spec.image == ImageReference::default()) {
             let architecture = pool.architecture.unwrap_or_default();
             match version::parse(version).and_then(|version| channel.image(&version, architecture)) {
@@ -112,18 +133,24 @@ impl Renderer<'_> {
             "replicas": spec.control_plane_replicas(),
             "machineTemplate": {
                 "metadata": {"labels": machine_labels(pool)},
-                "spec": {"infrastructureRef": reference("OpenStackMachineTemplate", machine["metadata"]["name"].clone())},
+                "spec": {
+                    "infrastructureRef": reference("OpenStackMachineTemplate", machine["metadata"]["name"].clone()),
+                    "deletion": deletion(pool),
+                },
             },
-            "rollout": {"strategy": spec.control_plane.max_surge.map(strategy)},
+            "rollout": {
+                "strategy": spec.control_plane.max_surge.map(strategy),
+                "before": {"certificatesExpiryDays": RENEWAL_DAYS},
+            },
         }));
         fields["kubeadmConfigSpec"] = self.control_plane_config();
+        let (name, needed) = (format!("{}-{CONTROL_PLANE}", self.name), api_server::settings(&fields));
+        let owner = self.object("KubeadmControlPlane", &name, Some(CONTROL_PLANE), fields);
+        for lost in needed.difference(&api_server::settings(&owner["spec"])) {
+            self.patcher.found.add("spec.patches", format_args!("the patched KubeadmControlPlane has lost {lost}"));
+        }
         Pool {
-            owners: vec![self.object(
-                "KubeadmControlPlane",
-                &format!("{}-{CONTROL_PLANE}", self.name),
-                Some(CONTROL_PLANE),
-                fields,
-            )],
+            owners: vec![owner],
             templates: vec![machine],
             health_check: self.health_check(CONTROL_PLANE, json!({CONTROL_PLANE_LABEL: ""}), "100%".into()),
             name: CONTROL_PLANE.into(),
@@ -134,8 +161,8 @@ impl Renderer<'_> {
     pub(super) fn workers(&mut self, index: usize, group: &Workers) -> Pool {
         let (name, path) = (&group.name, format!("spec.workers[{index}]"));
         let machine = self.machine_template(name, &path, &group.pool, self.spec.version_of(group));
-        let config =
-            self.template("KubeadmConfigTemplate", name, self.worker_config(&group.pool), |spec| Ok(spec.clone()));
+        let config = self
+            .template("KubeadmConfigTemplate", name, self.worker_config(name, &group.pool), |spec| Ok(spec.clone()));
         // Two fifths of a small group round down to none.
         let size = group.autoscaling.as_ref().map(|bounds| bounds.min).or(group.pool.replicas).unwrap_or(1);
         let limit = if size < 3 { json!(1) } else { json!("40%") };
@@ -171,6 +198,7 @@ impl Renderer<'_> {
                     "clusterName": self.name,
                     "version": self.spec.version_of(group),
                     "failureDomain": share.zone,
+                    "deletion": deletion(&group.pool),
                     "bootstrap": {"configRef": reference("KubeadmConfigTemplate", config["metadata"]["name"].clone())},
                     "infrastructureRef": reference("OpenStackMachineTemplate", machine["metadata"]["name"].clone()),
                 },
@@ -179,7 +207,7 @@ impl Renderer<'_> {
         let mut deployment = self.bare("MachineDeployment", &share.name, fields);
         deployment["metadata"]["labels"][GROUP_LABEL] = group.name.as_str().into();
         deployment["metadata"]["annotations"] =
-            share.bounds.map(|bounds| autoscaler_annotations(&group.pool, bounds)).into();
+            share.bounds.map(|bounds| autoscaler_annotations(self.spec, &group.pool, share.zone, bounds)).into();
         // Cluster API would otherwise neither grow nor mend a group that is a minor version behind.
         if group.version.is_some() {
             deployment["metadata"]["annotations"][SKIP_PREFLIGHT] = "KubeadmVersionSkew".into();

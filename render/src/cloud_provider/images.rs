@@ -1,9 +1,8 @@
 //! The images that go with each Kubernetes version.
 
+use crate::workload::KUBERNETES_REGISTRY;
 use capo_api::cloud_provider::CloudProvider;
 use capo_api::non_empty;
-
-const REGISTRY: &str = "registry.k8s.io";
 
 /// A tag that exists, for each minor version from 1.26. The first for a version comes weeks after Kubernetes' own.
 const TAGS: [&str; 11] = [
@@ -34,7 +33,7 @@ pub fn image(spec: &CloudProvider, container: &str, minor: u64) -> String {
     if let Some(chosen) = spec.images.as_ref().and_then(|images| images.get(container)) {
         return chosen.clone();
     }
-    let registry = non_empty(&spec.image_repository).unwrap_or(REGISTRY).trim_end_matches('/');
+    let registry = non_empty(&spec.image_repository).unwrap_or(KUBERNETES_REGISTRY).trim_end_matches('/');
     match sidecar_tags(container) {
         Some(tags) => {
             format!("{registry}/sig-storage/{container}:{}", tags[usize::from(minor >= 32) + usize::from(minor >= 34)])

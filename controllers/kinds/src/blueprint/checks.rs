@@ -2,36 +2,42 @@
 
 use capo_api::blueprint::node::SecretKey;
 use capo_api::blueprint::{CONTROL_PLANE, ManifestKind};
-use capo_api::condition::Reason;
+use capo_api::condition::{CHECKS_PASSED, Reason};
 use capo_api::finding::{Findings, Severity};
 use capo_api::{OpenStackBlueprint, validate};
-use capo_render::blueprint::Pool;
+use capo_render::blueprint::{Pool, Rendered};
 use capo_resources::Scope;
+use capo_runtime::generated::Key;
 use capo_runtime::{NotReady, Reconcile, Step};
 use kube::ResourceExt;
 
+use super::growth::{self, Growth};
+use super::scope::BlueprintScope;
 use crate::shared::checks::{self, Report, Wanted};
 
-/// A pool that is new, grows or rolls.
-pub struct Growth<'a> {
-    pub pool: &'a Pool,
-    /// How many machines more there will be at the peak.
-    pub more: u64,
-    /// Whether it does not exist yet.
-    pub first: bool,
-    /// The most that one of its server groups will hold.
-    pub largest: u64,
-    /// Its Kubernetes version, if its machines are to have a new one or a new image.
-    pub version: Option<&'a str>,
+pub fn is_new(scope: &BlueprintScope<'_>, rendered: &Rendered) -> bool {
+    !scope.generated.has(&Key::of(&rendered.infrastructure)) || scope.live.cluster.is_none()
+}
+
+/// Checks what is new or grows, and nothing else: a pool that stays as it is must not hold up another.
+pub async fn of_pools(scope: &BlueprintScope<'_>, rendered: &Rendered, pools: &[&Pool]) -> Step<Findings> {
+    if !scope.has_credentials() {
+        return Ok(Findings::default());
+    }
+    let growth: Vec<Growth<'_>> = pools.iter().filter_map(|pool| growth::of(scope, pool)).collect();
+    let is_new = is_new(scope, rendered);
+    let has_manifests = rendered.resource_set.as_ref().is_some_and(|set| scope.generated.is_changed(set));
+    let checks = async {
+        if growth.is_empty() && !is_new && !has_manifests {
+            return Ok(Findings::default());
+        }
+        run(&scope.cloud().await?, scope.object, &growth, is_new).await
+    };
+    scope.reconcile.with_condition(CHECKS_PASSED, checks).await
 }
 
 /// `is_new` if the infrastructure has yet to be made. Returns the warnings.
-pub async fn run(
-    scope: &Scope<'_>,
-    object: &OpenStackBlueprint,
-    growth: &[Growth<'_>],
-    is_new: bool,
-) -> Step<Findings> {
+async fn run(scope: &Scope<'_>, object: &OpenStackBlueprint, growth: &[Growth<'_>], is_new: bool) -> Step<Findings> {
     let (spec, cluster, mut report) = (&object.spec, object.spec.cluster_spec(), Report::default());
     if is_new {
         let subnets = checks::cluster(scope, "spec.infrastructure", &cluster, &mut report).await?;

@@ -1,47 +1,44 @@
 //! A blueprint's CNI plugin: the one that it installs, and the Nodes that have none.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use capo_api::OpenStackBlueprint;
 use capo_api::blueprint::status::BlueprintStatus;
 use capo_api::condition::{CNI_READY, Reason};
 use capo_render::flannel;
 use capo_runtime::generated::Key;
-use capo_runtime::{NotReady, Reconcile, Step};
+use capo_runtime::{NotReady, Step};
 use kube::ResourceExt;
 use serde_json::Value;
 
+use super::helm;
 use super::live::Live;
-use super::state::State;
+use super::scope::BlueprintScope;
 use crate::shared::workload;
 
-/// Nothing watches the workload cluster.
-const LOOK_AGAIN: Duration = Duration::from_secs(120);
-const TRY_AGAIN: Duration = Duration::from_secs(10);
-
-/// Done when the plugin is current and runs on every Node.
-pub async fn ensure(
-    object: &OpenStackBlueprint,
-    reconcile: &Reconcile,
-    live: &Live<'_>,
-    status: &mut BlueprintStatus,
-) -> Step {
-    let step = match object.spec.cni_addon() {
-        Some(addon) => {
-            reconcile.requeue_after(LOOK_AGAIN);
-            let objects = flannel::objects(addon, &object.spec.pods());
-            reconcile.with_condition(CNI_READY, install(reconcile, live, &objects)).await
+/// Done when the plugin is current and runs on every Node. `chart` is its chart, if it has one.
+pub async fn ensure(scope: &BlueprintScope<'_>, chart: Option<&Value>, status: &mut BlueprintStatus) -> Step {
+    let BlueprintScope { object, reconcile, live, .. } = scope;
+    match (object.spec.cni_addon(), chart) {
+        (Some(_), Some(chart)) => {
+            let step = async {
+                live.cluster.ok_or_else(|| {
+                    NotReady::waiting(Reason::WaitingForControlPlane, "waiting for the control plane")
+                })?;
+                helm::ensure(scope, chart).await?;
+                require_on_nodes(live, "see the plugin's Pods")
+            };
+            reconcile.with_condition(CNI_READY, step).await
         }
-        None => {
-            let step = remove(reconcile, live)
-                .await
-                .and_then(|()| require_on_nodes(live, "set spec.addons.cni, or install one"));
+        (Some(addon), None) => {
+            reconcile.with_condition(CNI_READY, install(scope, &flannel::objects(addon, &object.spec.pods()))).await
+        }
+        (None, _) => {
+            let step = remove(scope).await.and_then(|()| require_on_nodes(live, "set spec.addons.cni, or install one"));
             status.conditions.retain(|condition| condition.kind != CNI_READY || step.is_err());
             reconcile.condition_unless_done(CNI_READY, step)
         }
-    };
-    step.inspect_err(|_| reconcile.requeue_after(TRY_AGAIN))
+    }
 }
 
 /// Before the first Node has joined, that is all of them: its clock must not run while we are away.
@@ -59,16 +56,15 @@ fn require_on_nodes(live: &Live<'_>, advice: &str) -> Step {
     Err(NotReady::waiting(Reason::WaitingForCNI, message))
 }
 
-async fn remove(reconcile: &Reconcile, live: &Live<'_>) -> Step {
-    let applied = State::of(&reconcile.record).cni_objects;
-    if applied.is_empty() {
+async fn remove(BlueprintScope { reconcile, live, state, .. }: &BlueprintScope<'_>) -> Step {
+    if state.cni_objects.is_empty() {
         return Ok(());
     }
-    workload::deliver(reconcile, live.cluster, &applied, &[]).await.map(drop)
+    workload::deliver(reconcile, live.cluster, &state.cni_objects, &[]).await.map(drop)
 }
 
-async fn install(reconcile: &Reconcile, live: &Live<'_>, objects: &[Value]) -> Step {
-    let inside = workload::deliver(reconcile, live.cluster, &State::of(&reconcile.record).cni_objects, objects).await?;
+async fn install(BlueprintScope { reconcile, live, state, .. }: &BlueprintScope<'_>, objects: &[Value]) -> Step {
+    let inside = workload::deliver(reconcile, live.cluster, &state.cni_objects, objects).await?;
     let see = format!("see the Pods of DaemonSet {} in kube-system", flannel::NAME);
     for key in objects.iter().map(Key::of).filter(|key| key.kind == "DaemonSet") {
         let Some(daemons) = inside.get(&key).await.map_err(workload::locate)? else {

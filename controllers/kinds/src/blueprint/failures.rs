@@ -34,7 +34,7 @@ fn require_nodes(object: &OpenStackBlueprint, reconcile: &Reconcile, live: &Live
     let has_failed =
         condition::get(object.conditions(), READY).and_then(Condition::known_reason) == Some(Reason::NodeNotJoined);
     let running_for = |machine: &capi::Machine| {
-        let own = live.servers.iter().find(|it| it.name_any() == machine.spec.infrastructure_ref.name)?;
+        let own = live.server_of(machine)?;
         let running = condition::get(own.conditions(), INSTANCE_READY).filter(|it| it.status == Truth::True)?;
         let since: Timestamp = running.last_transition_time.as_ref()?.parse().ok()?;
         Some(Duration::try_from(reconcile.now().duration_since(since)).unwrap_or_default())

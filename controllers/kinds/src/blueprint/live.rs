@@ -1,5 +1,6 @@
 //! A blueprint's cluster as the watches show it.
 
+use capo_render::blueprint::Pool;
 use std::sync::Arc;
 
 use capo_api::blueprint::status::{BlueprintStatus, PoolStatus};
@@ -79,6 +80,44 @@ impl<'a> Live<'a> {
             .min()
     }
 
+    /// A pool that has to wait is left whole as it is, since its new image goes with its new version.
+    pub fn require_turn(&self, pool: &Pool) -> Step {
+        let (Some(running), Some(wanted)) = (self.control_plane_version(), pool.version().and_then(version::parse))
+        else {
+            return Ok(());
+        };
+        let cause = if pool.name != CONTROL_PLANE {
+            version::is_older(&running, &wanted).then(|| format!("the control plane is still at v{running}"))
+        } else if running == wanted {
+            None
+        } else {
+            let behind = self.oldest_worker_version().and_then(|worker| version::bad_skew(&worker, &wanted));
+            version::bad_step(&running, &wanted).or(behind.map(|cause| format!("a worker's {cause}")))
+        };
+        cause.map_or(Ok(()), |cause| {
+            Err(NotReady::waiting(Reason::RollingOut, format!("{} waits to go to v{wanted}: {cause}", pool.name)))
+        })
+    }
+
+    pub fn server_of(&self, machine: &Machine) -> Option<&OpenStackMachine> {
+        self.servers
+            .iter()
+            .find(|it| it.metadata.name.as_ref() == Some(&machine.spec.infrastructure_ref.name))
+            .map(Arc::as_ref)
+    }
+
+    /// Whether Cluster API's counts of the workers are for their present specs.
+    pub fn has_read_deployments(&self) -> bool {
+        let is_read = |it: &Arc<MachineDeployment>| {
+            it.status.as_ref().is_some_and(|status| status.observed_generation == it.metadata.generation)
+        };
+        self.deployments.iter().all(is_read)
+    }
+
+    pub fn certificates_expiry(&self) -> Option<jiff::Timestamp> {
+        self.machines_of(CONTROL_PLANE).filter_map(|machine| machine.certificates_expiry()).min()
+    }
+
     /// A pool's version stays as it was last reported, until it is applied.
     pub fn report(&self, status: &mut BlueprintStatus) {
         let spec = &self.object.spec;
@@ -103,6 +142,7 @@ impl<'a> Live<'a> {
             pools.push(counted(&group.name, desired, &all));
         }
         status.pools = pools;
+        status.certificates_expire_at = self.certificates_expiry().map(|time| time.to_string());
         status.version = self.control_plane_version().map(|version| format!("v{version}"));
         status.endpoint = self
             .infrastructure
@@ -114,9 +154,7 @@ impl<'a> Live<'a> {
     pub fn require_control_plane(&self) -> Step {
         let Some(cluster) = self.cluster.filter(|it| it.control_plane_initialized()) else { return Ok(()) };
         let is_deleted = |machine: &Machine| {
-            let own =
-                self.servers.iter().find(|it| it.metadata.name.as_ref() == Some(&machine.spec.infrastructure_ref.name));
-            let ready = own.and_then(|it| condition::get(&it.status.as_ref()?.conditions, READY));
+            let ready = self.server_of(machine).and_then(|it| condition::get(&it.status.as_ref()?.conditions, READY));
             ready.is_some_and(|it| it.reason == Some(Reason::InstanceDeleted.to_string()))
         };
         let all: Vec<_> = self.machines_of(CONTROL_PLANE).collect();
@@ -163,12 +201,9 @@ impl<'a> Live<'a> {
         };
         let mut open: Vec<String> = status.pools.iter().filter(|pool| !pool.is_settled()).map(describe).collect();
         open.extend(self.trouble());
-        let is_read = |it: &Arc<MachineDeployment>| {
-            it.status.as_ref().is_some_and(|status| status.observed_generation == it.metadata.generation)
-        };
         let at_version =
             |pool: &PoolStatus| self.machines_of(&pool.name).all(|machine| machine.spec.version == pool.version);
-        if open.is_empty() && !(self.deployments.iter().all(is_read) && status.pools.iter().all(at_version)) {
+        if open.is_empty() && !(self.has_read_deployments() && status.pools.iter().all(at_version)) {
             open.push("waiting for Cluster API to take up the change".into());
         }
         if open.is_empty() && !is_available {

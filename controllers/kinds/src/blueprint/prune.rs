@@ -4,33 +4,23 @@ use std::time::Duration;
 
 use capo_api::capi;
 use capo_render::blueprint::Rendered;
-use capo_runtime::generated::Generated;
 use capo_runtime::{NotReady, Reconcile, Step};
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
 
-use super::live::Live;
+use super::scope::BlueprintScope;
 
 const LOOK_AGAIN: Duration = Duration::from_secs(20);
 
-/// A template stays while anything may still be cloned from it, and that is so for all of them until `all_applied`.
-pub async fn surplus(
-    reconcile: &Reconcile,
-    generated: &Generated<'_>,
-    rendered: &Rendered,
-    live: &Live<'_>,
-    all_applied: bool,
-) -> Step {
+/// A template stays while anything may still be cloned from it.
+pub async fn surplus(scope: &BlueprintScope<'_>, rendered: &Rendered, keeps_templates: bool) -> Step {
+    let BlueprintScope { reconcile, generated, live, .. } = scope;
     let (templates, others): (Vec<_>, Vec<_>) =
         generated.surplus(rendered.objects()).into_iter().partition(|key| key.kind.ends_with("Template"));
-    // A group that waits for the control plane has yet to get the MachineDeployments that replace its old ones.
-    if !all_applied {
-        return Ok(());
-    }
     for key in others {
         generated.delete(&key).await?;
     }
-    if templates.is_empty() {
+    if templates.is_empty() || keeps_templates {
         return Ok(());
     }
     let mut used = used_by_sets(reconcile).await?;

@@ -1,6 +1,6 @@
 //! What a blueprint keeps in its record, beside its resources.
 
-use capo_runtime::record::{Entries, Record, Set};
+use capo_runtime::record::{Entries, Field, Record, Set};
 
 pub struct State {
     /// What it has generated in the management cluster.
@@ -9,10 +9,26 @@ pub struct State {
     pub cni_objects: Entries,
     /// The MachineDeployments that it has made or scaled up, until their machines are ready.
     pub growing: Set,
+    /// metrics-server's objects in the workload cluster.
+    pub metrics_objects: Entries,
+    /// Set while some kubelet may ask the cluster's CA for its certificate.
+    pub signs_kubelets: Field,
+    /// Set once it has made a key for its Secrets.
+    pub has_keys: Field,
+    /// The last request to roll at once that was met.
+    pub rolled_for: Field,
 }
 
 impl State {
     pub fn of(record: &Record) -> Self {
-        Self { objects: record.entries("object"), cni_objects: record.entries("cni"), growing: record.set("growing") }
+        Self {
+            objects: record.entries("object"),
+            cni_objects: record.entries("cni"),
+            growing: record.set("growing"),
+            metrics_objects: record.entries("metrics-server"),
+            signs_kubelets: record.field("blueprint", "signs-kubelets"),
+            has_keys: record.field("blueprint", "has-keys"),
+            rolled_for: record.field("blueprint", "rolled-for"),
+        }
     }
 }

@@ -1,8 +1,10 @@
 //! Which changes wake a blueprint. It reports on all parts of its cluster, and has that cluster's name.
 
-use capo_api::capi::{Cluster, Machine, MachineDeployment};
+use crate::shared::identity::NamespaceMeta;
+use capo_api::blueprint::PROTECTION_LABEL;
+use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
 use capo_api::kind::Kind;
-use capo_api::{OpenStackBlueprint, OpenStackCluster, OpenStackMachine};
+use capo_api::{OpenStackBlueprint, OpenStackCluster, OpenStackMachine, OpenStackMachineTemplate};
 use capo_runtime::{Builder, Change};
 
 use crate::shared::{identity, related};
@@ -17,6 +19,8 @@ pub fn add(builder: Builder<'_, OpenStackBlueprint>) -> Builder<'_, OpenStackBlu
         .watches(on_machine)
         .watches(on_part::<OpenStackCluster>)
         .watches(on_part::<OpenStackMachine>)
+        .watches(on_part::<OpenStackMachineTemplate>)
+        .watches(on_namespace)
 }
 
 fn on_cluster(waker: &Waker, change: &Change<'_, Cluster>) {
@@ -28,11 +32,17 @@ fn on_deployment(waker: &Waker, change: &Change<'_, MachineDeployment>) {
 }
 
 fn on_machine(waker: &Waker, change: &Change<'_, Machine>) {
-    if related::machine_moved_on(change) || change.differs(Machine::lacks_cni) {
+    if related::machine_moved_on(change) || change.differs(|it| (it.lacks_cni(), it.certificates_expiry())) {
         waker.wake_named(change.object, Some(&change.object.spec.cluster_name));
     }
 }
 
 fn on_part<K: Kind>(waker: &Waker, change: &Change<'_, K>) {
     waker.wake_named(change.object, change.object.cluster_name());
+}
+
+fn on_namespace(waker: &Waker, change: &Change<'_, NamespaceMeta>) {
+    if change.after.is_some() && change.differs(|it| capi::label(&it.metadata, PROTECTION_LABEL)) {
+        waker.wake_where(|it| it.spec.is_protected() && it.metadata.namespace == change.object.metadata.name);
+    }
 }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use capo_api::capi::Machine;
+use capo_api::annotation::SHELVE;
+use capo_api::capi::{self, Machine};
 use capo_api::cloud_provider::{CloudProvider, Mode};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::condition::{CLOUD_PROVIDER_READY, Reason};
@@ -12,7 +13,7 @@ use capo_api::kind::namespace_of;
 use capo_api::{OpenStackClusterIdentity, non_empty, version};
 use capo_render::cloud_provider::{CLOUD_NAME, Cloud, Provider, SALT, Size, default_image};
 use capo_render::workload::api_version;
-use capo_runtime::generated::{Generated, Key};
+use capo_runtime::generated::Generated;
 use capo_runtime::{NotReady, Step, random_id};
 use kube::ResourceExt;
 use serde_json::{Value, json};
@@ -20,7 +21,7 @@ use serde_json::{Value, json};
 use super::scope::ClusterScope;
 use super::services::Services;
 use super::{provider_credential, provider_name};
-use crate::shared::workload;
+use crate::shared::{hosted, workload};
 
 const TRY_AGAIN: Duration = Duration::from_secs(20);
 
@@ -57,7 +58,8 @@ async fn remove(cluster: &ClusterScope<'_>) -> Step {
 
 async fn deliver(cluster: &ClusterScope<'_>, objects: &[Value]) -> Step {
     let reconcile = cluster.scope.reconcile;
-    if objects.is_empty() && cluster.state.workload_objects.is_empty() {
+    let is_shelved = capi::annotation(&cluster.object.metadata, SHELVE).is_some();
+    if is_shelved || (objects.is_empty() && cluster.state.workload_objects.is_empty()) {
         return Ok(());
     }
     workload::deliver(reconcile, Some(cluster.owner), &cluster.state.workload_objects, objects).await.map(drop)
@@ -113,31 +115,6 @@ fn size(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step<Size> {
         minor_version: minor_version.ok_or_else(unknown)?,
         control_plane_machines: cluster.owner.control_plane_size().unwrap_or(1),
     })
-}
-
-/// Whoever may edit an OpenStackCluster need not be allowed to run programs in the management cluster.
-async fn require_allowed_image(
-    cluster: &ClusterScope<'_>,
-    spec: &CloudProvider,
-    objects: &[Value],
-    size: &Size,
-) -> Step {
-    let image_of =
-        |object: &Value| object.pointer("/spec/template/spec/containers/0/image")?.as_str().map(String::from);
-    let Some((key, image)) = objects.iter().find_map(|it| Some((Key::of(it), image_of(it)?))) else { return Ok(()) };
-    let admits = |entry: &String| entry.strip_suffix('*').map_or(*entry == image, |start| image.starts_with(start));
-    if image == default_image(size) || cluster.scope.reconcile.context.allowed_images.iter().any(admits) {
-        return Ok(());
-    }
-    let running = beside(cluster).get(&key).await?.filter(|it| beside(cluster).is_ours(&it.metadata));
-    if running.is_some_and(|it| image_of(&it.data).as_ref() == Some(&image)) {
-        return Ok(());
-    }
-    let is_named = spec.images.as_ref().is_some_and(|all| all.values().any(|it| *it == image));
-    let field = format!("spec.cloudProvider.{}", if is_named { "images" } else { "imageRepository" });
-    let problem =
-        format!("{image} would run in the management cluster, and is not among the manager's --allowed-hosted-images");
-    Err(NotReady::needs_user(Reason::InvalidSpec, Finding::error(field, problem)))
 }
 
 async fn install(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step {
@@ -198,7 +175,11 @@ async fn install(cluster: &ClusterScope<'_>, spec: &CloudProvider) -> Step {
     }
     let size = size(cluster, spec)?;
     objects.extend(provider.hosted(&size).into_iter().map(owned));
-    require_allowed_image(cluster, spec, &objects, &size).await?;
+    let field = |image: &str| {
+        let is_named = spec.images.as_ref().is_some_and(|all| all.values().any(|it| it == image));
+        format!("spec.cloudProvider.{}", if is_named { "images" } else { "imageRepository" })
+    };
+    hosted::require_allowed_image(&beside(cluster), &objects, &default_image(&size), field).await?;
     beside(cluster).sync(&objects).await?;
     deliver(cluster, &provider.workload(&size)).await
 }

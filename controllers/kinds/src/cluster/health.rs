@@ -1,7 +1,7 @@
 //! The summary of a cluster's machines. It counts only the unhealthy ones, so that scaling writes nothing.
 
 use capo_api::capi::{self, Cluster, Machine};
-use capo_api::condition::{self, READY, Truth};
+use capo_api::condition::{self, READY, Reason, Truth};
 use capo_api::kind::{Status, namespace_of};
 use capo_api::remediation::{self, Health};
 use capo_api::{OpenStackMachine, OpenStackRemediation};
@@ -16,7 +16,8 @@ const SHOWN: usize = 10;
 pub fn trouble(object: &OpenStackMachine) -> Option<&str> {
     let status =
         object.status.as_ref().filter(|it| it.is_provisioned() && object.metadata.deletion_timestamp.is_none())?;
-    condition::get(&status.conditions, READY).filter(|ready| ready.status == Truth::False)?.reason.as_deref()
+    let ready = condition::get(&status.conditions, READY).filter(|ready| ready.status == Truth::False)?;
+    ready.reason.as_deref().filter(|_| ready.known_reason() != Some(Reason::Hibernating))
 }
 
 pub fn of(stores: &Stores, cluster: &Cluster) -> Health {

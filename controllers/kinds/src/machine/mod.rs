@@ -2,6 +2,8 @@
 
 mod ingress;
 mod own_identity;
+mod placement;
+mod shelving;
 mod state;
 mod template;
 mod watches;
@@ -168,9 +170,14 @@ async fn run_server<'a>(
     if own_identity.is_some() && published_id(object).is_none() {
         own_identity::fit(&scope, object, infrastructure, &mut inherited).await?;
     }
+    let mut spec = object.spec.clone();
+    if let Some(fallback) = spec.fallback.as_mut().filter(|it| machine.is_control_plane() && !it.zones.is_empty()) {
+        reconcile.warn_once("ZoneKept", "spec.fallback.zones: a control-plane machine never leaves its failure domain");
+        fallback.zones.clear();
+    }
     let instance = Instance {
         name: &name,
-        spec: &object.spec,
+        spec: &spec,
         published_id: published_id(object),
         zone: non_empty(&machine.spec.failure_domain),
         inherited,
@@ -185,7 +192,13 @@ async fn run_server<'a>(
         }
         _ => why,
     })?;
+    if machine.is_control_plane() && published_id(object).is_some() {
+        shelving::ensure(&scope, infrastructure, &running.server).await?;
+    }
     instance.require_active(&scope, &running.server).await?;
+    if spec.fallback.is_some() {
+        placement::show(reconcile, machine, &instance.choice(&scope)).await?;
+    }
     if non_empty(&object.spec.provider_id).is_none() {
         let region = own_identity.and_then(|identity| non_empty(&identity.region));
         reconcile.patch_spec(json!({"providerID": machine::provider_id(region, &running.server.id)})).await?;

@@ -1,5 +1,6 @@
 //! Which changes wake an OpenStackMachine.
 
+use capo_api::annotation::SHELVE;
 use capo_api::capi::{self, Cluster, Machine};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::kind::{Kind, namespace_of};
@@ -36,7 +37,9 @@ fn on_machine(waker: &Waker, change: &Change<'_, Machine>) {
 
 fn on_openstack_cluster(waker: &Waker, change: &Change<'_, OpenStackCluster>) {
     let facts = |status: &ClusterStatus| ClusterStatus { conditions: Vec::new(), health: None, ..status.clone() };
-    let is_changed = change.differs(|it| (&it.spec, it.status.as_ref().map(facts), it.is_externally_managed()));
+    let is_changed = change.differs(|it| {
+        (&it.spec, it.status.as_ref().map(facts), it.is_externally_managed(), capi::annotation(&it.metadata, SHELVE))
+    });
     if let Some(cluster) = change.object.cluster_name().filter(|_| is_changed) {
         waker.wake(waker.stores.in_cluster(namespace_of(change.object), cluster));
     }

@@ -12,8 +12,8 @@ use capo_api::condition::{Reason, Truth};
 use capo_api::finding::Finding;
 use capo_api::remediation::{RemediationStatus, Remedy, Repair};
 use capo_api::{OpenStackCluster, OpenStackMachine, OpenStackRemediation, machine, non_empty};
-use capo_cloud::nova::{SERVERS, Server};
-use capo_cloud::{Action, Cause, Instant, Method, Request, Verb};
+use capo_cloud::nova::{Server, server_action};
+use capo_cloud::{Action, Cause, Instant, Verb};
 use capo_resources::{Owned, Scope};
 use capo_runtime::workflow::{Annotation, Workflow};
 use capo_runtime::{
@@ -204,8 +204,7 @@ impl Job<'_> {
     }
 
     async fn restart(&mut self, scope: &Scope<'_>, server: &Server, call: Value, repair: Repair) -> Step {
-        let request = Request { body: Some(call), ..SERVERS.call(Method::POST, &[&server.id, "action"], "action") };
-        let action = Action::new(Verb::Restart, Server::KIND, &server.name, request);
+        let action = Action::new(Verb::Restart, Server::KIND, &server.name, server_action(&server.id, call));
         let sent = scope.attempt(&action).await?;
         scope.project.table::<Server>().invalidate(&server.id);
         match sent {

@@ -5,6 +5,7 @@ pub mod checks;
 pub(crate) mod disposable;
 pub(crate) mod dns_zone;
 pub(crate) mod gpus;
+pub mod hosted;
 pub mod identity;
 pub(crate) mod leases;
 pub(crate) mod names;

@@ -17,6 +17,8 @@ pub struct Project {
     pub model: Model,
     /// The kinds whose builds end in ERROR.
     pub failing: Vec<&'static str>,
+    /// The flavors and zones, by name, for which Nova has no host.
+    pub full: Vec<&'static str>,
     /// Whether Nova has lost touch with the cell that has all of the project's servers.
     pub is_cell_down: bool,
     /// Designate's `min_ttl`.
@@ -46,6 +48,7 @@ impl Project {
         Self {
             model,
             failing: Vec::new(),
+            full: Vec::new(),
             is_cell_down: false,
             least_ttl: 0,
             build_time,
@@ -173,10 +176,20 @@ impl Project {
             self.begin(now, (plural, id), going, Value::Null, short);
             return (202, Value::Null);
         }
+        for (call, status) in [("shelve", "SHELVED_OFFLOADED"), ("unshelve", "ACTIVE")] {
+            if let Some(id) = route.id.as_ref().filter(|_| body.get(call).is_some()) {
+                let after = json!({"status": status, "OS-EXT-STS:task_state": null});
+                self.begin(now, (plural, id), json!({"OS-EXT-STS:task_state": call}), after, self.build_time);
+                return (202, Value::Null);
+            }
+        }
+        let flavor = self.model.get("flavors", text(&body["server"]["flavorRef"])).unwrap_or_default();
+        let is_full =
+            [&flavor["name"], &body["server"]["availability_zone"]].iter().any(|it| self.full.contains(&text(it)));
         let reply = self.model.write(method, route, body);
         let made = route.fields(&reply).cloned().unwrap_or_default();
         let id = route.id.as_deref().unwrap_or(text(&made["id"]));
-        let built = if self.failing.contains(&plural) { "ERROR" } else { "ACTIVE" };
+        let built = if self.failing.contains(&plural) || is_full { "ERROR" } else { "ACTIVE" };
         if plural == "pools" {
             self.model.edit(plural, id, json!({"provisioning_status": built}));
         }
@@ -188,8 +201,8 @@ impl Project {
         let (during, after, time) = match (plural, &route.id) {
             ("servers", None) => {
                 let launched = (built == "ACTIVE").then_some(now);
-                let running =
-                    json!({"status": built, "addresses": made["addresses"], "OS-SRV-USG:launched_at": launched});
+                let fault = is_full.then(|| json!({"message": "No valid host was found. "}));
+                let running = json!({"status": built, "addresses": made["addresses"], "OS-SRV-USG:launched_at": launched, "fault": fault});
                 (json!({"status": "BUILD", "addresses": {}}), running, self.build_time)
             }
             ("servers", _) => (json!({}), json!({}), Duration::ZERO),

@@ -49,7 +49,7 @@ fn an_orphaning_delete_takes_only_the_blueprint() {
 }
 
 /// Each MachineDeployment's name and size.
-fn deployments(kit: &Kit) -> Vec<String> {
+pub fn deployments(kit: &Kit) -> Vec<String> {
     let all = kit.world(|world| world.management.all("MachineDeployment"));
     all.iter().map(|it| format!("{} {}", text(&it["metadata"]["name"]), it["spec"]["replicas"])).collect()
 }
@@ -93,7 +93,7 @@ fn the_loss_of_the_only_control_plane_server_is_called_that() {
     assert_complains(&kit, &["openstackmachines", "only if most of the control plane still runs"]);
 }
 
-fn reason(kit: &Kit) -> Value {
+pub fn reason(kit: &Kit) -> Value {
     stored(kit, "OpenStackBlueprint", "c")["status"]["conditions"][0]["reason"].clone()
 }
 

@@ -1,12 +1,18 @@
 //! Each kind's controller, on the simulated cloud and API server.
 
+mod addons;
 mod blueprint;
 mod cleanup;
 mod cloud_provider;
 mod cluster;
 mod deletion;
+mod encryption;
+mod fallback;
+mod hibernation;
 mod machine;
 mod machine_template;
+mod maintenance;
+mod managed;
 mod manager;
 mod objects;
 mod openstack_server;
@@ -17,3 +23,4 @@ mod random;
 mod region;
 mod remediation;
 mod sites;
+mod upgrade;

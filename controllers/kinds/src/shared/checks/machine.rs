@@ -73,11 +73,21 @@ impl Wanted<'_> {
         if let Some((name, image)) = self.region.zip(image.as_ref()) {
             report.take(path, region::require_signed(&scope.reconcile.context.stores, name, image))?;
         }
-        if let Some(flavor) = &flavor {
+        let mut flavors = vec![("flavor".to_owned(), flavor.clone())];
+        if let Some(fallback) = &spec.fallback {
+            zones(scope, &format!("{path}.fallback.zones"), &fallback.zones, report).await?;
+            for (index, other) in fallback.flavors.iter().enumerate() {
+                let field = format!("fallback.flavors[{index}]");
+                let other = report.take(path, resolve::flavor(scope, &format!("spec.{field}"), other).await)?;
+                flavors.push((field, other));
+            }
+        }
+        for (field, flavor) in flavors {
+            let Some(flavor) = flavor else { continue };
             let extra = nova::extra_specs(&scope.project.client, &flavor.id).await;
             let extra =
                 report.take(path, extra.map_err(|error| NotReady::cloud("read the flavor's extra specs", &error)))?;
-            self.fit(path, flavor, architecture_of(&extra.unwrap_or_default()), image.as_ref(), report);
+            self.fit((path, &field), &flavor, architecture_of(&extra.unwrap_or_default()), image.as_ref(), report);
         }
         if scope.project.id() == cluster_scope.project.id() {
             report.demand.add_servers(spec, flavor.as_ref(), self.count);
@@ -107,8 +117,15 @@ impl Wanted<'_> {
             .map(drop)
     }
 
-    fn fit(&self, path: &str, flavor: &Flavor, architecture: Option<&str>, image: Option<&Image>, report: &mut Report) {
-        let (found, field, name) = (&mut report.found, format!("{path}.flavor"), &flavor.name);
+    fn fit(
+        &self,
+        (path, field): (&str, &str),
+        flavor: &Flavor,
+        architecture: Option<&str>,
+        image: Option<&Image>,
+        report: &mut Report,
+    ) {
+        let (found, field, name) = (&mut report.found, format!("{path}.{field}"), &flavor.name);
         let enough = flavor.vcpus >= CONTROL_PLANE_CPUS && flavor.ram >= CONTROL_PLANE_MEMORY_MIB;
         let cause = format_args!(
             "{name} has {} vCPUs and {} MiB, and kubeadm needs {CONTROL_PLANE_CPUS} and {CONTROL_PLANE_MEMORY_MIB}",

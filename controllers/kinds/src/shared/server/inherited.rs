@@ -4,7 +4,7 @@ use capo_api::cluster::ClusterSpec;
 use capo_api::cluster_status::{ClusterStatus, GroupStatus, NetworkStatus, SubnetStatus};
 use capo_api::reference::{Reference, SubnetFilter};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Inherited<'a> {
     pub tags: &'a [String],
     pub network: Option<&'a NetworkStatus>,

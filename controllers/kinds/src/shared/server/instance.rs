@@ -9,6 +9,7 @@ use capo_cloud::nova::Server;
 
 use super::inherited::Inherited;
 
+#[derive(Clone)]
 pub struct Instance<'a> {
     pub name: &'a str,
     pub spec: &'a MachineSpec,

@@ -2,12 +2,14 @@
 
 mod claims;
 mod delegate;
+mod fallback;
 mod floating;
 mod group;
 mod inherited;
 mod instance;
 mod placement;
 mod ports;
+mod rebuild;
 mod report;
 mod user_data;
 mod volumes;
@@ -22,10 +24,11 @@ use capo_cloud::neutron::{Port, Trunk};
 use capo_cloud::nova::{Server, ServerGroup, TAGS_MICROVERSION};
 use capo_resources::server::WantedServer;
 use capo_resources::{Scope, Slot, Wanted};
-use capo_runtime::{NotReady, Step, all, each, ignore_waiting, may_replace};
+use capo_runtime::{NotReady, Step, all, each};
 
 pub use self::claims::watch_claims;
 pub use self::delegate::{delegate_arrived, note_status, take_over};
+pub use self::fallback::Choice;
 pub use self::inherited::Inherited;
 pub use self::instance::{Instance, Running};
 pub use self::report::{Report, show_floating_ip};
@@ -53,10 +56,23 @@ impl Instance<'_> {
         };
         let running = match found {
             Some(server) => Running { ports: ports::find(scope, self, &server).await?, server },
-            None => Box::pin(self.create(scope, slot, user_data)).await?,
+            None => {
+                let choice = self.choose(scope).await?;
+                Box::pin(Instance { zone: choice.zone, ..self.clone() }.create(scope, slot, &choice, user_data)).await?
+            }
         };
         scope.watch(&*running.server);
         Ok(running)
+    }
+
+    /// A port's subnet and a volume's place can follow from the zone, so those of another zone go first.
+    async fn choose(&self, scope: &Scope<'_>) -> Step<Choice<'_>> {
+        let choice = self.best_choice(scope);
+        if choice.zone != self.choice(scope).zone {
+            all!(remove_ports(scope), volumes::delete(scope, self.spec))?;
+        }
+        self.record_choice(scope, &choice);
+        Ok(choice)
     }
 
     /// Everything is resolved first, so that a mistake in the spec creates nothing.
@@ -64,12 +80,13 @@ impl Instance<'_> {
         &self,
         scope: &Scope<'_>,
         slot: Slot,
+        choice: &Choice<'_>,
         user_data: impl Future<Output = Step<Option<String>>>,
     ) -> Step<Running> {
         let (spec, key_name) = (self.spec, non_empty(&self.spec.ssh_key_name).or(self.inherited.ssh_key_name));
         validate::creatable(spec)?;
         let (flavor, image, _key_pair, wanted_ports, group, _floating_ip, user_data) = all!(
-            resolve::flavor(scope, "spec.flavor", &spec.flavor),
+            resolve::flavor(scope, &choice.field, choice.flavor),
             resolve::image(scope, "spec.image", &spec.image),
             resolve::key_pair(scope, "spec.sshKeyName", key_name),
             ports::resolve(scope, self),
@@ -123,28 +140,12 @@ impl Instance<'_> {
         let described = format!("Server {} ({})", server.name, server.id);
         let never_ran = self.published_id.is_none() && server.launched_at.is_none();
         match server.status.as_str() {
-            "ACTIVE" if !server.is_deleting() => Ok(()),
-            "BUILD" => Err(NotReady::waiting(Reason::InstanceNotReady, format!("{described} is building"))),
-            "ERROR" => {
-                if never_ran && !server.is_deleting() && may_replace(scope.reconcile, &server.id) {
-                    ignore_waiting(scope.delete(server).await)?;
-                }
-                let fault =
-                    server.fault.as_ref().and_then(|fault| fault.message.as_deref()).unwrap_or("no fault given");
-                let reason = if fault.to_lowercase().contains("quota") {
-                    Reason::QuotaExceeded
-                } else {
-                    Reason::InstanceStateError
-                };
-                let next = if never_ran { "; it will be built again" } else { "" };
-                let message = format!("{described} is in ERROR: {}{next}", fault.trim().trim_end_matches('.'));
-                let shortage =
-                    if fault.contains("No valid host") { group::shortage(scope, self, server).await } else { None };
-                Err(match shortage {
-                    Some(shortage) => NotReady::needs_user(Reason::NotEnoughHosts, format!("{shortage}. {message}")),
-                    None => NotReady::needs_user(reason, message),
-                })
+            "ACTIVE" if !server.is_deleting() => {
+                rebuild::history(scope).clear();
+                Ok(())
             }
+            "BUILD" => Err(NotReady::waiting(Reason::InstanceNotReady, format!("{described} is building"))),
+            "ERROR" => rebuild::report(scope, self, server, never_ran).await,
             _ if server.is_deleting() => {
                 Err(NotReady::waiting(Reason::InstanceNotReady, format!("{described} is being deleted")))
             }
@@ -174,10 +175,14 @@ pub async fn delete(scope: &Scope<'_>, name: &str, spec: &MachineSpec, published
     }
     each(servers.iter().map(|server| scope.delete(&**server))).await?;
     let ports = async {
-        // A trunk's subports are released with it. They are someone else's, so they stay.
-        scope.remove::<Trunk>(None).await?;
-        scope.remove::<Port>(None).await?;
+        remove_ports(scope).await?;
         claims::release(scope, name, spec).await
     };
     all!(ports, volumes::delete(scope, spec)).map(drop)
+}
+
+/// A trunk's subports are released with it. They are someone else's, so they stay.
+async fn remove_ports(scope: &Scope<'_>) -> Step {
+    scope.remove::<Trunk>(None).await?;
+    scope.remove::<Port>(None).await
 }
