@@ -46,12 +46,15 @@ def with_access_log(application):
         request = f"{environ['REQUEST_METHOD']} {environ['REQUEST_URI']}"
         client = environ.get("HTTP_USER_AGENT", "-").partition(" ")[0]
 
-        def respond(status, *rest):
+        def respond(status, headers, *rest):
             elapsed = (time.monotonic() - began) * 1000
             sys.stderr.write(
                 f"ACCESS {time.time():.3f} {status[:3]} {elapsed:.0f}ms {client} {request}\n"
             )
-            return start_response(status, *rest)
+            # cheroot leaves the end of a chunked body unread, and would take it for a request.
+            if environ.get("HTTP_TRANSFER_ENCODING"):
+                headers = [*headers, ("Connection", "close")]
+            return start_response(status, headers, *rest)
 
         return application(environ, respond)
 
