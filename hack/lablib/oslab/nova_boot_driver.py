@@ -69,9 +69,9 @@ class Driver(FakeDriver):
         given = (image_meta, injected_files, admin_password, allocations, network_info)
         super().spawn(context, instance, *given, *args, **kwargs)
         server = server_of(instance)
+        image = cached_image(context, instance.image_ref)
         (server.root / "config-drive").mkdir(parents=True)
         shutil.chown(server.folder, layout.FIRST_ID)
-        image = cached_image(context, instance.image_ref)
         subprocess.run([*TAR, "-xf", image, "-C", server.root], check=True)
         if instance.vm_state == "shelved_offloaded":
             image.unlink()  # Nova deletes the snapshot once the server is back
