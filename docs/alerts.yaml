@@ -16,13 +16,13 @@ groups:
           summary: "The deletion of an {{ $labels.kind }} has halted with {{ $labels.reason }}."
       - alert: CapoObjectFailing
         expr: >-
-          sum by (kind, reason) (capo_objects_not_ready{deleting="false", reason!~"WaitingFor.*|RollingOut|NotManaged|Hibernating"}) > 0
+          sum by (kind, reason) (capo_objects_not_ready{deleting="false", reason!~"WaitingFor.*|RollingOut|NotManaged|Hibernating|Restoring|RestoreRefused"}) > 0
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: "{{ $value }} of kind {{ $labels.kind }} are not ready with {{ $labels.reason }}."
       - alert: CapoObjectWaiting
-        expr: sum by (kind, reason) (capo_objects_not_ready{deleting="false", reason=~"WaitingFor.*|RollingOut"}) > 0
+        expr: sum by (kind, reason) (capo_objects_not_ready{deleting="false", reason=~"WaitingFor.*|RollingOut|Restoring"}) > 0
         for: 3h
         labels: {severity: warning}
         annotations:
@@ -39,6 +39,13 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The certificates of {{ $labels.cluster_namespace }}/{{ $labels.cluster }} expire within two weeks."
+      # Twice the default schedule, and an hour.
+      - alert: CapoBackupIsOld
+        expr: time() - capo_last_backup_timestamp_seconds > 13 * 3600
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.cluster_namespace }}/{{ $labels.cluster }} has had no good backup for 13 hours."
       - alert: CapoManyRepairs
         expr: sum(increase(capo_repairs_total[1h])) > 5
         labels: {severity: warning}

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-const CRATES: [&str; 9] = [
+const CRATES: [&str; 11] = [
     "api",
+    "backup",
     "cli",
     "cloud",
     "controllers",
@@ -15,6 +16,7 @@ const CRATES: [&str; 9] = [
     "controllers/resources",
     "controllers/runtime",
     "e2e/testkit",
+    "etcd",
     "render",
 ];
 

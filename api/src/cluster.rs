@@ -91,6 +91,8 @@ pub struct ClusterSpec {
     /// Generate a key pair for the machines that name none. It is in the Secret `<this object's name>-ssh-key`.
     #[serde(rename = "managedSSHKey")]
     pub managed_ssh_key: Option<Switch>,
+    /// Keep addresses and a security group for the servers of an etcd cluster. A blueprint sets this.
+    pub etcd: Option<EtcdInfrastructure>,
     /// Write `cloud.conf`, and run the cloud controller manager with it. `{}` is enough.
     pub cloud_provider: Option<CloudProvider>,
     /// For each type of resource, whether to sync it, only check it, or ignore it. The default is to sync all.
@@ -176,6 +178,15 @@ impl OpenStackCluster {
             region: None,
         }
     }
+}
+
+/// What the servers of an etcd cluster need.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EtcdInfrastructure {
+    /// A server group for them.
+    pub managed_server_group: Option<crate::machine::ManagedServerGroup>,
 }
 
 impl ClusterSpec {

@@ -43,6 +43,9 @@ pub struct ClusterStatus {
     /// The API's virtual IP.
     #[serde(rename = "virtualIP")]
     pub virtual_ip: Option<VirtualIpStatus>,
+    /// The ports for the servers of an etcd cluster.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub etcd_ports: Vec<EtcdPortStatus>,
     /// The address that the endpoint's DNS record holds.
     pub dns_address: Option<String>,
     /// What the OpenStackRegion made for the cluster.
@@ -61,6 +64,10 @@ pub struct ClusterStatus {
 }
 
 impl ClusterStatus {
+    pub fn etcd_addresses(&self) -> Vec<String> {
+        self.etcd_ports.iter().map(|port| port.address.clone()).collect()
+    }
+
     /// The id of a pool's managed server group.
     pub fn server_group(&self, pool: &str, policy: GroupPolicy) -> Option<&str> {
         Some(&self.server_groups.iter().find(|group| group.pool == pool && group.policy == policy)?.id)
@@ -253,4 +260,17 @@ impl Status for ClusterStatus {
     fn is_provisioned(&self) -> bool {
         self.initialization == Initialization::DONE
     }
+}
+
+/// A port that outlasts the servers that have it in turn.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EtcdPortStatus {
+    /// Its id.
+    pub id: String,
+    /// Its address.
+    pub address: String,
+    /// The zone for its servers.
+    pub failure_domain: Option<String>,
 }

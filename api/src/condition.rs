@@ -17,6 +17,8 @@ pub const CREDENTIALS_READY: &str = "CredentialsReady";
 pub const CLOUD_PROVIDER_READY: &str = "CloudProviderReady";
 pub const CNI_READY: &str = "CNIReady";
 pub const ADDONS_READY: &str = "AddonsReady";
+pub const ETCD_READY: &str = "EtcdReady";
+pub const BACKUP_READY: &str = "BackupReady";
 pub const UP_TO_DATE: &str = "UpToDate";
 pub const RECONCILING: &str = "Reconciling";
 pub const STALLED: &str = "Stalled";
@@ -51,6 +53,12 @@ pub enum Reason {
     WaitingForCNI,
     WaitingForAddons,
     WaitingForMaintenanceWindow,
+    WaitingForEtcd,
+    EtcdUnhealthy,
+    WaitingForBackup,
+    Restoring,
+    BackupFailed,
+    RestoreRefused,
     RollingOut,
     PoolPaused,
     UpgradeStalled,
@@ -97,8 +105,10 @@ impl Reason {
     /// Whether it passes by itself, or is as the user asked.
     pub fn is_wait(self) -> bool {
         use Reason::*;
-        matches!(self, Paused | PoolPaused | Hibernating | RollingOut | NotManaged | Deleting | InstanceNotReady)
-            || self.to_string().starts_with("WaitingFor")
+        matches!(
+            self,
+            Paused | PoolPaused | Hibernating | Restoring | RollingOut | NotManaged | Deleting | InstanceNotReady
+        ) || self.to_string().starts_with("WaitingFor")
     }
 
     /// Whether it tells only that an API does not answer as it should.

@@ -12,7 +12,7 @@ use crate::convert::{self, Kind};
 use crate::{
     OpenStackBlueprint, OpenStackCluster, OpenStackClusterIdentity, OpenStackClusterTemplate, OpenStackFloatingIPPool,
     OpenStackIPPool, OpenStackMachine, OpenStackMachineTemplate, OpenStackRegion, OpenStackRemediation,
-    OpenStackRemediationTemplate, OpenStackServer,
+    OpenStackRemediationTemplate, OpenStackRestore, OpenStackServer,
 };
 
 const CLUSTER: &str = r".metadata.labels.cluster\.x-k8s\.io/cluster-name";
@@ -66,6 +66,10 @@ pub fn all() -> serde_json::Result<Vec<CustomResourceDefinition>> {
     let counts = [state[0], state[1], ("Used", ".status.used"), ("Free", ".status.free")];
     let ip_pool = define::<OpenStackIPPool>(&counts, &[("Message", MESSAGE)]);
     let remediation = define::<OpenStackRemediation>(&[("Cluster", CLUSTER), state[1], ("Message", MESSAGE)], &[]);
+    let restore = define::<OpenStackRestore>(
+        &[("Cluster", ".spec.clusterName"), ("Backup", ".status.backup"), ("Phase", ".status.phase")],
+        &[("Message", MESSAGE)],
+    );
     // No Cluster owns these, so `clusterctl move` has to be told to take them along.
     let shared = [region, floating_pool, ip_pool, define::<OpenStackRemediationTemplate>(&[], &[])].map(|mut crd| {
         crd.labels_mut().insert(crate::capi::MOVE_LABEL.into(), String::new());
@@ -76,7 +80,7 @@ pub fn all() -> serde_json::Result<Vec<CustomResourceDefinition>> {
         &[("Hibernation", ".status.hibernation"), ("Message", MESSAGE)],
     );
     blueprint.labels_mut().insert(format!("{}-hierarchy", crate::capi::MOVE_LABEL), String::new());
-    [cluster, cluster_template, machine, template, server, identity, blueprint, remediation]
+    [cluster, cluster_template, machine, template, server, identity, blueprint, remediation, restore]
         .into_iter()
         .chain(shared)
         .map(add_v1beta1)

@@ -27,6 +27,7 @@ pub mod proxy;
 pub mod reference;
 pub mod region;
 pub mod remediation;
+pub mod restore;
 mod schema;
 pub mod security;
 pub mod server;
@@ -47,6 +48,7 @@ pub use ip_pool::OpenStackIPPool;
 pub use machine::OpenStackMachine;
 pub use region::OpenStackRegion;
 pub use remediation::{OpenStackRemediation, OpenStackRemediationTemplate};
+pub use restore::OpenStackRestore;
 pub use server::OpenStackServer;
 pub use template::{OpenStackClusterTemplate, OpenStackMachineTemplate};
 
@@ -89,6 +91,12 @@ pub mod annotation {
     pub const HIBERNATION: &str = "capo-rs.cluster.x-k8s.io/hibernation";
     /// On an OpenStackCluster: the servers of its control plane are to be shelved.
     pub const SHELVE: &str = "capo-rs.cluster.x-k8s.io/shelve";
+    /// Set by a user on a blueprint: each new value takes a backup.
+    pub const BACK_UP: &str = "capo-rs.cluster.x-k8s.io/back-up";
+    /// On a blueprint: the members of its managed etcd, as JSON. On their servers: a digest of their settings.
+    pub const ETCD: &str = "capo-rs.cluster.x-k8s.io/etcd-members";
+    /// On an OpenStackRestore: how far it has come, as JSON.
+    pub const RESTORE: &str = "capo-rs.cluster.x-k8s.io/restore";
     /// What the other API version says and this one has no field for.
     pub const CONVERSION: &str = "capo-rs.cluster.x-k8s.io/conversion";
 }

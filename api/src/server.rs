@@ -29,6 +29,10 @@ use crate::server_options::ServerOptions;
     category = "cluster-api"
 )]
 #[schemars(transform = rule("has(self.flavor) || has(self.flavorID)", "set flavor or flavorID"))]
+#[schemars(transform = rule(
+    "!has(self.portID) || !(has(self.ports) || has(self.securityGroups) || has(self.trunk) || has(self.floatingIPPoolRef))",
+    "portID excludes ports, securityGroups, trunk and floatingIPPoolRef"
+))]
 pub struct ServerSpec {
     /// The credentials.
     pub identity_ref: IdentityRef,
@@ -42,6 +46,10 @@ pub struct ServerSpec {
     /// The server's ports. Each needs a network or a subnet.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ports: Vec<ServerPort>,
+    /// A port that exists, in place of `ports`. It is not deleted with the server.
+    #[serde(rename = "portID")]
+    #[schemars(length(min = 1))]
+    pub port_id: Option<String>,
     /// The server's zone. By default Nova chooses.
     pub availability_zone: Option<String>,
     /// A Secret whose key `value` is the user data.

@@ -114,7 +114,7 @@ async fn check(session: Option<&Session>, manifests: &[Manifest]) -> Result<Vec<
             namespace,
             group,
         };
-        for finding in live.check().await? {
+        for finding in Box::pin(live.check()).await? {
             if !all.contains(&finding) {
                 all.push(finding);
             }

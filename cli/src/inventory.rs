@@ -2,9 +2,13 @@
 
 use anyhow::{Result, anyhow};
 use capo_api::validate::OWNER_METADATA_KEY;
-use capo_cloud::{Project, Query, Resource, Service, cinder, designate, neutron, nova, octavia};
+use capo_backup::swift::{self, Container};
+use capo_cloud::{Project, Query, Resource, Service, cinder, designate, direct, neutron, nova, octavia};
+use capo_kinds::shared::backup::PREFIX;
 use capo_runtime::Mark;
 use serde_json::Value;
+
+pub const CONTAINER: &str = "container";
 
 pub struct Item {
     /// As in the record.
@@ -35,6 +39,21 @@ pub async fn read(project: &Project) -> Result<Vec<Item>> {
     ];
     let lists = futures::future::try_join_all(queries.iter().map(|query| list(project, query))).await?;
     Ok(lists.into_iter().flatten().collect())
+}
+
+/// Those that may hold a cluster's backups.
+pub async fn containers(project: &Project) -> Result<Vec<Item>> {
+    let Some(account) = direct::swift_account(project).await? else { return Ok(Vec::new()) };
+    let names = swift::containers(&account, PREFIX).await.unwrap_or_else(|error| {
+        eprintln!("capo-rs: containers are left out: {error}");
+        Vec::new()
+    });
+    let mut all = Vec::new();
+    for (name, _) in names {
+        let mark = Container::find(&account, &name).await?.and_then(|it| Mark::parse(&it.mark));
+        all.push(Item { kind: CONTAINER, id: name.clone(), name, state: String::new(), mark, zone_id: None });
+    }
+    Ok(all)
 }
 
 async fn list(project: &Project, query: &Query) -> Result<Vec<Item>> {

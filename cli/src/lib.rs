@@ -1,7 +1,10 @@
-//! The commands of capo-rs, one to a module. They run the controllers' own code, and only read Kubernetes.
+//! The commands of capo-rs, one to a module. They run the controllers' own code. Only `backup create` and `restore`
+//! write to Kubernetes.
 
 mod access;
+mod agent;
 mod applied;
+mod backups;
 mod catalogue;
 mod check;
 mod dns_servers;
@@ -66,6 +69,19 @@ pub enum Command {
         after_help = "Examples:\n  capo-rs orphans\n  capo-rs orphans --delete team-a/demo --delete 5f1c0e9a7b3d2e41"
     )]
     Orphans(orphans::Args),
+    /// Take, list, check and fetch a cluster's backups
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  capo-rs backup create demo\n  capo-rs backup verify demo\n  capo-rs backup download demo --to etcd.db"
+    )]
+    Backup(backups::Command),
+    /// Take a cluster back to a backup, or with --from bring it into a new management cluster
+    #[command(
+        after_help = "Examples:\n  capo-rs restore demo\n  capo-rs restore demo --backup 20270101-060000-scheduled\n  capo-rs restore demo --from capo-rs-default-demo-5f1c0e9a --key-file demo.key"
+    )]
+    Restore(backups::restore::Args),
+    #[command(subcommand, hide = true)]
+    Agent(agent::Command),
 }
 
 impl Command {
@@ -80,6 +96,9 @@ impl Command {
             Self::Zones(args) => catalogue::zones(args).await?,
             Self::Networks(args) => catalogue::networks(args).await?,
             Self::Status(args) => Box::pin(status::run(args)).await?,
+            Self::Backup(command) => Box::pin(backups::run(command)).await?,
+            Self::Restore(args) => Box::pin(backups::restore::run(args)).await?,
+            Self::Agent(command) => Box::pin(agent::run(command)).await?,
             Self::Orphans(args) => Box::pin(orphans::run(args)).await?,
         }
         Ok(ExitCode::SUCCESS)

@@ -114,7 +114,7 @@ struct Choices {
     /// Where the machines pull all images from first
     #[arg(long, value_name = "URL")]
     registry_mirror: Option<String>,
-    /// Turn on the audit log, encryption of Secrets, repair and deletion protection
+    /// Turn on the audit log, encryption of Secrets, repair, deletion protection, and backups if the cloud has Swift
     #[arg(long)]
     production: bool,
 }
@@ -303,6 +303,9 @@ async fn new(session: &Session, choices: &Choices) -> Result<(Vec<Value>, Option
         let spec = &mut blueprint["spec"];
         (spec["controlPlane"]["audit"], spec["controlPlane"]["encryption"]) = (json!({}), json!({}));
         (spec["repair"], spec["deletionProtection"]) = (json!({}), true.into());
+        if project.has(Service::ObjectStore).await? {
+            spec["backup"] = json!({});
+        }
     }
     let warning =
         "no subnet that you can see names DNS servers, so the machines may not resolve names; give --dns-servers";

@@ -1,7 +1,6 @@
 //! `orphans`: marked resources whose owner is not in this management cluster.
 
 use std::collections::BTreeSet;
-use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -20,7 +19,7 @@ use serde_json::json;
 
 use crate::access::Common;
 use crate::inventory;
-use crate::output::{progress, table, working};
+use crate::output::{confirm, plain, progress, table, working};
 use crate::session::Session;
 
 const PATIENCE: Duration = Duration::from_secs(900);
@@ -70,20 +69,14 @@ pub async fn run(Args { delete: owners, yes, common }: Args) -> Result<()> {
     if owners.is_empty() {
         return Ok(());
     }
-    if !yes {
-        anyhow::ensure!(
-            std::io::stdin().is_terminal(),
-            "nothing was deleted; confirm with --yes, or run this on a terminal"
-        );
-        eprint!(
-            "Another management cluster may still use these {} resources. Type `delete` to delete them: ",
-            orphans.len()
-        );
-        anyhow::ensure!(
-            std::io::stdin().lines().next().transpose()?.is_some_and(|line| line.trim() == "delete"),
-            "nothing was deleted"
+    for container in orphans.extract_if(.., |it| it.kind == inventory::CONTAINER).collect::<Vec<_>>() {
+        eprintln!(
+            "capo-rs: the backups stay; `openstack container delete --recursive {}` deletes them",
+            plain(&container.name)
         );
     }
+    let warning = format!("Another management cluster may still use these {} resources.", orphans.len());
+    confirm(yes, &warning, "delete", "nothing was deleted")?;
     working("deleting", Box::pin(delete_orphans(&session, &orphans, progress))).await?;
     eprintln!("Deleted {} resources.", orphans.len());
     Ok(())
@@ -102,7 +95,9 @@ fn view(all: &[Orphan]) -> String {
 /// The cloud is read first, so that an object that is made meanwhile is seen with its resources.
 async fn orphans(session: &Session) -> Result<Vec<Orphan>> {
     let client = session.kubernetes()?;
-    let items = inventory::read(&session.project().await?).await?;
+    let project = session.project().await?;
+    let mut items = inventory::read(&project).await?;
+    items.extend(inventory::containers(&project).await?);
     // A cluster without the kinds is not one in which an owner could be, but the wrong cluster.
     Api::<OpenStackCluster>::all(client.clone())
         .list_metadata(&kube::api::ListParams::default().limit(1))

@@ -98,3 +98,17 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [Stri
     let text = table.into_inner().unwrap_or_default();
     String::from_utf8_lossy(&text).lines().map(|line| format!("{}\n", line.trim_end())).collect()
 }
+
+/// Has the user type `word`, unless they have said `yes` already. `otherwise` says what is then left undone.
+pub fn confirm(yes: bool, warning: &str, word: &str, otherwise: &str) -> Result<()> {
+    if yes {
+        return Ok(());
+    }
+    anyhow::ensure!(std::io::stdin().is_terminal(), "{otherwise}; confirm with --yes, or run this on a terminal");
+    eprint!("{} Type `{word}` to go on: ", plain(warning));
+    anyhow::ensure!(
+        std::io::stdin().lines().next().transpose()?.is_some_and(|line| line.trim() == word),
+        "{otherwise}"
+    );
+    Ok(())
+}

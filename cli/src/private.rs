@@ -22,8 +22,11 @@ pub fn restrict_output() -> Result<bool> {
     restrict(&std::io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
+pub fn create(path: &Path) -> Result<File> {
+    let file = OpenOptions::new().write(true).create(true).truncate(true).mode(MODE).open(path)?;
+    restrict(&file).map(|_| file)
+}
+
 pub fn write(path: &Path, text: &str) -> Result<()> {
-    let mut file = OpenOptions::new().write(true).create(true).truncate(true).mode(MODE).open(path)?;
-    restrict(&file)?;
-    file.write_all(text.as_bytes())
+    create(path)?.write_all(text.as_bytes())
 }

@@ -207,6 +207,16 @@ async fn status(session: &Session, name: &str) -> Result<Option<Node>> {
             projects.add(&**object, &Reconcile::once(&**object, &context, session.began), &object.identity()).await,
         );
     }
+    let members =
+        stores.get::<OpenStackBlueprint>(namespace, name).and_then(|it| Some(it.status.as_ref()?.etcd.clone()));
+    for object in related::etcd_servers(stores, namespace, name) {
+        let reconcile = Reconcile::once(&*object, &context, session.began);
+        let mut node = projects.add(&*object, &reconcile, &object.spec.identity_ref).await;
+        if node.blocker.is_empty() && !members.iter().flatten().any(|it| it.name == node.name && it.healthy) {
+            (node.state, node.blocker) = ("NoMember".into(), "it is not a healthy member of etcd".into());
+        }
+        root.children.push(node);
+    }
     for object in stores.in_cluster::<OpenStackMachine>(namespace_of(&*cluster), name) {
         let reconcile = Reconcile::once(&*object, &context, session.began);
         let identity = object

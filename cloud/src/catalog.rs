@@ -16,6 +16,7 @@ pub enum Service {
     LoadBalancer,
     BlockStorage,
     Dns,
+    ObjectStore,
 }
 
 #[derive(Debug, Deserialize)]
@@ -34,8 +35,16 @@ struct Endpoint {
 }
 
 impl Service {
-    pub(crate) const CALLED: [Self; 7] =
-        [Self::Identity, Self::Dns, Self::Compute, Self::Network, Self::Image, Self::LoadBalancer, Self::BlockStorage];
+    pub(crate) const CALLED: [Self; 8] = [
+        Self::Identity,
+        Self::Dns,
+        Self::Compute,
+        Self::Network,
+        Self::Image,
+        Self::LoadBalancer,
+        Self::BlockStorage,
+        Self::ObjectStore,
+    ];
 
     /// The official type, then its aliases, and the API version that we speak.
     fn facts(self) -> (&'static [&'static str], &'static str) {
@@ -44,6 +53,7 @@ impl Service {
             Self::Compute => (&["compute", "computev21"], "v2.1"),
             Self::Network => (&["network"], "v2.0"),
             Self::Dns => (&["dns"], "v2"),
+            Self::ObjectStore => (&["object-store"], "v1"),
             Self::Image => (&["image"], "v2"),
             Self::LoadBalancer => (&["load-balancer", "load-balancing"], "v2"),
             Self::BlockStorage => (&["block-storage", "volumev3", "block-store", "volume"], "v3"),

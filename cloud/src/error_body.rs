@@ -61,6 +61,8 @@ pub fn says_gone(service: Service, body: &Value) -> bool {
         Service::Network => neutron,
         Service::LoadBalancer => body["faultstring"].is_string() || neutron,
         Service::Image => webob(body).is_some(),
+        // Its errors are no JSON, and only `direct` calls it.
+        Service::ObjectStore => false,
         Service::Dns => designate(body).is_some(),
     }
 }

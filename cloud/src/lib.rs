@@ -12,6 +12,7 @@ mod client;
 mod clouds_yaml;
 mod credentials;
 pub mod designate;
+pub mod direct;
 mod domain;
 pub mod dry_run;
 mod error;

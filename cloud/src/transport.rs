@@ -122,6 +122,14 @@ impl Transport {
         Ok(Self(session.map_err(unsupported)?, http))
     }
 
+    pub async fn root(&self, service: Service) -> Result<Url> {
+        self.0.get_endpoint(service, &[] as &[&str]).await.map_err(unsupported)
+    }
+
+    pub fn http(&self) -> &reqwest::Client {
+        &self.1.client
+    }
+
     pub async fn send(&self, request: &Request) -> Result<Reply> {
         // URL handling drops these segments, which would turn a call on one resource into one on its collection.
         if request.path.iter().any(|segment| matches!(segment.as_str(), "" | "." | "..")) {

@@ -12,4 +12,5 @@ resources:
   - openstackregions.yaml
   - openstackremediations.yaml
   - openstackremediationtemplates.yaml
+  - openstackrestores.yaml
   - openstackservers.yaml

@@ -158,6 +158,82 @@ spec:
                         type: string
                     type: object
                 type: object
+              agentImage:
+                description: The image of capo-rs that runs in the cluster, for `backup` and `etcd`. The default is the manager's own.
+                type: string
+              backup:
+                description: Backups of the cluster. `{}` is enough.
+                properties:
+                  deleteWithCluster:
+                    description: True deletes the backups with the cluster.
+                    type: boolean
+                  identityRef:
+                    description: The credentials of the project that has the container. The default is the cluster's.
+                    properties:
+                      cloudName:
+                        description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
+                        minLength: 1
+                        type: string
+                      name:
+                        description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
+                        minLength: 1
+                        type: string
+                      region:
+                        description: Takes the place of the entry's `region_name`.
+                        maxLength: 255
+                        type: string
+                      type:
+                        default: Secret
+                        description: What `name` refers to.
+                        enum:
+                        - Secret
+                        - ClusterIdentity
+                        - Region
+                        type: string
+                    required:
+                    - name
+                    type: object
+                    x-kubernetes-validations:
+                    - message: region cannot be changed
+                      rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                    - message: cloudName is required
+                      rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
+                  keep:
+                    description: How many are kept. The default is 28.
+                    format: int32
+                    maximum: 1000.0
+                    minimum: 1.0
+                    type: integer
+                  maxAgeDays:
+                    description: Older ones go too, but never the newest.
+                    format: int32
+                    maximum: 36500.0
+                    minimum: 1.0
+                    type: integer
+                  s3:
+                    description: An S3 bucket, in place of Swift.
+                    properties:
+                      bucket:
+                        description: Its name.
+                        type: string
+                      endpoint:
+                        description: Such as `https://s3.example.com`.
+                        type: string
+                      region:
+                        description: The default is `us-east-1`.
+                        type: string
+                      secretName:
+                        description: A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and optionally `ca.crt`. The control plane gets them.
+                        type: string
+                    required:
+                    - bucket
+                    - endpoint
+                    - secretName
+                    type: object
+                  schedule:
+                    description: Five fields of cron, in UTC. The default is `0 */6 * * *`.
+                    type: string
+                type: object
               channel:
                 description: A document that gives recommended and required versions, and an image for each version.
                 properties:
@@ -1386,6 +1462,730 @@ spec:
               deletionProtection:
                 description: True refuses the deletion of this object, its Cluster, OpenStackCluster and control plane, and the namespace.
                 type: boolean
+              etcd:
+                description: Machines for etcd alone, in place of an etcd on the control plane.
+                properties:
+                  image:
+                    description: etcd's container image. The default is the one that the machine's kubeadm would take.
+                    type: string
+                  machine:
+                    description: An OpenStackMachine's spec. Its image needs cloud-init, containerd and kubeadm, as a node's has.
+                    properties:
+                      additionalBlockDevices:
+                        description: More disks, which are deleted with the server.
+                        items:
+                          description: One more disk.
+                          properties:
+                            name:
+                              description: The device's tag in the server's metadata. A volume is named `<server>-<name>`.
+                              minLength: 1
+                              type: string
+                            sizeGiB:
+                              description: Its size.
+                              format: int32
+                              minimum: 1.0
+                              type: integer
+                            storage:
+                              description: What is behind it.
+                              properties:
+                                type:
+                                  description: "`Local` takes from the flavor's ephemeral disk; `Volume` is from Cinder."
+                                  enum:
+                                  - Local
+                                  - Volume
+                                  type: string
+                                volume:
+                                  description: Settings for a volume.
+                                  properties:
+                                    availabilityZone:
+                                      description: Its zone. By default Cinder chooses.
+                                      properties:
+                                        from:
+                                          default: Name
+                                          description: "`Machine` takes the server's zone, which must exist in Cinder too."
+                                          enum:
+                                          - Name
+                                          - Machine
+                                          type: string
+                                        name:
+                                          description: The zone's name.
+                                          minLength: 1
+                                          pattern: ^[^ ]+$
+                                          type: string
+                                      type: object
+                                      x-kubernetes-validations:
+                                      - message: "name is needed with from: Name, and only then"
+                                        rule: has(self.name) == (!has(self.from) || self.from == 'Name')
+                                    type:
+                                      description: A volume type. The default is the project's.
+                                      type: string
+                                  type: object
+                              required:
+                              - type
+                              type: object
+                          required:
+                          - name
+                          - sizeGiB
+                          - storage
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      configDrive:
+                        description: Also offer the metadata and user data on a drive.
+                        type: boolean
+                      fallback:
+                        description: What to try when Nova has no host for the server.
+                        properties:
+                          flavors:
+                            description: In order of preference.
+                            items:
+                              description: A Nova flavor, by id or by name.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Must match one flavor.
+                                  minProperties: 1
+                                  properties:
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                  type: object
+                                id:
+                                  description: The flavor's id, which need not be a UUID.
+                                  type: string
+                              type: object
+                            maxItems: 8
+                            type: array
+                          zones:
+                            description: Likewise. A control-plane machine never leaves its zone.
+                            items:
+                              type: string
+                            maxItems: 8
+                            type: array
+                        type: object
+                      flavor:
+                        description: The server's size.
+                        maxProperties: 1
+                        minProperties: 1
+                        properties:
+                          filter:
+                            description: Must match one flavor.
+                            minProperties: 1
+                            properties:
+                              name:
+                                description: The exact name.
+                                type: string
+                            type: object
+                          id:
+                            description: The flavor's id, which need not be a UUID.
+                            type: string
+                        type: object
+                      floatingIPPoolRef:
+                        description: A pool from which the server gets a floating IP, normally an OpenStackFloatingIPPool.
+                        properties:
+                          apiGroup:
+                            description: The pool's API group. The default is that of this object.
+                            type: string
+                          kind:
+                            description: The pool's kind.
+                            type: string
+                          name:
+                            description: The pool's name.
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
+                        x-kubernetes-map-type: atomic
+                      identityRef:
+                        description: The machine's own credentials. The default is the cluster's.
+                        properties:
+                          cloudName:
+                            description: The entry of `clouds.yaml` to use. With a region it is the entry to write, by default `openstack`.
+                            minLength: 1
+                            type: string
+                          name:
+                            description: "A Secret in this namespace with the key `clouds.yaml` and optionally `cacert`, an OpenStackClusterIdentity, or, on a\ncluster, an OpenStackRegion."
+                            minLength: 1
+                            type: string
+                          region:
+                            description: Takes the place of the entry's `region_name`.
+                            maxLength: 255
+                            type: string
+                          type:
+                            default: Secret
+                            description: What `name` refers to.
+                            enum:
+                            - Secret
+                            - ClusterIdentity
+                            - Region
+                            type: string
+                        required:
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: region cannot be changed
+                          rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                        - message: cloudName is required
+                          rule: has(self.cloudName) || (has(self.type) && self.type == 'Region')
+                      image:
+                        description: The image that the server boots.
+                        maxProperties: 1
+                        minProperties: 1
+                        properties:
+                          filter:
+                            description: Must match one active image.
+                            minProperties: 1
+                            properties:
+                              name:
+                                description: The exact name.
+                                type: string
+                              tags:
+                                description: Has all of these tags.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          id:
+                            description: The image's id.
+                            format: uuid
+                            type: string
+                          imageRef:
+                            description: An `Image` of the OpenStack Resource Controller, in this namespace.
+                            properties:
+                              name:
+                                default: ""
+                                description: Its name.
+                                type: string
+                            type: object
+                        type: object
+                      managedServerGroup:
+                        description: Join a Nova server group that is made for this machine's control plane or MachineDeployment.
+                        properties:
+                          policy:
+                            default: soft-anti-affinity
+                            description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                            enum:
+                            - soft-anti-affinity
+                            - anti-affinity
+                            - soft-affinity
+                            - affinity
+                            type: string
+                        type: object
+                      ports:
+                        description: The server's ports. The default is one, on the cluster's network.
+                        items:
+                          description: A Neutron port to create for the server.
+                          properties:
+                            adminStateUp:
+                              description: False creates the port switched off.
+                              type: boolean
+                            allowedAddressPairs:
+                              description: More addresses that the port may send from.
+                              items:
+                                description: An address that a port may use beside its own.
+                                properties:
+                                  ipAddress:
+                                    description: An address or a CIDR.
+                                    minLength: 1
+                                    type: string
+                                  macAddress:
+                                    description: The default is the port's MAC address.
+                                    type: string
+                                required:
+                                - ipAddress
+                                type: object
+                              type: array
+                            description:
+                              description: Text for the port's description. The owner mark follows it.
+                              type: string
+                            enablePortSecurity:
+                              description: False turns off security groups, address pairs and anti-spoofing. The default is the network's.
+                              type: boolean
+                            fixedIPs:
+                              description: The port's addresses. By default Neutron chooses.
+                              items:
+                                description: One address of a port.
+                                properties:
+                                  ipAddress:
+                                    description: The address. By default Neutron chooses.
+                                    type: string
+                                  subnet:
+                                    description: The subnet to take the address from.
+                                    maxProperties: 1
+                                    minProperties: 1
+                                    properties:
+                                      filter:
+                                        description: Properties that the resource must have.
+                                        minProperties: 1
+                                        properties:
+                                          cidr:
+                                            description: The address range.
+                                            type: string
+                                          description:
+                                            description: The exact description.
+                                            type: string
+                                          gatewayIP:
+                                            description: The gateway's address.
+                                            type: string
+                                          ipVersion:
+                                            description: 4 or 6.
+                                            format: int32
+                                            type: integer
+                                          ipv6AddressMode:
+                                            description: How IPv6 addresses are assigned.
+                                            type: string
+                                          ipv6RAMode:
+                                            description: How IPv6 routers advertise.
+                                            type: string
+                                          name:
+                                            description: The exact name.
+                                            type: string
+                                          notTags:
+                                            description: Lacks at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          notTagsAny:
+                                            description: Has none of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          projectID:
+                                            description: The project that owns the resource.
+                                            type: string
+                                          tags:
+                                            description: Has all of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          tagsAny:
+                                            description: Has at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                        type: object
+                                      id:
+                                        description: The resource's id.
+                                        format: uuid
+                                        type: string
+                                    type: object
+                                type: object
+                              type: array
+                            hostID:
+                              description: The host to bind the port to. Normally for administrators only.
+                              type: string
+                            ipPoolRef:
+                              description: A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+                              properties:
+                                apiGroup:
+                                  description: The pool's API group. The default is that of this object.
+                                  type: string
+                                kind:
+                                  description: The pool's kind.
+                                  type: string
+                                name:
+                                  description: The pool's name.
+                                  type: string
+                              required:
+                              - kind
+                              - name
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            macAddress:
+                              description: The port's MAC address. By default Neutron chooses.
+                              type: string
+                            nameSuffix:
+                              description: The port is named `<server>-<nameSuffix>`. The default is its place in the list, from 0.
+                              type: string
+                            network:
+                              description: The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Properties that the resource must have.
+                                  minProperties: 1
+                                  properties:
+                                    description:
+                                      description: The exact description.
+                                      type: string
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                    notTags:
+                                      description: Lacks at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    notTagsAny:
+                                      description: Has none of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    projectID:
+                                      description: The project that owns the resource.
+                                      type: string
+                                    tags:
+                                      description: Has all of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    tagsAny:
+                                      description: Has at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                  type: object
+                                id:
+                                  description: The resource's id.
+                                  format: uuid
+                                  type: string
+                              type: object
+                            profile:
+                              description: Binding options. Normally for administrators only.
+                              properties:
+                                ovsHWOffload:
+                                  description: Ask for Open vSwitch hardware offload.
+                                  type: boolean
+                                trustedVF:
+                                  description: Make the virtual function a trusted one.
+                                  type: boolean
+                              type: object
+                            propagateUplinkStatus:
+                              description: Let a virtual function's link state follow that of its physical function.
+                              type: boolean
+                            securityGroups:
+                              description: Groups that take the place of the cluster's managed group on this port.
+                              items:
+                                description: An existing resource, by id or by a filter.
+                                maxProperties: 1
+                                minProperties: 1
+                                properties:
+                                  filter:
+                                    description: Properties that the resource must have.
+                                    minProperties: 1
+                                    properties:
+                                      description:
+                                        description: The exact description.
+                                        type: string
+                                      name:
+                                        description: The exact name.
+                                        type: string
+                                      notTags:
+                                        description: Lacks at least one of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Has none of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                      projectID:
+                                        description: The project that owns the resource.
+                                        type: string
+                                      tags:
+                                        description: Has all of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Has at least one of these tags.
+                                        items:
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                    type: object
+                                  id:
+                                    description: The resource's id.
+                                    format: uuid
+                                    type: string
+                                type: object
+                              type: array
+                            tags:
+                              description: Tags for this port, beside the server's.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            trunk:
+                              description: Make the port a trunk's parent. The default is the server's `trunk`.
+                              type: boolean
+                            valueSpecs:
+                              description: More fields for Neutron's create request.
+                              items:
+                                description: One more field for a request.
+                                properties:
+                                  key:
+                                    description: The field.
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: Identifies the entry in this list.
+                                    minLength: 1
+                                    type: string
+                                  value:
+                                    description: Its value.
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                - value
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            vnicType:
+                              description: The kind of interface, such as `direct` for SR-IOV. The default is `normal`.
+                              type: string
+                          type: object
+                        type: array
+                      providerID:
+                        description: "`openstack:///<server id>`, filled in once the server runs. It holds the region if `identityRef` does."
+                        type: string
+                      rootVolume:
+                        description: Boot from a Cinder volume, which is deleted with the server.
+                        properties:
+                          availabilityZone:
+                            description: Its zone. By default Cinder chooses.
+                            properties:
+                              from:
+                                default: Name
+                                description: "`Machine` takes the server's zone, which must exist in Cinder too."
+                                enum:
+                                - Name
+                                - Machine
+                                type: string
+                              name:
+                                description: The zone's name.
+                                minLength: 1
+                                pattern: ^[^ ]+$
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "name is needed with from: Name, and only then"
+                              rule: has(self.name) == (!has(self.from) || self.from == 'Name')
+                          sizeGiB:
+                            description: Its size.
+                            format: int32
+                            minimum: 1.0
+                            type: integer
+                          type:
+                            description: A volume type. The default is the project's.
+                            type: string
+                        required:
+                        - sizeGiB
+                        type: object
+                      schedulerHintAdditionalProperties:
+                        description: More hints for Nova's scheduler.
+                        items:
+                          description: One hint for Nova's scheduler.
+                          properties:
+                            name:
+                              description: The hint's name.
+                              minLength: 1
+                              type: string
+                            value:
+                              description: Its value.
+                              properties:
+                                bool:
+                                  description: For type `Bool`.
+                                  type: boolean
+                                number:
+                                  description: For type `Number`.
+                                  format: int32
+                                  type: integer
+                                string:
+                                  description: For type `String`.
+                                  maxLength: 255
+                                  minLength: 1
+                                  type: string
+                                type:
+                                  description: Which field is set.
+                                  enum:
+                                  - Bool
+                                  - String
+                                  - Number
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set the one field that type names
+                                rule: has(self.bool) == (self.type == 'Bool') && has(self.number) == (self.type == 'Number') && has(self.string) == (self.type == 'String')
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      securityGroups:
+                        description: More groups for every port. A filter may match several.
+                        items:
+                          description: An existing resource, by id or by a filter.
+                          maxProperties: 1
+                          minProperties: 1
+                          properties:
+                            filter:
+                              description: Properties that the resource must have.
+                              minProperties: 1
+                              properties:
+                                description:
+                                  description: The exact description.
+                                  type: string
+                                name:
+                                  description: The exact name.
+                                  type: string
+                                notTags:
+                                  description: Lacks at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                notTagsAny:
+                                  description: Has none of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                projectID:
+                                  description: The project that owns the resource.
+                                  type: string
+                                tags:
+                                  description: Has all of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                tagsAny:
+                                  description: Has at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                              type: object
+                            id:
+                              description: The resource's id.
+                              format: uuid
+                              type: string
+                          type: object
+                        type: array
+                      serverGroup:
+                        description: An existing Nova server group to join.
+                        maxProperties: 1
+                        minProperties: 1
+                        properties:
+                          filter:
+                            description: Properties that the resource must have.
+                            minProperties: 1
+                            properties:
+                              name:
+                                description: The exact name.
+                                type: string
+                            type: object
+                          id:
+                            description: The resource's id.
+                            format: uuid
+                            type: string
+                        type: object
+                      serverMetadata:
+                        description: Nova metadata for the server.
+                        items:
+                          description: One entry of a server's metadata.
+                          properties:
+                            key:
+                              description: The entry's key.
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            value:
+                              description: The entry's value.
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - key
+                        x-kubernetes-list-type: map
+                      sshKeyName:
+                        description: A Nova key pair of the credential's user, to install on the server.
+                        type: string
+                      tags:
+                        description: Tags for the server and its ports, beside the cluster's.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      trunk:
+                        description: Make every port a trunk's parent, unless the port says otherwise.
+                        type: boolean
+                    required:
+                    - flavor
+                    - image
+                    type: object
+                  replicas:
+                    description: 3, the default, or 5.
+                    format: int32
+                    type: integer
+                required:
+                - machine
+                type: object
               externalEtcd:
                 description: An etcd of your own, in place of one on the control plane.
                 properties:
@@ -2604,6 +3404,23 @@ spec:
                   enableExternalNetwork:
                     description: False uses no external network, and so creates no router or floating IP. The default is true.
                     type: boolean
+                  etcd:
+                    description: Keep addresses and a security group for the servers of an etcd cluster. A blueprint sets this.
+                    properties:
+                      managedServerGroup:
+                        description: A server group for them.
+                        properties:
+                          policy:
+                            default: soft-anti-affinity
+                            description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                            enum:
+                            - soft-anti-affinity
+                            - anti-affinity
+                            - soft-affinity
+                            - affinity
+                            type: string
+                        type: object
+                    type: object
                   externalNetwork:
                     description: The network for the router's gateway and floating IPs. The default is the only external network.
                     maxProperties: 1
@@ -4771,6 +5588,27 @@ spec:
           status:
             description: The generated cluster.
             properties:
+              backup:
+                description: Where the backups are, and the newest.
+                properties:
+                  count:
+                    description: How many there are.
+                    format: int32
+                    type: integer
+                  last:
+                    description: The name of the newest good one.
+                    type: string
+                  lastTime:
+                    description: When that was taken.
+                    format: date-time
+                    type: string
+                  location:
+                    description: What `capo-rs restore --from` takes.
+                    type: string
+                required:
+                - count
+                - location
+                type: object
               certificatesExpireAt:
                 description: When the first of the control plane's certificates expires.
                 format: date-time
@@ -4837,6 +5675,26 @@ spec:
               endpoint:
                 description: The API's address.
                 type: string
+              etcd:
+                description: The members of a managed etcd.
+                items:
+                  description: One member of a managed etcd.
+                  properties:
+                    address:
+                      description: Its successor has the same.
+                      type: string
+                    healthy:
+                      description: Whether it votes, and can read from a quorum.
+                      type: boolean
+                    name:
+                      description: That of its OpenStackServer too.
+                      type: string
+                  required:
+                  - address
+                  - healthy
+                  - name
+                  type: object
+                type: array
               hibernation:
                 description: Absent while the cluster is awake.
                 enum:

@@ -1142,6 +1142,23 @@ spec:
                       disablePortSecurity:
                         description: The opposite of `managedNetwork.enablePortSecurity` in v1beta2.
                         type: boolean
+                      etcd:
+                        description: Keep addresses and a security group for the servers of an etcd cluster. A blueprint sets this.
+                        properties:
+                          managedServerGroup:
+                            description: A server group for them.
+                            properties:
+                              policy:
+                                default: soft-anti-affinity
+                                description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                                enum:
+                                - soft-anti-affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - affinity
+                                type: string
+                            type: object
+                        type: object
                       externalNetwork:
                         description: The network for the router's gateway and floating IPs. The default is the only external network.
                         maxProperties: 1
@@ -3082,6 +3099,23 @@ spec:
                       enableExternalNetwork:
                         description: False uses no external network, and so creates no router or floating IP. The default is true.
                         type: boolean
+                      etcd:
+                        description: Keep addresses and a security group for the servers of an etcd cluster. A blueprint sets this.
+                        properties:
+                          managedServerGroup:
+                            description: A server group for them.
+                            properties:
+                              policy:
+                                default: soft-anti-affinity
+                                description: How its servers are placed. With a soft policy Nova does what it can; with a hard one it may find no host.
+                                enum:
+                                - soft-anti-affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - affinity
+                                type: string
+                            type: object
+                        type: object
                       externalNetwork:
                         description: The network for the router's gateway and floating IPs. The default is the only external network.
                         maxProperties: 1

@@ -202,6 +202,10 @@ spec:
                         type: string
                     type: object
                 type: object
+              portID:
+                description: A port that exists, in place of `ports`. It is not deleted with the server.
+                minLength: 1
+                type: string
               ports:
                 description: The server's ports. Each needs a network or a subnet.
                 items:
@@ -717,6 +721,8 @@ spec:
             x-kubernetes-validations:
             - message: set flavor or flavorID
               rule: has(self.flavor) || has(self.flavorID)
+            - message: portID excludes ports, securityGroups, trunk and floatingIPPoolRef
+              rule: "!has(self.portID) || !(has(self.ports) || has(self.securityGroups) || has(self.trunk) || has(self.floatingIPPoolRef))"
           status:
             description: The server as last seen in the cloud.
             properties:

@@ -42,6 +42,7 @@ spec:
           args:
             - manager
             - --leader-elect
+            - --agent-image=localhost/capo-rs:dev
             - --v=${CAPO_LOG_LEVEL:=2}
             - --logging-format=${CAPO_LOG_FORMAT:=text}
             - --diagnostics-address=${CAPO_DIAGNOSTICS_ADDRESS:=127.0.0.1:8080}

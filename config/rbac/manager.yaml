@@ -19,11 +19,12 @@ rules:
       - openstackmachinetemplates
       - openstackregions
       - openstackremediations
+      - openstackrestores
     verbs: [get, list, watch, patch]
-  # Deleted are only those that CAPO made for machines and bastions.
+  # Deleted are only a managed etcd's, and those that CAPO made for machines and bastions.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources: [openstackservers]
-    verbs: [get, list, watch, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources:
       - openstackblueprints/status
@@ -34,6 +35,7 @@ rules:
       - openstackmachinetemplates/status
       - openstackregions/status
       - openstackremediations/status
+      - openstackrestores/status
       - openstackservers/status
     verbs: [patch]
   # For owner references that block their owner's deletion.
@@ -128,10 +130,17 @@ rules:
   - apiGroups: [addons.cluster.x-k8s.io]
     resources: [helmchartproxies]
     verbs: [get, list, create, patch, delete]
-  # For telling which encryption keys a machine has.
+  # For telling which encryption keys a machine has, and for backups.
   - apiGroups: [bootstrap.cluster.x-k8s.io]
     resources: [kubeadmconfigs]
-    verbs: [get]
+    verbs: [get, list]
+  # For a restore, which pauses a control plane and makes it start anew.
+  - apiGroups: [cluster.x-k8s.io, controlplane.cluster.x-k8s.io]
+    resources: [machinehealthchecks, kubeadmcontrolplanes]
+    verbs: [list]
+  - apiGroups: [cluster.x-k8s.io, controlplane.cluster.x-k8s.io]
+    resources: [clusters/status, kubeadmcontrolplanes/status]
+    verbs: [patch]
   # For the autoscaler's Role. Kubernetes lets nobody grant more than they have.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]

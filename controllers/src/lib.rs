@@ -62,6 +62,7 @@ pub async fn run(options: Options) -> Result<()> {
     let context = Context {
         ca_certs,
         allowed_images: options.allowed_hosted_images.clone(),
+        agent_image: options.agent_image.clone(),
         reporter: Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
         ..Context::new(client, clouds, controllers.stores.clone(), options.namespace())
     };

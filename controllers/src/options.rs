@@ -87,6 +87,10 @@ pub struct Options {
     #[arg(long, value_delimiter = ',', value_name = "IMAGE,...")]
     pub allowed_hosted_images: Vec<String>,
 
+    /// The image of capo-rs that runs in workload clusters for backups and a managed etcd, unless their blueprint names one
+    #[arg(long, value_name = "IMAGE")]
+    pub agent_image: Option<String>,
+
     /// The most requests a second to one OpenStack project
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..), value_name = "RATE")]
     pub openstack_qps: u32,

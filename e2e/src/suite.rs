@@ -2,6 +2,7 @@
 //!
 //! Tests run in the order of their names. Those that need the manager alone come before `lifecycle`, which runs long.
 
+mod backups;
 mod bad_input;
 mod blueprints;
 mod boot;

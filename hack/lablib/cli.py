@@ -39,6 +39,7 @@ OpenStack and a Cluster API management cluster on loopback. See docs/lab.md.
   second down           stop the second cluster and drop its state
   external-etcd         filter the output of `clusterctl generate cluster` for the lab
   octavia PORT FILE     run another Octavia API in the foreground, with the settings in FILE
+  s3 PORT               run an S3 server in the foreground, on PORT and the seven after it
   images BINARY         put the provider's and Cluster API's images in a booted lab's registry
   certify KUBECONFIG    do cert-manager's work in a booted cluster, once
   resources [CLOUD]     list what a cloud's project owns (default: lab)
@@ -46,7 +47,7 @@ OpenStack and a Cluster API management cluster on loopback. See docs/lab.md.
 Settings (environment):
   OPENSTACK_LAB_CACHE    default ${XDG_CACHE_HOME:-$HOME/.cache}/openstack-lab/cache
   OPENSTACK_LAB_STATE    default ${XDG_CACHE_HOME:-$HOME/.cache}/openstack-lab/state
-  OPENSTACK_LAB_PORT     first of 36 consecutive ports, default 18700
+  OPENSTACK_LAB_PORT     first of 40 consecutive ports, default 18700
   OPENSTACK_LAB_ZONES    zone of each compute host, default az1,az2,az3
   OPENSTACK_LAB_WITHOUT  any of cinder,octavia,designate
   OPENSTACK_LAB_MYSQLD   a MySQL 8.4 mysqld to use instead of installing one
@@ -87,6 +88,8 @@ def main(args: list[str]) -> None:
             become(["nsenter", "--all", "--no-fork", "--target", target, *shell], {"PATH": path})
         case ["octavia", _, _]:
             hand_over("cloud.octavia", args[1:])
+        case ["s3", _]:
+            hand_over("s3", args[1:])
         case ["images", _]:
             hand_over("boot.provider_images", args[1:])
         case ["certify", _]:
@@ -161,6 +164,7 @@ def exports(state: State) -> dict[str, str]:
         "OPENSTACK_LAB_STATE": state.root,
         "OPENSTACK_LAB_BOOT": str(state.settings.boot),
         "OPENSTACK_LAB_PYTHON": paths.PYTHON,
+        "OPENSTACK_LAB_ETCD": paths.ETCD,
         "OPENSTACK_LAB_TERRAFORM_PROVIDER": paths.TERRAFORM
         / "plugins/registry.terraform.io/hashicorp/openstack",
         "CLUSTERCTL_DISABLE_VERSIONCHECK": "true",

@@ -18,6 +18,7 @@ USER_BIN = CACHE / "bin"
 
 PROGRAMS = CACHE / "programs"
 TERRAFORM = CACHE / "terraform"
+S3 = CACHE / "seaweedfs"
 ETCD = PROGRAMS / "bin" / "etcd"
 KUBECTL = PROGRAMS / "bin" / "kubectl"
 KUBE_APISERVER = PROGRAMS / "bin" / "kube-apiserver"

@@ -8,7 +8,7 @@ from typing import Self
 from lablib.console import LabError
 
 PASSWORD = "lab-password"
-OPTIONAL_SERVICES = ("cinder", "designate", "octavia")
+OPTIONAL_SERVICES = ("cinder", "designate", "octavia", "swift")
 OPENSTACK_PORTS = (
     "keystone",
     "glance",
@@ -19,6 +19,10 @@ OPENSTACK_PORTS = (
     "octavia",
     "designate",
     "dns",
+    "swift",
+    "swift-account",
+    "swift-container",
+    "swift-object",
 )
 GUEST_PORTS = ("kubelet", "guests-etcd", "guests-etcd-peer")
 MANAGEMENT_PORTS = (

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 /// Stands for no encryption among the keys, which are numbered from 1.
 pub const PLAIN: u32 = 0;
+pub const ENCRYPTION_FILE: &str = "/etc/kubernetes/capo-rs/encryption.json";
 
 pub fn secret_name(blueprint: &str) -> String {
     format!("{blueprint}-encryption")
@@ -24,6 +25,15 @@ impl Keys {
         Self(numbers.iter().copied().chain((!numbers.contains(&PLAIN)).then_some(PLAIN)).collect())
     }
 
+    /// Those of the file with this name, and after them all the others that `exist`.
+    pub fn with_retired(file_name: &str, exists: impl Fn(&str) -> bool) -> Self {
+        let mut numbers: Vec<u32> = file_name.split('-').filter_map(|part| part.parse().ok()).collect();
+        let retired: Vec<u32> =
+            (1..).take_while(|it| exists(&key_name(*it))).filter(|it| !numbers.contains(it)).collect();
+        numbers.extend(retired);
+        Self::new(&numbers)
+    }
+
     /// The Secret's key for the file. Another order has another name, which rolls the control plane.
     pub fn file_name(&self) -> Option<String> {
         let numbers: Vec<String> = self.0.iter().map(u32::to_string).collect();
@@ -41,4 +51,10 @@ impl Keys {
         let file = json!({"apiVersion": "apiserver.config.k8s.io/v1", "kind": "EncryptionConfiguration", "resources": resources});
         Some(BASE64_STANDARD.encode(file.to_string()))
     }
+}
+
+/// The Secret's key from which a kubeadm configuration takes its file.
+pub fn file_of(config: &Value) -> Option<&str> {
+    let file = config["files"].as_array()?.iter().find(|file| file["path"] == ENCRYPTION_FILE)?;
+    file["contentFrom"]["secret"]["key"].as_str()
 }

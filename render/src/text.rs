@@ -16,6 +16,11 @@ pub fn gcfg(text: &str) -> String {
     })
 }
 
+/// Lines that set a script's variables.
+pub fn shell_variables<'a>(all: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    all.into_iter().map(|(name, value)| format!("export {name}='{}'\n", value.replace('\'', r"'\''"))).collect()
+}
+
 pub fn toml(text: &str) -> String {
     quoted(text, |c| match c {
         '\\' | '"' => Some(format!("\\{c}")),

@@ -9,6 +9,7 @@ pub const KUBERNETES_REGISTRY: &str = "registry.k8s.io";
 pub fn api_version(kind: &str) -> Option<&'static str> {
     Some(match kind {
         "Secret" | "ConfigMap" | "Service" | "ServiceAccount" => "v1",
+        "CronJob" => "batch/v1",
         "APIService" => "apiregistration.k8s.io/v1",
         "Deployment" | "DaemonSet" => "apps/v1",
         "ClusterRole" | "ClusterRoleBinding" | "RoleBinding" => "rbac.authorization.k8s.io/v1",

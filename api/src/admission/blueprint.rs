@@ -3,6 +3,7 @@
 use super::edits;
 use crate::blueprint::status::BlueprintStatus;
 use crate::blueprint::{BlueprintSpec, CONTROL_PLANE};
+use crate::cluster::ClusterSpec;
 use crate::finding::Findings;
 use crate::version;
 
@@ -35,6 +36,7 @@ pub fn edit(before: &BlueprintSpec, after: &BlueprintSpec, status: &BlueprintSta
         "spec.externalEtcd",
         "cannot be added or removed",
     );
+    refused.require(before.etcd.is_some() == after.etcd.is_some(), "spec.etcd", "cannot be added or removed");
     refused.require(
         before.cni_addon().is_none() || after.cni_addon().is_some() || after.named_cni().is_some(),
         "spec.addons.cni",
@@ -47,8 +49,9 @@ pub fn edit(before: &BlueprintSpec, after: &BlueprintSpec, status: &BlueprintSta
         "a change takes the Pods' network away; to do that, first remove addons.cni and set network.cni",
     );
 
+    let shared = |spec: &BlueprintSpec| ClusterSpec { etcd: None, ..spec.cluster_spec() };
     let mut infrastructure = Findings::default();
-    edits::cluster(&mut infrastructure, &before.cluster_spec(), &after.cluster_spec(), &Default::default(), false);
+    edits::cluster(&mut infrastructure, &shared(before), &shared(after), &Default::default(), false);
     refused.add_under("spec.infrastructure", infrastructure.into_result());
     refused.into_result()
 }

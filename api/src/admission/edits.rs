@@ -11,7 +11,8 @@ use crate::machine::MachineSpec;
 use crate::validate;
 
 const CLUSTER_TEMPLATE: [&str; 2] = ["tags", "apiServer.managedLoadBalancer.additionalPorts"];
-const CLUSTER: [&str; 13] = [
+const CLUSTER: [&str; 14] = [
+    "etcd.managedServerGroup",
     "cleanup",
     "lifecycle",
     "cloudProvider",

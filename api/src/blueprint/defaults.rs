@@ -1,11 +1,12 @@
 //! What a blueprint means where it is silent. A change here rolls or alters running clusters.
 
 use super::addons::{Autoscaler, Chart, CniAddon, MetricsServer};
+use super::etcd::{ENDPOINTS, ETCD_POOL, client_url};
 use super::kubelet::Kubelet;
 use super::pool::{Pool, Workers};
 use super::{BlueprintSpec, CONTROL_PLANE, Cni};
 use crate::cloud_provider::CloudProvider;
-use crate::cluster::ClusterSpec;
+use crate::cluster::{ClusterSpec, EtcdInfrastructure};
 use crate::load_balancer::LoadBalancerSpec;
 use crate::machine::{MachineSpec, ManagedServerGroup};
 use crate::non_empty;
@@ -73,6 +74,17 @@ impl BlueprintSpec {
         self.maintenance.as_ref().is_some_and(|it| it.auto_update == Some(true))
     }
 
+    /// Whether etcd runs on the control plane's machines.
+    pub fn has_stacked_etcd(&self) -> bool {
+        self.etcd.is_none() && self.external_etcd.is_none()
+    }
+
+    /// `None` for a stacked etcd. `addresses` are those of a managed one.
+    pub fn etcd_endpoints(&self, addresses: &[String]) -> Option<Vec<String>> {
+        let managed = self.etcd.as_ref().map(|_| addresses.iter().take(ENDPOINTS).map(|it| client_url(it)).collect());
+        managed.or(self.external_etcd.as_ref().map(|etcd| etcd.endpoints.clone()))
+    }
+
     pub fn is_protected(&self) -> bool {
         self.deletion_protection == Some(true)
     }
@@ -125,6 +137,10 @@ impl BlueprintSpec {
         if !spec.has_virtual_ip() {
             let load_balancer = LoadBalancerSpec { enabled: true, ..LoadBalancerSpec::default() };
             spec.api_server.get_or_insert_default().managed_load_balancer.get_or_insert(load_balancer);
+        }
+        if let Some(etcd) = &self.etcd {
+            let machine = self.machine_spec(ETCD_POOL, &Pool { machine: etcd.machine.clone(), ..Pool::default() });
+            spec.etcd = Some(EtcdInfrastructure { managed_server_group: machine.managed_server_group });
         }
         let provider = spec.cloud_provider.get_or_insert_with(CloudProvider::default);
         provider.image_repository = provider.image_repository.take().or(self.image_repository.clone());

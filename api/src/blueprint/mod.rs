@@ -2,8 +2,10 @@
 
 pub mod addons;
 pub mod audit;
+pub mod backup;
 pub mod control_plane;
 mod defaults;
+pub mod etcd;
 pub mod kubelet;
 pub mod node;
 pub mod pool;
@@ -67,6 +69,8 @@ pub struct BlueprintSpec {
     pub network: Option<Network>,
     /// What is installed in the cluster and kept current.
     pub addons: Option<Addons>,
+    /// Machines for etcd alone, in place of an etcd on the control plane.
+    pub etcd: Option<etcd::Etcd>,
     /// An etcd of your own, in place of one on the control plane.
     pub external_etcd: Option<ExternalEtcd>,
     /// Takes the place of the Kubernetes project's registry, for kubeadm and the cloud provider.
@@ -74,6 +78,8 @@ pub struct BlueprintSpec {
     /// The image of kube-vip, which runs when `infrastructure.apiServer.virtualIP` is set.
     #[serde(rename = "kubeVIPImage")]
     pub kube_vip_image: Option<String>,
+    /// The image of capo-rs that runs in the cluster, for `backup` and `etcd`. The default is the manager's own.
+    pub agent_image: Option<String>,
     /// Where containerd pulls from first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = keyed_by("registry"))]
@@ -104,6 +110,8 @@ pub struct BlueprintSpec {
     pub repair: Option<crate::remediation::RemediationSpec>,
     /// A document that gives recommended and required versions, and an image for each version.
     pub channel: Option<ChannelReference>,
+    /// Backups of the cluster. `{}` is enough.
+    pub backup: Option<backup::Backup>,
     /// When and in which order pools roll.
     pub maintenance: Option<Maintenance>,
     /// Gives up the cluster's servers for a while, and keeps its data.

@@ -36,6 +36,11 @@ pub struct BlueprintStatus {
     pub certificates_expire_at: Option<String>,
     /// The key that encrypts Secrets.
     pub encryption: Option<EncryptionStatus>,
+    /// The members of a managed etcd.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub etcd: Vec<super::etcd::MemberStatus>,
+    /// Where the backups are, and the newest.
+    pub backup: Option<super::backup::BackupStatus>,
     /// Absent while the cluster is awake.
     pub hibernation: Option<HibernationPhase>,
 }

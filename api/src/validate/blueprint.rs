@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ipnet::IpNet;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::{addons, control_plane, node};
+use super::{addons, backup, control_plane, etcd, node};
 use crate::blueprint::pool::{Effect, Pool, RolloutKind, Workers};
 use crate::blueprint::{BlueprintSpec, CONTROL_PLANE};
 use crate::cluster::ClusterSpec;
@@ -40,6 +40,8 @@ pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
     versions(&mut found, spec);
     control_plane::check(&mut found, spec);
     schedules(&mut found, spec);
+    backup::check(&mut found, spec);
+    etcd::check(&mut found, spec);
     for (name, path, pool, _) in spec.pools() {
         machine(&mut found, &path, spec, name, pool);
         node::pool(&mut found, &path, spec, pool);

@@ -17,12 +17,12 @@ pub fn check(found: &mut Findings, spec: &BlueprintSpec) {
     size(found, spec);
     kubelet::feature_gates(found, PATH, control_plane.feature_gates.keys());
     control_plane.extra_args.iter().for_each(|given| extra_args(found, control_plane, given));
-    let is_stacked = spec.external_etcd.is_none();
+    let is_stacked = spec.has_stacked_etcd();
     for (field, is_set) in [
         ("etcdVolume", control_plane.etcd_volume.is_some()),
         ("extraArgs.etcd", control_plane.extra_args.as_ref().is_some_and(|it| !it.etcd.is_empty())),
     ] {
-        found.require(is_stacked || !is_set, &format!("{PATH}.{field}"), "has no use with externalEtcd");
+        found.require(is_stacked || !is_set, &format!("{PATH}.{field}"), "has no use with etcd or externalEtcd");
     }
     found.require(
         control_plane.pool.machine.fallback.as_ref().is_none_or(|it| it.zones.is_empty()),
@@ -48,9 +48,9 @@ fn size(found: &mut Findings, spec: &BlueprintSpec) {
     let (replicas, field) = (spec.control_plane_replicas(), "spec.controlPlane.replicas");
     found.require(replicas > 0, field, "must be at least 1");
     found.require(
-        replicas <= 0 || replicas % 2 == 1 || spec.external_etcd.is_some(),
+        replicas <= 0 || replicas % 2 == 1 || !spec.has_stacked_etcd(),
         field,
-        "must be odd, for etcd's quorum, unless externalEtcd is set",
+        "must be odd, for etcd's quorum, unless etcd or externalEtcd is set",
     );
     let zones = spec.infrastructure.control_plane_availability_zones.len();
     found.require(

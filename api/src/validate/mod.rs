@@ -1,10 +1,12 @@
 //! Checks that need no cloud. They run before anything is created, and report every finding at once.
 
 mod addons;
+mod backup;
 mod blueprint;
 mod cloud_conf;
 mod cluster;
 mod control_plane;
+mod etcd;
 mod kubelet;
 mod node;
 mod server;

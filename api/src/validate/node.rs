@@ -27,9 +27,12 @@ pub fn shared(found: &mut Findings, spec: &BlueprintSpec) {
             "an HTTPS URL",
         );
     }
-    for (field, image) in
-        [("spec.imageRepository", &spec.image_repository), ("spec.kubeVIPImage", &spec.kube_vip_image)]
-    {
+    for (field, image) in [
+        ("spec.imageRepository", &spec.image_repository),
+        ("spec.kubeVIPImage", &spec.kube_vip_image),
+        ("spec.agentImage", &spec.agent_image),
+        ("spec.etcd.image", &spec.etcd.as_ref().and_then(|it| it.image.clone())),
+    ] {
         found.require(non_empty(image).is_none_or(is_image_name), field, "has letters, digits and - . _ / : @ only");
     }
     found.require(

@@ -125,7 +125,7 @@ impl Planner<'_> {
         }
         match manifest.kind() {
             "Cluster" => Ok(()),
-            "OpenStackBlueprint" => self.blueprint(manifest).await,
+            "OpenStackBlueprint" => Box::pin(self.blueprint(manifest)).await,
             "OpenStackCluster" => {
                 let is_its =
                     |it: &&Manifest| it.kind() == "Cluster" && it.object["spec"]["infrastructureRef"]["name"] == name;

@@ -10,6 +10,7 @@ pub mod machine_template;
 pub mod openstack_server;
 pub mod region;
 pub mod remediation;
+pub mod restore;
 pub mod shared;
 
 /// Every kind.
@@ -24,4 +25,5 @@ pub const ALL: &[fn(&mut capo_runtime::Controllers)] = &[
     openstack_server::setup,
     region::setup,
     remediation::setup,
+    restore::setup,
 ];

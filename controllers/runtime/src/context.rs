@@ -34,6 +34,8 @@ pub struct Context {
     pub default_credentials: Option<Result<Credentials, String>>,
     /// The images, beside the default ones, that may run in the management cluster. A final `*` stands for any ending.
     pub allowed_images: Vec<String>,
+    /// The manager's own image, which also runs in workload clusters.
+    pub agent_image: Option<String>,
     /// Takes the place of every workload cluster.
     pub workload_client: Option<Client>,
 }
@@ -54,6 +56,7 @@ impl Context {
             ca_certs: Vec::new(),
             default_credentials: None,
             allowed_images: Vec::new(),
+            agent_image: None,
             workload_client: None,
         }
     }

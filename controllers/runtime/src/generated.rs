@@ -43,6 +43,10 @@ impl Key {
         Self { kind: kind.into(), namespace: String::new(), name: name.into() }
     }
 
+    pub fn within(namespace: &str, kind: &str, name: &str) -> Self {
+        Self { namespace: namespace.into(), ..Self::new(kind, name) }
+    }
+
     pub fn of(object: &Value) -> Self {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         Self {
@@ -55,7 +59,7 @@ impl Key {
     fn parse(text: &str) -> Option<Self> {
         let (kind, rest) = text.split_once('/')?;
         let (namespace, name) = rest.split_once('/')?;
-        Some(Self { namespace: namespace.into(), ..Self::new(kind, name) })
+        Some(Self::within(namespace, kind, name))
     }
 
     fn text(&self) -> String {

@@ -112,6 +112,11 @@ impl NotReady {
         Self::new(Retry::Outdated, Reason::KubernetesError, "the object changed")
     }
 
+    /// The same failure, for a cause that may be over after `pause`.
+    pub fn passing(self, pause: Duration) -> Self {
+        Self { retry: Retry::Throttled(pause), ..self }
+    }
+
     /// For a step about a spec that lies at `path` in the object.
     pub fn under(self, path: &str) -> Self {
         let problems = self.problems.into_iter().map(|(finding, reply)| (finding.under(path), reply)).collect();

@@ -32,6 +32,35 @@ impl Demo {
         Self { t }
     }
 
+    /// For a cluster in which capo-rs itself runs.
+    pub async fn with_agent(t: Tenant, flags: &[&str], edit: impl FnOnce(&mut Value)) -> Self {
+        lab::run(&["hack/lab", "images", &lab::env("CAPO_RS_BINARY")], "").await;
+        Self::apply_as(t, flags, edit).await
+    }
+
+    /// Runs a command that has to succeed.
+    pub async fn run(&self, arguments: &[&str]) -> String {
+        let (status, printed, complaint) = self.t.cli(arguments, "").await;
+        assert_eq!(status, 0, "{arguments:?}: {printed}{complaint}");
+        printed.trim().into()
+    }
+
+    /// Deletes in Nova the servers whose names hold `part`.
+    pub async fn lose_servers(&self, part: &str) {
+        for server in self.t.cloud.list("servers").await.iter().filter(|it| text(&it["name"]).contains(part)) {
+            self.t.cloud.delete("compute", &format!("/servers/{}", text(&server["id"]))).await;
+        }
+    }
+
+    pub async fn config_maps(&self) -> Vec<String> {
+        self.list(&["configmaps"])
+            .await
+            .iter()
+            .map(|it| name(it).into())
+            .filter(|it| it != "kube-root-ca.crt")
+            .collect()
+    }
+
     /// Waits until the blueprint is Ready, and the cluster itself shows `nodes` Nodes, all Ready.
     pub async fn ready(&self, nodes: usize) {
         self.t.ready(BLUEPRINT, "demo").await;

@@ -14,7 +14,7 @@ use crate::support::*;
 const WORDS: &str = "plain-words-4417";
 
 async fn production(t: Tenant, edit: impl FnOnce(&mut Value)) -> Demo {
-    let demo = Demo::apply_as(t, &[&SMALLEST[..], &["--production"]].concat(), edit).await;
+    let demo = Demo::with_agent(t, &[&SMALLEST[..], &["--production"]].concat(), edit).await;
     demo.ready(2).await;
     demo
 }

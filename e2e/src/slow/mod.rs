@@ -1,6 +1,6 @@
 //! The tests that only `hack/test slow` runs.
 
-mod blueprint;
+pub mod blueprint;
 mod cleanup;
 mod cli;
 mod endpoints;

@@ -225,6 +225,28 @@ impl Cloud {
             .to_vec()
     }
 
+    /// One request to Swift. Returns the status and the body.
+    pub async fn swift(&self, method: Method, path: &str, headers: &[(&str, &str)], body: Vec<u8>) -> (u16, Vec<u8>) {
+        let request = self.request(method, "object-store", &format!("/{path}")).body(body);
+        let reply =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value)).send().await.unwrap();
+        (reply.status().as_u16(), reply.bytes().await.unwrap().into())
+    }
+
+    /// Those of a container's objects, or with `""` of the containers.
+    pub async fn stored(&self, container: &str) -> Vec<String> {
+        super::column(items(&self.get("object-store", &format!("/{container}?format=json")).await), "name")
+    }
+
+    /// Stores what `edit` makes of an object, and returns what was there.
+    pub async fn alter(&self, path: &str, edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+        let (_, before) = self.swift(Method::GET, path, &[], Vec::new()).await;
+        let mut after = before.clone();
+        edit(&mut after);
+        assert_eq!(self.swift(Method::PUT, path, &[], after).await.0, 201);
+        before
+    }
+
     /// A sorted line for everything in the project.
     pub async fn listing(&self) -> Vec<String> {
         let mut lines = Vec::new();

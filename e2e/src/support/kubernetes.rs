@@ -16,6 +16,7 @@ pub const OSM: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackM
 pub const OSMT: Kind = ("infrastructure.cluster.x-k8s.io", "v1beta2", "OpenStackMachineTemplate");
 pub const OSS: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackServer");
 pub const BLUEPRINT: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackBlueprint");
+pub const RESTORE: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackRestore");
 pub const REMEDIATION: Kind = ("infrastructure.cluster.x-k8s.io", "v1alpha1", "OpenStackRemediation");
 pub const CONFIG_TEMPLATE: Kind = ("bootstrap.cluster.x-k8s.io", "v1beta2", "KubeadmConfigTemplate");
 pub const HEALTH_CHECK: Kind = ("cluster.x-k8s.io", "v1beta2", "MachineHealthCheck");

@@ -10,10 +10,10 @@ use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use crate::api_server::ApiServer;
+use crate::api_server::{ApiServer, Key};
 use crate::cloud::{Cloud, error_body};
 use crate::cluster_api;
-use crate::json::with;
+use crate::json::{items, with};
 
 /// Each way. Without any, a list could not be told from one that began before a write.
 const LATENCY: Duration = Duration::from_millis(2);
@@ -91,6 +91,16 @@ impl Snapshot {
             workload: self.workload.unwatched(),
             ..*self
         }
+    }
+
+    /// Plays a managed etcd's agent: a wanted member is healthy while its server runs.
+    fn etcd_members(&self) -> Value {
+        let agent = self.workload.objects.get(&Key::new("Deployment", "kube-system", "capo-rs-etcd"));
+        let settings = agent.and_then(|it| it.pointer("/spec/template/spec/containers/0/args/2")?.as_str());
+        let settings: Value = serde_json::from_str(settings.unwrap_or_default()).unwrap_or_default();
+        let servers = Vec::from_iter(self.cloud.projects.values().flat_map(|it| it.model.all("servers")));
+        let runs = |name: &Value| servers.iter().any(|it| it["name"] == *name && it["status"] == "ACTIVE");
+        items(&settings["wanted"]).iter().map(|it| json!({"name": it[0], "isHealthy": runs(&it[0])})).collect()
     }
 
     /// As after a restore from a backup, or a move: the objects are new ones, with no status.
@@ -208,7 +218,11 @@ impl World {
                     return Ok(http::Response::new(Body::from(body)));
                 }
                 let call = Call { method: head.method.to_string(), path, project: String::new() };
-                let response = world.exchange(call, |now| cluster(now).answer(&head, &body)).await;
+                let answer = |now: &mut Snapshot| match head.uri.path().ends_with("/log") {
+                    true => http::Response::new(now.etcd_members().to_string().into()),
+                    false => cluster(now).answer(&head, &body),
+                };
+                let response = world.exchange(call, answer).await;
                 response.ok_or_else(|| std::io::Error::other("the connection broke"))
             }
         };

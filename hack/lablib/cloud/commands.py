@@ -54,6 +54,9 @@ def script(state: State, name: str, *args: str, conf: str | None = None) -> Comm
 
 def api(state: State, project: str, port: int | None = None) -> Command:
     port = port or state.settings.ports[project]
+    if project == "swift":
+        health = f"http://127.0.0.1:{port}/healthcheck"
+        return Command(python.module("oslab.swift"), _environment(state), ready_url=health)
     application = "nova.wsgi.osapi_compute" if project == "nova" else f"{project}.wsgi.api"
     argv = python.module("oslab.run", "wsgi", application, str(port))
     if project in ("cinder", "octavia"):

@@ -46,7 +46,7 @@ def write(state: State) -> None:
     for template in paths.CONF.glob("*.conf"):
         common = render("common.part", project=template.stem.removesuffix("-api"))
         (etc / template.name).write_text(common + "\n" + render(template.name))
-    for name in ("my.cnf", "pools.yaml"):
+    for name in ("my.cnf", "pools.yaml", "swift-proxy.ini"):
         (etc / name).write_text(render(name))
     # nova-compute logs errors if it knows of the API database.
     compute = re.sub(r"(?s)\[api_database\].*?\n\n", "", (etc / "nova.conf").read_text())

@@ -18,6 +18,7 @@ WORKERS: dict[str, dict[str, str | None]] = {
         "designate-producer": None,
     },
     "octavia": {"octavia-worker": "octavia.octavia_provisioning_v2"},
+    "swift": {},
 }
 
 

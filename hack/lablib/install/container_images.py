@@ -12,9 +12,6 @@ from lablib.install.golang import Go
 from lablib.tasks import tool
 
 MODULE = layout.SOURCES / "programs"
-# It needs older Kubernetes libraries than the others.
-METRICS_MODULE = layout.SOURCES / "metrics-server"
-METRICS_PACKAGES = {"metrics-server": "."}
 GO_PACKAGES = {
     "flanneld": "./flanneld",
     "install-conf": "github.com/flannel-io/flannel/cmd/install_conf",
@@ -24,13 +21,19 @@ GO_PACKAGES = {
     "coredns": "./coredns",
     "etcd": "go.etcd.io/etcd/server/v3",
 }
+# Go modules by their folders. The others need other versions of the libraries than the first.
+MODULES = {
+    MODULE: GO_PACKAGES,
+    layout.SOURCES / "metrics-server": {"metrics-server": "."},
+    layout.SOURCES / "etcdutl": {"etcdutl": "go.etcd.io/etcd/etcdutl/v3"},
+}
 # The base of every image, and the programs of the lab's own network.
 TOOLS = ("busybox", "dnsmasq-base", "haproxy", "iptables", "nftables", "tinyproxy-bin")
 DISTROLESS = ("libc6", "libgcc-s1", "ca-certificates")
 CERTIFICATES = "etc/ssl/certs/ca-certificates.crt"
 # For each image, its programs and where the published image has them.
 IMAGES = {
-    "registry.k8s.io/etcd": {"etcd": "/usr/local/bin/etcd"},
+    "registry.k8s.io/etcd": {"etcd": "/usr/local/bin/etcd", "etcdutl": "/usr/local/bin/etcdutl"},
     "registry.k8s.io/coredns/coredns": {"coredns": "/coredns"},
     "ghcr.io/flannel-io/flannel": {
         "flanneld": "/opt/bin/flanneld",
@@ -47,10 +50,8 @@ KUBERNETES = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "ku
 
 
 def install_programs() -> None:
-    for step, module, packages in (
-        ("boot-programs", MODULE, GO_PACKAGES),
-        ("metrics-server", METRICS_MODULE, METRICS_PACKAGES),
-    ):
+    for module, packages in MODULES.items():
+        step = "boot-programs" if module == MODULE else module.name
         steps.once(step, [*packages, *steps.contents(module)], partial(_build, module, packages))
 
 
@@ -71,7 +72,7 @@ def install_distroless() -> None:
 
 
 def install(kubernetes: Mapping[str, Path]) -> None:
-    inputs = [pins.DEBIAN, *kubernetes, *steps.contents(MODULE, METRICS_MODULE, Path(__file__))]
+    inputs = [pins.DEBIAN, *kubernetes, *steps.contents(*MODULES, Path(__file__))]
     steps.once("container-images", inputs, partial(_write, kubernetes))
 
 

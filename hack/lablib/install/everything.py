@@ -23,6 +23,7 @@ def _install_services() -> None:
     together(lambda: conda.install(paths.PROGRAMS, programs), venv.install)
     schemas.install()
     conda.install(paths.TERRAFORM, pins.TERRAFORM)
+    conda.install(paths.S3, [pins.S3])
 
 
 def _install_for_boot() -> None:

@@ -17,6 +17,7 @@ PACKAGES = (
     "conntrack",
     "containerd",
     "containernetworking-plugins",
+    "curl",
     "dbus",
     "iptables",
     "systemd-resolved",

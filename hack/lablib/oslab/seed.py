@@ -34,6 +34,7 @@ CATALOG = {
     "cinder": ("block-storage", "/v3"),
     "octavia": ("load-balancer", ""),
     "designate": ("dns", ""),
+    "swift": ("object-store", "/v1/AUTH_%(project_id)s"),
 }
 FLAVORS = {  # vCPUs, MiB, GiB, extra specs
     "tiny": (1, 512, 1, {}),

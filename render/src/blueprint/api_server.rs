@@ -8,12 +8,11 @@ use capo_api::{non_empty, pem, version};
 use serde_json::{Value, json};
 
 use super::node::Node;
-use crate::encryption::{self, Keys};
+use crate::encryption::{self, ENCRYPTION_FILE, Keys};
 use crate::text::without_empties;
 
 const FOLDER: &str = "/etc/kubernetes/capo-rs";
 const LOGS: &str = "/var/log/kubernetes/audit";
-pub const ENCRYPTION_FILE: &str = "/etc/kubernetes/capo-rs/encryption.json";
 
 #[derive(Default)]
 pub struct ApiServer {

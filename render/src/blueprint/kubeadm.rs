@@ -73,9 +73,17 @@ impl Renderer<'_> {
         let gates = (!gates.is_empty()).then(|| argument("feature-gates", gates.join(",")));
         let all = |own: Vec<Value>, given| [own, Vec::from_iter(gates.clone()), listed(given)].concat();
         let own = server.flags.iter().map(|(name, value)| argument(name, value)).collect();
-        let etcd = spec.external_etcd.as_ref().map(|etcd| {
+        let endpoints = spec.etcd_endpoints(&self.facts.etcd_addresses);
+        if let Some(endpoints) = endpoints.as_ref().filter(|_| spec.etcd.is_some()) {
+            node.require(
+                "wait-for-etcd",
+                include_str!("scripts/wait-for-etcd.sh"),
+                &format!("'{}'", endpoints.join("' '")),
+            );
+        }
+        let etcd = endpoints.map(|endpoints| {
             json!({
-                "endpoints": etcd.endpoints,
+                "endpoints": endpoints,
                 "caFile": "/etc/kubernetes/pki/etcd/ca.crt",
                 "certFile": "/etc/kubernetes/pki/apiserver-etcd-client.crt",
                 "keyFile": "/etc/kubernetes/pki/apiserver-etcd-client.key",
@@ -102,10 +110,14 @@ impl Renderer<'_> {
             "joinConfiguration": {"nodeRegistration": registration(pool), "controlPlane": endpoint, "patches": patches},
         });
         let mut config = self.config(self.node(node, CONTROL_PLANE, pool), fields);
-        // Here an empty list says something: no taint, in place of kubeadm's.
-        if let Some(taints) = &pool.taints {
-            for part in ["initConfiguration", "joinConfiguration"] {
+        for part in ["initConfiguration", "joinConfiguration"] {
+            // Here an empty list says something: no taint, in place of kubeadm's.
+            if let Some(taints) = &pool.taints {
                 config[part]["nodeRegistration"]["taints"] = json!(taints);
+            }
+            // kubeadm would want every member to answer, and one may be between two servers.
+            if spec.etcd.is_some() {
+                config[part]["nodeRegistration"]["ignorePreflightErrors"] = json!(["ExternalEtcdVersion"]);
             }
         }
         config

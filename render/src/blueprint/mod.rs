@@ -2,6 +2,7 @@
 
 mod api_server;
 mod autoscaler;
+mod etcd;
 mod helm;
 mod kubeadm;
 mod kubelet;
@@ -21,8 +22,8 @@ use capo_api::{OpenStackCluster, non_empty, subnet, validate};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use self::api_server::ENCRYPTION_FILE;
 pub use self::autoscaler::{autoscaler_image, autoscaler_name};
+pub use self::etcd::{EtcdMember, EtcdServer};
 pub use self::helm::{CHART_KIND, chart_name, cni_release};
 pub use self::node::{KUBE_VIP_HOSTS, needs_hosts_file};
 use self::patch::Patcher;
@@ -40,6 +41,8 @@ pub struct Facts {
     pub endpoint: Option<String>,
     pub virtual_ip: Option<String>,
     pub subnets: Vec<String>,
+    /// Those of a managed etcd.
+    pub etcd_addresses: Vec<String>,
     /// The running control plane has no hosts file for kube-vip, and to add one would roll it.
     pub omits_hosts_file: bool,
     /// The running control plane pulls CoreDNS from kubeadm's own path below `imageRepository`, and so it stays.
@@ -69,6 +72,7 @@ impl Facts {
         Self {
             endpoint: endpoint.or(live.and_then(|live| live.spec.endpoint_host())).map(String::from),
             virtual_ip: virtual_ip.map(String::from),
+            etcd_addresses: status.map(ClusterStatus::etcd_addresses).unwrap_or_default(),
             subnets: match managed.is_empty() {
                 true => found.map(|subnet| subnet.cidr.clone()).collect(),
                 false => managed.iter().map(ToString::to_string).collect(),
@@ -83,6 +87,7 @@ impl Facts {
             endpoint: Some("192.0.2.1".into()),
             virtual_ip: Some("192.0.2.1".into()),
             subnets: vec!["192.0.2.0/24".into()],
+            etcd_addresses: vec!["192.0.2.2".into()],
             ..Self::default()
         }
     }
@@ -93,6 +98,9 @@ impl Facts {
             return Some(
                 "spec.infrastructure.apiServer.fixedIP: kube-vip needs the virtual IP, which the cloud has yet to choose",
             );
+        }
+        if spec.etcd.is_some() && self.etcd_addresses.is_empty() {
+            return Some("spec.etcd: the control plane needs etcd's addresses, which the cloud has yet to choose");
         }
         (spec.proxy.is_some() && (self.endpoint.is_none() || self.subnets.is_empty())).then_some(
             "spec.proxy: the no-proxy list needs the endpoint and the subnets, which the cloud has yet to give",
@@ -121,6 +129,8 @@ pub struct Rendered {
     pub repair: Option<Value>,
     /// The control plane first.
     pub pools: Vec<Pool>,
+    /// The controller makes one OpenStackServer of it for each member.
+    pub etcd: Option<Box<EtcdServer>>,
     /// Those of its add-ons' objects that are in the management cluster.
     pub addons: Vec<Value>,
     /// What its patches do that is hardly meant.
@@ -217,6 +227,7 @@ pub fn render(
         resource_set: renderer.resource_set(),
         repair: renderer.repair(),
         pools: vec![renderer.control_plane()],
+        etcd: renderer.etcd().map(Box::new),
         addons: [renderer.charts(), renderer.autoscaler()].concat(),
         mistakes: Findings::default(),
     };

@@ -10,16 +10,27 @@ use super::hibernation::Hibernation;
 use super::maintenance::{Held, Maintenance};
 use super::scope::BlueprintScope;
 use super::upgrade::Upgrade;
-use super::{addons, channel, desired, failures, protection, registry, rollout};
+use super::{addons, backup, channel, desired, etcd, failures, protection, registry, rollout};
+use crate::shared::backup::restores;
+use kube::ResourceExt;
 
 pub async fn run(scope: &BlueprintScope<'_>, status: &mut BlueprintStatus) -> Step {
     let BlueprintScope { object, reconcile, live, .. } = scope;
     protection::label_namespace(scope).await?;
     live.report(status);
+    if let Some(restore) = restores(&reconcile.context.stores, &reconcile.namespace, &scope.name).first() {
+        if let Some((token, template)) = restore.etcd_token().zip(desired::etcd(scope)) {
+            Box::pin(etcd::restore(scope, &template, restore, token)).await?;
+        }
+        return Err(NotReady::waiting(
+            Reason::Restoring,
+            format!("waiting for OpenStackRestore {}", restore.name_any()),
+        ));
+    }
     live.require_control_plane()?;
     let (mut hibernation, mut upgrade) = (Hibernation::open(scope), Upgrade::open(scope));
     let hibernated = hibernation.proceed(status).await;
-    let maintenance = Maintenance::new(scope, hibernation.phase().is_some())?;
+    let mut maintenance = Maintenance::new(scope, hibernation.phase().is_some())?;
 
     let channel = channel::read(reconcile, &object.spec).await?;
     let spec = channel::update(scope, channel.as_ref(), maintenance.may_start(CONTROL_PLANE)).await?;
@@ -34,6 +45,9 @@ pub async fn run(scope: &BlueprintScope<'_>, status: &mut BlueprintStatus) -> St
     let spec = upgrade.step_of(&spec, channel.as_ref());
     let (mut rendered, facts) =
         desired::objects(scope, &spec, channel.as_ref(), Some(encryption.keys()), &hibernation).await?;
+    if maintenance.may_start(CONTROL_PLANE) && live.require_turn(&rendered.pools[0]).is_ok() {
+        maintenance.backup = Box::pin(backup::before_upgrade(scope, &spec.version)).await;
+    }
     let held = maintenance.hold(&mut rendered, status).await?;
     let rollout = Box::pin(rollout::run(scope, &mut rendered, &facts, held.any().is_err(), status)).await;
     let rollout = planned.clone().and(rollout);
@@ -45,7 +59,10 @@ pub async fn run(scope: &BlueprintScope<'_>, status: &mut BlueprintStatus) -> St
         return upgrade.proceed(outcome, true, status).await;
     }
 
+    let etcd =
+        Box::pin(etcd::ensure(scope, rendered.etcd.as_deref(), maintenance.may_start(CONTROL_PLANE), status)).await;
     let (cni, addons) = Box::pin(addons::ensure(scope, &rendered, &facts, status)).await;
+    let backed_up = Box::pin(backup::ensure(scope, status)).await;
     let rotated = match Box::pin(encryption.proceed(status)).await {
         Err(why) if why.is_waiting() && held.by_request.is_err() && !maintenance.may_start(CONTROL_PLANE) => Ok(()),
         rotated => rotated,
@@ -53,7 +70,7 @@ pub async fn run(scope: &BlueprintScope<'_>, status: &mut BlueprintStatus) -> St
     // Then it is the cause of whatever else is not ready.
     let cause = if live.machines.iter().any(|machine| machine.lacks_cni()) { cni } else { Ok(()) };
     let settled = rollout.clone().and(cause).and(held.for_turn.clone()).and_then(|()| live.require_settled(status));
-    let health = explain(scope, graver(settled, graver(rotated.clone(), addons)));
+    let health = explain(scope, graver(graver(settled, etcd), graver(rotated.clone(), addons)));
     let outcome = match planned {
         Ok(()) => upgrade.proceed(health, held.by_request.is_err(), status).await,
         Err(why) => Err(why),
@@ -65,7 +82,7 @@ pub async fn run(scope: &BlueprintScope<'_>, status: &mut BlueprintStatus) -> St
     if outcome.is_ok() && held.by_request.is_ok() && spec.metrics_server().is_none() {
         scope.state.signs_kubelets.clear();
     }
-    graver(outcome, hibernated)
+    graver(graver(outcome, hibernated), backed_up)
 }
 
 /// The first that is not done, unless that only waits and the second has failed.

@@ -42,6 +42,18 @@ async fn run(scope: &Scope<'_>, object: &OpenStackBlueprint, growth: &[Growth<'_
     if is_new {
         let subnets = checks::cluster(scope, "spec.infrastructure", &cluster, &mut report).await?;
         report.found.0.extend(validate::overlaps(spec, subnets.into_iter()).0);
+        if let Some(etcd) = &spec.etcd {
+            let (count, region) = (etcd.size() as u64, cluster.region());
+            let wanted = Wanted {
+                spec: &etcd.machine,
+                count,
+                is_control_plane: false,
+                architecture: None,
+                region,
+                version: None,
+            };
+            wanted.check(scope, "spec.etcd.machine", &mut report).await?;
+        }
     }
     for Growth { pool, more, first, largest, version } in growth {
         let Some(machine) = pool.machine() else { continue };

@@ -3,7 +3,7 @@
 use capo_api::annotation::{ADOPT, REPAIR, ROTATE};
 use capo_api::blueprint::BlueprintSpec;
 use capo_api::capi;
-use capo_render::blueprint::{Facts, KUBE_VIP_HOSTS, Rendered, needs_hosts_file, render};
+use capo_render::blueprint::{EtcdServer, Facts, KUBE_VIP_HOSTS, Rendered, needs_hosts_file, render};
 use capo_render::channel::Channel;
 use capo_render::encryption::Keys;
 use capo_runtime::Step;
@@ -50,6 +50,12 @@ pub async fn objects(
     hibernation.adjust(&mut rendered);
     look_again_at_drift(scope, &rendered);
     Ok((rendered, facts))
+}
+
+/// For a restore, which needs nothing else, and must not wait for a channel or for keys.
+pub fn etcd(scope: &BlueprintScope<'_>) -> Option<Box<EtcdServer>> {
+    let spec = &scope.object.spec;
+    render(&scope.name, spec, &Facts::new(&spec.cluster_spec(), scope.live.infrastructure.as_deref()), None).ok()?.etcd
 }
 
 fn pass_on_metadata(scope: &BlueprintScope<'_>, rendered: &mut Rendered) {

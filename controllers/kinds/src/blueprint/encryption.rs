@@ -10,24 +10,18 @@ use capo_api::annotation::ROTATE_KEY;
 use capo_api::blueprint::CONTROL_PLANE;
 use capo_api::blueprint::status::{BlueprintStatus, EncryptionStatus, PoolStatus, RotationPhase};
 use capo_api::condition::Reason;
-use capo_render::blueprint::ENCRYPTION_FILE;
-use capo_render::encryption::{Keys, PLAIN, key_name, secret_name};
+use capo_render::encryption::{ENCRYPTION_FILE, Keys, PLAIN, file_of, key_name, secret_name};
 use capo_runtime::workflow::{SecretKey, Workflow};
-use capo_runtime::{EventType, NotReady, SecretData, Step, each};
+use capo_runtime::{EventType, NotReady, SecretData, Step};
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::ByteString;
-use k8s_openapi::api::core::v1::Secret;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch};
-use kube::{Api, ResourceExt};
+use kube::Api;
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use ring::rand::SystemRandom;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::scope::BlueprintScope;
-use crate::shared::workload;
-
-/// How many Secrets one reconcile rewrites.
-const PAGE: u32 = 100;
+use crate::shared::rewrite;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -50,12 +44,6 @@ impl State {
             Some(RotationPhase::Retire) | None => Keys::new(&[self.new]),
         }
     }
-}
-
-/// The Secret's key from which a kubeadm configuration takes its file.
-fn file_of(config: &Value) -> Option<&str> {
-    let file = config["files"].as_array()?.iter().find(|file| file["path"] == ENCRYPTION_FILE)?;
-    file["contentFrom"]["secret"]["key"].as_str()
 }
 
 pub struct Encryption<'a> {
@@ -164,10 +152,12 @@ impl<'a> Encryption<'a> {
         let (phase, next_page) = match phase {
             RotationPhase::Add => (Some(RotationPhase::Promote), None),
             RotationPhase::Promote => (Some(RotationPhase::Rewrite), None),
-            RotationPhase::Rewrite => match self.rewrite(state.next_page.as_deref()).await.map_err(workload::locate)? {
-                None => (Some(RotationPhase::Retire), None),
-                more => (Some(phase), more),
-            },
+            RotationPhase::Rewrite => {
+                match rewrite::secrets(reconcile, &self.scope.name, state.next_page.as_deref()).await? {
+                    None => (Some(RotationPhase::Retire), None),
+                    more => (Some(phase), more),
+                }
+            }
             RotationPhase::Retire => (None, None),
         };
         self.store(State { phase, next_page, ..state }).await?;
@@ -197,30 +187,5 @@ impl<'a> Encryption<'a> {
             }
         }
         Ok(i32::try_from(machines.len()) == Ok(object.spec.control_plane_replicas()))
-    }
-
-    /// The API server stores a Secret anew at any write if it was under another key. Returns where to go on.
-    async fn rewrite(&self, page: Option<&str>) -> Step<Option<String>> {
-        let client = workload::client(self.scope.reconcile, &self.scope.name).await?;
-        let continue_token = page.filter(|it| !it.is_empty()).map(String::from);
-        let params = ListParams { continue_token, ..ListParams::default().limit(PAGE) };
-        let listed = match Api::<Secret>::all(client.clone()).list_metadata(&params).await {
-            Err(kube::Error::Api(status)) if status.code == 410 => return Ok(Some(String::new())),
-            listed => listed.map_err(|error| NotReady::kubernetes("list Secrets", &error))?,
-        };
-        for some in listed.items.chunks(10) {
-            let touch = async |(namespace, name): (String, String)| {
-                let api = Api::<Secret>::namespaced(client.clone(), &namespace);
-                match api.patch_metadata(&name, &Default::default(), &Patch::Merge(json!({}))).await {
-                    Err(kube::Error::Api(status)) if status.is_not_found() => Ok(()),
-                    patched => patched.map(drop).map_err(|error| {
-                        NotReady::kubernetes(format_args!("rewrite Secret {namespace}/{name}"), &error)
-                    }),
-                }
-            };
-            let names: Vec<_> = some.iter().map(|it| (it.namespace().unwrap_or_default(), it.name_any())).collect();
-            each(names.into_iter().map(|name| touch(name)).collect::<Vec<_>>()).await?;
-        }
-        Ok(listed.metadata.continue_.filter(|token| !token.is_empty()))
     }
 }

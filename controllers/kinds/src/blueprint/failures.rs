@@ -11,7 +11,7 @@ use kube::ResourceExt;
 
 use super::live::{Live, complaint};
 
-fn failure(subject: &str, conditions: &[Condition], kind: &str) -> Step {
+pub fn failure(subject: &str, conditions: &[Condition], kind: &str) -> Step {
     let reason = condition::get(conditions, kind).and_then(Condition::known_reason).filter(|reason| !reason.is_wait());
     let found = reason.zip(complaint(conditions, kind));
     found.map_or(Ok(()), |(reason, text)| Err(NotReady::needs_user(reason, format!("{subject}: {text}"))))

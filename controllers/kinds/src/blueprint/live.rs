@@ -114,6 +114,10 @@ impl<'a> Live<'a> {
         self.deployments.iter().all(is_read)
     }
 
+    pub fn etcd_addresses(&self) -> Vec<String> {
+        self.infrastructure.as_ref().and_then(|it| Some(it.status.as_ref()?.etcd_addresses())).unwrap_or_default()
+    }
+
     pub fn certificates_expiry(&self) -> Option<jiff::Timestamp> {
         self.machines_of(CONTROL_PLANE).filter_map(|machine| machine.certificates_expiry()).min()
     }
@@ -164,13 +168,13 @@ impl<'a> Live<'a> {
         let state = if running == 0 && (lost > 0 || (is_unreachable && self.machines.iter().any(|it| it.has_joined())))
         {
             "no control-plane server is left".into()
-        } else if lost > 0 && running <= lost && self.object.spec.external_etcd.is_none() {
+        } else if lost > 0 && running <= lost && self.object.spec.has_stacked_etcd() {
             format!("{lost} of {} control-plane servers are gone, and etcd's quorum with them", lost + running)
         } else {
             return Ok(());
         };
         let advice = "a new Machine would have nothing to join. Delete no Machine and not the cluster: the workers still run \
-                      and hold their data. Restore the server or etcd from a backup, or copy the data to a new cluster";
+                      and hold their data. Run `capo-rs restore` if it has backups, or else copy the data to a new cluster";
         Err(NotReady::needs_user(Reason::ControlPlaneLost, format!("{state}, so {advice}")))
     }
 

@@ -35,13 +35,15 @@ pub struct Maintenance<'a> {
     scope: &'a BlueprintScope<'a>,
     /// Why no roll starts now.
     closed: Option<(Reason, String)>,
+    /// Whether the control plane has the backup that its next version needs.
+    pub backup: Step,
 }
 
 /// The rolls that have not started.
 pub struct Held {
     /// Those that wait as the user asked. The cluster is ready without them.
     pub by_request: Step,
-    /// Those that wait for another pool.
+    /// Those that wait for another pool, or for a backup.
     pub for_turn: Step,
 }
 
@@ -64,7 +66,7 @@ impl<'a> Maintenance<'a> {
             Some(position) => Some((Reason::WaitingForMaintenanceWindow, format!("the window at {}", position.until))),
             None => None,
         };
-        Ok(Self { scope, closed })
+        Ok(Self { scope, closed, backup: Ok(()) })
     }
 
     /// Call when nothing is left to roll.
@@ -109,6 +111,7 @@ impl<'a> Maintenance<'a> {
             let version_of = |pool: &Pool| pool.version().and_then(version::parse);
             let is_ahead = |(highest, _): &&(_, _)| version_of(pool).is_some_and(|it| version::is_older(highest, &it));
             let why = self.obstacle(&pool.name).or(ceiling.as_ref().filter(is_ahead).map(|(_, why)| why.clone()));
+            let why = why.or(self.backup.clone().err().filter(|_| pool.name == CONTROL_PLANE));
             let why = why.or(self.turn(&pool.name, starting.as_deref(), status));
             if why.is_none() && !is_sequential {
                 continue;
@@ -128,7 +131,8 @@ impl<'a> Maintenance<'a> {
         }
         held.extend(self.time_renewal(&mut rendered.pools[0].owners[0]["spec"]).await?);
         let all = |is_turn| {
-            let chosen = held.iter().filter(|why| (why.reason == Reason::RollingOut) == is_turn);
+            let requests = [Reason::PoolPaused, Reason::WaitingForMaintenanceWindow, Reason::Hibernating];
+            let chosen = held.iter().filter(|why| requests.contains(&why.reason) != is_turn);
             chosen.cloned().reduce(NotReady::and).map_or(Ok(()), Err)
         };
         Ok(Held { by_request: all(false), for_turn: all(true) })

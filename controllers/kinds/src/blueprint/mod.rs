@@ -4,12 +4,14 @@ mod addons;
 mod admission;
 mod apply;
 mod autoscaler;
+mod backup;
+mod bundle;
 mod channel;
 mod checks;
 mod cni;
 mod desired;
 mod encryption;
-mod expiry;
+mod etcd;
 mod failures;
 mod growth;
 mod handover;
@@ -18,6 +20,7 @@ mod hibernation;
 mod kubelet_certificates;
 mod live;
 mod maintenance;
+mod metrics;
 mod ownership;
 mod preview;
 mod protection;
@@ -48,10 +51,15 @@ use crate::shared::identity;
 
 pub fn setup(controllers: &mut Controllers) {
     controllers.validate::<OpenStackBlueprint>(admission::validate);
-    let expiry = expiry::Expiry::new(controllers.stores.clone());
-    let builder =
-        controllers.add::<BlueprintReconciler>().with(watches::add).holds_secret(credentials).holds_secret(keys);
-    expiry.into_iter().fold(builder, Builder::reports);
+    let metrics = metrics::all(&controllers.stores);
+    let builder = controllers
+        .add::<BlueprintReconciler>()
+        .with(watches::add)
+        .owns_resources()
+        .holds_secret(credentials)
+        .holds_secret(keys)
+        .holds_secret(store_credentials);
+    metrics.into_iter().fold(builder, Builder::reports);
 }
 
 pub struct BlueprintReconciler;
@@ -122,6 +130,7 @@ impl Reconciler for BlueprintReconciler {
             let why = scope.live.trouble().map(|text| format!(": {text}")).unwrap_or_default();
             return Err(NotReady::waiting(Reason::Deleting, format!("waiting for the Cluster to go{why}")));
         }
+        backup::delete(&scope).await?;
         scope.generated.sync(&[]).await
     }
 }
@@ -135,4 +144,11 @@ fn keys(_: &Stores, object: &OpenStackBlueprint) -> Option<SecretName> {
     let name = capo_render::encryption::secret_name(&object.name_any());
     let is_in_use = object.status.as_ref().is_some_and(|status| status.encryption.is_some());
     (is_in_use || object.spec.control_plane.encryption.is_some()).then(|| (namespace_of(object).into(), name))
+}
+
+/// Its backups may have to be deleted last of all.
+fn store_credentials(stores: &Stores, object: &OpenStackBlueprint) -> Option<SecretName> {
+    let backup = object.spec.backup.as_ref()?;
+    let bucket = backup.s3.as_ref().map(|s3| (namespace_of(object).into(), s3.secret_name.clone()));
+    bucket.or_else(|| identity::secret_of(stores, object, backup.identity_ref.as_ref()?))
 }

@@ -17,8 +17,10 @@ use super::encryption::Encryption;
 use super::hibernation::Hibernation;
 use super::maintenance::Maintenance;
 use super::scope::BlueprintScope;
-use super::{channel, checks, desired, helm, ownership, registry, upgrade_path};
+use super::{channel, checks, desired, etcd, helm, ownership, registry, upgrade_path};
+use crate::shared::backup::NO_OBJECT_STORE;
 use crate::shared::checks::region;
+use crate::shared::identity;
 
 fn cluster_of(object: &OpenStackBlueprint, reconcile: &Reconcile) -> Option<std::sync::Arc<Cluster>> {
     reconcile.context.stores.get(namespace_of(object), &object.name_any())
@@ -39,8 +41,12 @@ pub async fn preview(object: &OpenStackBlueprint, reconcile: &Reconcile) -> Step
     // Whoever may plan need not be allowed to read Secrets.
     let has_keys =
         cluster.is_some() && (spec.control_plane.encryption.is_some() || scope.state.has_keys.get().is_some());
-    let keys = if has_keys { Some(Encryption::open(&scope).await?.next_keys().await?) } else { None };
-    Ok(desired::objects(&scope, &spec, channel.as_ref(), keys, &Hibernation::open(&scope)).await?.0)
+    let keys = if has_keys {
+        Some(Box::pin(async { Encryption::open(&scope).await?.next_keys().await }).await?)
+    } else {
+        None
+    };
+    Ok(Box::pin(desired::objects(&scope, &spec, channel.as_ref(), keys, &Hibernation::open(&scope))).await?.0)
 }
 
 /// What the objects do not show: an upgrade's steps, the rolls that would wait, and a hibernation.
@@ -53,9 +59,20 @@ pub async fn course(object: &OpenStackBlueprint, reconcile: &Reconcile) -> Step<
         let versions: Vec<&str> = steps.iter().map(|stop| stop.version.as_str()).collect();
         found.warn("spec.version", format_args!("every pool rolls for each of {}", versions.join(", ")));
     }
-    let (mut rendered, status) = (preview(object, reconcile).await?, object.status.clone().unwrap_or_default());
+    let (mut rendered, status) =
+        (Box::pin(preview(object, reconcile)).await?, object.status.clone().unwrap_or_default());
     let held = Maintenance::new(&scope, hibernation.phase().is_some())?.hold(&mut rendered, &status).await?;
     held.by_request.err().iter().flat_map(|why| why.to_findings().0).for_each(|it| found.warn(it.field, it.problem));
+    if let Some(((members, template), wanted)) = etcd::members(&scope).zip(rendered.etcd).zip(spec.etcd) {
+        let outdated = members.current.iter().filter(|it| it.settings != template.settings).map(|it| it.name.as_str());
+        let (outdated, count) = (Vec::from_iter(outdated).join(", "), members.current.len());
+        if !outdated.is_empty() {
+            found.warn("spec.etcd", format_args!("these members are replaced, one at a time: {outdated}"));
+        }
+        if count != wanted.size() {
+            found.warn("spec.etcd.replicas", format_args!("etcd goes from {count} members to {}", wanted.size()));
+        }
+    }
     match (hibernation.is_wanted()?, hibernation.phase()) {
         (true, None) => found.warn("spec.hibernation", "the cluster hibernates now: its workers go, and its API stops"),
         (false, Some(_)) => found.warn("spec.hibernation", "the cluster wakes now"),
@@ -83,8 +100,15 @@ pub async fn check(object: &OpenStackBlueprint, reconcile: &Reconcile, rendered:
     require_own(object, reconcile, rendered).await?;
     let (stores, cluster) = (&reconcile.context.stores, cluster_of(object, reconcile));
     let scope = BlueprintScope::new(object, reconcile, cluster.as_deref());
-    let mut found = course(object, reconcile).await.unwrap_or_else(|why| why.to_findings());
+    let mut found = Box::pin(course(object, reconcile)).await.unwrap_or_else(|why| why.to_findings());
     found.0.extend(registry::read(&scope).await.err().iter().flat_map(|why| why.to_findings().0));
+    if object.spec.backup.as_ref().is_some_and(|it| it.s3.is_none()) {
+        let identity = object.spec.backup.as_ref().and_then(|it| it.identity_ref.as_ref());
+        let project =
+            identity::visit(reconcile, identity.unwrap_or(&object.spec.infrastructure.identity_ref)).await?.project;
+        let has_store = project.has(capo_cloud::Service::ObjectStore).await.unwrap_or(true);
+        found.require(has_store, "spec.backup", NO_OBJECT_STORE);
+    }
     if rendered.addons.iter().any(|it| it["kind"] == CHART_KIND) {
         let missing = helm::require_provider(&scope).await.err().filter(|why| !why.leaves_state_unknown());
         missing.iter().flat_map(|why| why.to_findings().0).for_each(|it| found.warn(it.field, it.problem));

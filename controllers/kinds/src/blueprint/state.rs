@@ -17,6 +17,18 @@ pub struct State {
     pub has_keys: Field,
     /// The last request to roll at once that was met.
     pub rolled_for: Field,
+    /// The agent of its managed etcd, in the workload cluster.
+    pub etcd_objects: Entries,
+    /// The CronJob and the Secret of its backups, in the workload cluster.
+    pub backup_objects: Entries,
+    /// The names of the backups that it has lately asked for.
+    pub pending_backups: Set,
+    /// The last of those that was stored.
+    pub last_taken: Field,
+    /// The last request for a backup that was met.
+    pub backed_up_for: Field,
+    /// A digest of the cluster's objects, as they are in the store.
+    pub bundled: Field,
 }
 
 impl State {
@@ -28,6 +40,12 @@ impl State {
             metrics_objects: record.entries("metrics-server"),
             signs_kubelets: record.field("blueprint", "signs-kubelets"),
             has_keys: record.field("blueprint", "has-keys"),
+            etcd_objects: record.entries("etcd"),
+            backup_objects: record.entries("backup"),
+            pending_backups: record.set("pending-backup"),
+            last_taken: record.field("blueprint", "last-taken"),
+            backed_up_for: record.field("blueprint", "backed-up-for"),
+            bundled: record.field("blueprint", "bundled"),
             rolled_for: record.field("blueprint", "rolled-for"),
         }
     }

@@ -4,7 +4,9 @@ use crate::shared::identity::NamespaceMeta;
 use capo_api::blueprint::PROTECTION_LABEL;
 use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
 use capo_api::kind::Kind;
-use capo_api::{OpenStackBlueprint, OpenStackCluster, OpenStackMachine, OpenStackMachineTemplate};
+use capo_api::{
+    OpenStackBlueprint, OpenStackCluster, OpenStackMachine, OpenStackMachineTemplate, OpenStackRestore, OpenStackServer,
+};
 use capo_runtime::{Builder, Change};
 
 use crate::shared::{identity, related};
@@ -20,6 +22,8 @@ pub fn add(builder: Builder<'_, OpenStackBlueprint>) -> Builder<'_, OpenStackBlu
         .watches(on_part::<OpenStackCluster>)
         .watches(on_part::<OpenStackMachine>)
         .watches(on_part::<OpenStackMachineTemplate>)
+        .watches(on_part::<OpenStackRestore>)
+        .watches(on_part::<OpenStackServer>)
         .watches(on_namespace)
 }
 

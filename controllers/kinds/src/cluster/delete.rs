@@ -19,7 +19,7 @@ use futures::FutureExt;
 use super::blockers::Shared;
 use super::cleanup::Workload;
 use super::state::State;
-use super::{bastion, blockers, dns, floating, provider_credential, provider_name, ssh_key};
+use super::{bastion, blockers, dns, etcd, floating, provider_credential, provider_name, ssh_key};
 use crate::shared::disposable::{Disposable, has_cleanup};
 use crate::shared::names::Names;
 use crate::shared::region::ManagedProject;
@@ -93,6 +93,9 @@ pub async fn delete(object: &OpenStackCluster, reconcile: &Reconcile, cluster: O
         disposable.ask(reconcile, object.cluster_name().unwrap_or_default()).await?;
     }
     machines?;
+    if !is_copy {
+        etcd::delete_servers(object, reconcile).await?;
+    }
     let evidence = evidence.unwrap_or_default();
     let Some(region) = object.spec.region() else {
         return empty(&identity::connect(reconcile, &object.spec.identity_ref).await?, object, &evidence).await;
@@ -111,6 +114,7 @@ async fn empty(scope: &Scope<'_>, object: &OpenStackCluster, evidence: &Evidence
     let (cleanup, workload) = (object.spec.cleanup.clone().unwrap_or_default(), Workload::new(scope, object));
     provider_name::require_unshared(scope, object)?;
     require_unused(scope, object, evidence).await?;
+    etcd::delete_ports(scope, object).await?;
     let bastion = Box::pin(bastion::delete(scope, object)).shared();
     let services = then(bastion.clone(), async {
         match cleanup.deletes_load_balancers() {

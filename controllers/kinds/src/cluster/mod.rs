@@ -9,6 +9,7 @@ mod credential;
 mod delete;
 mod dns;
 mod endpoint;
+mod etcd;
 mod floating;
 mod health;
 mod holder;
@@ -171,7 +172,8 @@ impl ClusterScope<'_> {
                 reconcile.with_condition(API_ENDPOINT_READY, endpoint::ensure(self, &references, &network, others));
             // No machine needs the bastion.
             let provisioned = async {
-                all!(endpoint, groups.clone(), key.clone())?;
+                let etcd = Box::pin(etcd::ensure(self, &network, groups.clone()));
+                all!(endpoint, groups.clone(), key.clone(), etcd)?;
                 self.require_last_phase()?;
                 self.status.lock().initialization = Initialization::DONE;
                 Ok(())

@@ -24,6 +24,7 @@ pub struct Groups {
     control_plane: Arc<SecurityGroup>,
     worker: Arc<SecurityGroup>,
     bastion: Option<Arc<SecurityGroup>>,
+    pub etcd: Option<Arc<SecurityGroup>>,
 }
 
 /// Whether the control plane's rules depend on the load balancer: with `ovn` they have to do the work of its allow-list.
@@ -44,12 +45,17 @@ pub async fn ensure(cluster: &ClusterScope<'_>, references: &References) -> Step
             None => Ok(None),
         }
     };
-    let (control_plane, worker, bastion) = all!(
+    let etcd = async {
+        let wanted = WantedGroup { slot: cluster.slot(cluster.names.etcd_security_group(), None) };
+        if cluster.spec.etcd.is_some() { scope.ensure(&wanted).await.map(Some) } else { Ok(None) }
+    };
+    let (control_plane, worker, bastion, etcd) = all!(
         group(cluster, scope, ControlPlane, &before.control_plane_security_group),
         group(cluster, scope, Worker, &before.worker_security_group),
-        bastion
+        bastion,
+        etcd
     )?;
-    let groups = Groups { spec: spec.clone(), control_plane, worker, bastion };
+    let groups = Groups { spec: spec.clone(), control_plane, worker, bastion, etcd };
 
     let control_plane = Some(&groups.control_plane).filter(|_| !waits_for_load_balancer(cluster.spec));
     let present = [(control_plane, ControlPlane), (Some(&groups.worker), Worker), (groups.bastion.as_ref(), Bastion)];
@@ -57,6 +63,9 @@ pub async fn ensure(cluster: &ClusterScope<'_>, references: &References) -> Step
     let fills: Vec<_> =
         present.into_iter().filter_map(|(seen, role)| Some(fill(scope, seen?, &policy, role))).collect();
     each(fills).await?;
+    if let Some(group) = &groups.etcd {
+        rules::apply(scope, group, &policy.etcd_rules(&group.id)).await?;
+    }
 
     let report = |group: &SecurityGroup| Some(GroupStatus { id: group.id.clone(), name: group.name.clone() });
     let mut status = cluster.status.lock();

@@ -1,5 +1,6 @@
 //! The server groups that a cluster's machines ask for. The cluster makes them, so that no two machines race to.
 
+use capo_api::blueprint::etcd::ETCD_POOL;
 use std::collections::BTreeSet;
 
 use capo_api::OpenStackMachine;
@@ -33,6 +34,8 @@ fn demand(cluster: &ClusterScope<'_>) -> Demand {
             demand.wanted.extend(object.spec.managed_server_group.iter().map(|group| (machine.pool(), group.policy)));
         }
     }
+    let of_etcd = cluster.spec.etcd.iter().flat_map(|etcd| &etcd.managed_server_group);
+    demand.wanted.extend(of_etcd.map(|group| (ETCD_POOL.into(), group.policy)));
     demand
 }
 

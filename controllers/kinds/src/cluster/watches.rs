@@ -1,5 +1,6 @@
 //! Which changes wake an OpenStackCluster.
 
+use capo_api::blueprint::etcd::ETCD_LABEL;
 use std::sync::Arc;
 
 use capo_api::annotation::REPAIRS;
@@ -98,7 +99,7 @@ fn on_remediation(waker: &Waker, change: &Change<'_, OpenStackRemediation>) {
 }
 
 fn on_server(waker: &Waker, change: &Change<'_, OpenStackServer>) {
-    if server::delegate_arrived(change) {
+    if server::delegate_arrived(change) || (change.after.is_none() && change.object.labels().contains_key(ETCD_LABEL)) {
         waker.wake(find(&waker.stores, change.object, change.object.cluster_name()));
     }
 }

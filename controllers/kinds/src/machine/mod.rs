@@ -21,7 +21,7 @@ use kube::ResourceExt;
 use serde_json::json;
 
 use crate::shared::server::{Inherited, Instance, Report, Running};
-use crate::shared::{disposable, identity, related, server};
+use crate::shared::{backup, disposable, identity, related, server};
 
 pub fn setup(controllers: &mut Controllers) {
     controllers.validate::<OpenStackMachine>(|review| review.decide());
@@ -182,7 +182,11 @@ async fn run_server<'a>(
         zone: non_empty(&machine.spec.failure_domain),
         inherited,
     };
-    let user_data = async { server::user_data(reconcile, Some(bootstrap_secret(machine)?)).await };
+    let user_data = async {
+        let restores = backup::restores(&reconcile.context.stores, &reconcile.namespace, &machine.spec.cluster_name);
+        let restore = restores.first().filter(|it| machine.is_control_plane() && it.progress().has_begun);
+        server::user_data(reconcile, Some(bootstrap_secret(machine)?), restore.map(|it| &**it)).await
+    };
     let report =
         Report { id: &mut status.instance_id, state: &mut status.instance_state, addresses: &mut status.addresses };
     let running = report.of(instance.ensure(&scope, user_data).await).map_err(|why| match why.reason {

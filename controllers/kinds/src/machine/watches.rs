@@ -4,7 +4,7 @@ use capo_api::annotation::SHELVE;
 use capo_api::capi::{self, Cluster, Machine};
 use capo_api::cluster_status::ClusterStatus;
 use capo_api::kind::{Kind, namespace_of};
-use capo_api::{OpenStackCluster, OpenStackMachine, OpenStackMachineTemplate, OpenStackServer};
+use capo_api::{OpenStackCluster, OpenStackMachine, OpenStackMachineTemplate, OpenStackRestore, OpenStackServer};
 use capo_runtime::{Builder, Change};
 use kube::ResourceExt;
 
@@ -21,6 +21,7 @@ pub fn add(builder: Builder<'_, OpenStackMachine>) -> Builder<'_, OpenStackMachi
         .watches(on_openstack_cluster)
         .watches(on_template)
         .watches(on_server)
+        .reads::<OpenStackRestore>()
 }
 
 fn on_cluster(waker: &Waker, change: &Change<'_, Cluster>) {

@@ -1,5 +1,7 @@
 //! What several kinds, or a kind and a command, use.
 
+pub mod agent;
+pub mod backup;
 pub mod catalogue;
 pub mod checks;
 pub(crate) mod disposable;
@@ -13,6 +15,7 @@ pub(crate) mod references;
 pub(crate) mod region;
 pub mod related;
 pub(crate) mod resolve;
+pub mod rewrite;
 pub(crate) mod rules;
 pub(crate) mod server;
 pub(crate) mod workload;

@@ -31,6 +31,15 @@ impl Names {
         format!("{}-kubeapi-vip", self.0)
     }
 
+    /// Its index comes after this.
+    pub fn etcd_port_prefix(&self) -> String {
+        format!("{}-etcd-", self.0)
+    }
+
+    pub fn etcd_security_group(&self) -> String {
+        format!("k8s-cluster-{}-secgroup-etcd", self.0)
+    }
+
     pub fn security_group(&self, group: ManagedGroup) -> String {
         let role = match group {
             ManagedGroup::Bastion => "bastion",

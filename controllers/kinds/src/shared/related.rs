@@ -1,10 +1,11 @@
 //! How Cluster API's objects and ours point at each other.
 
+use capo_api::blueprint::etcd::ETCD_LABEL;
 use std::sync::Arc;
 
 use capo_api::capi::{self, Cluster, Machine};
 use capo_api::kind::{Kind, namespace_of};
-use capo_api::{OpenStackCluster, OpenStackMachine};
+use capo_api::{OpenStackCluster, OpenStackMachine, OpenStackServer};
 use capo_runtime::{Change, Stores, Waker};
 use kube::Resource;
 
@@ -14,6 +15,12 @@ pub fn openstack_cluster(stores: &Stores, cluster: &Cluster) -> Option<Arc<OpenS
 
 pub fn openstack_machine(stores: &Stores, machine: &Machine) -> Option<Arc<OpenStackMachine>> {
     stores.get(namespace_of(machine), machine.spec.infrastructure_ref.to("OpenStackMachine")?)
+}
+
+pub fn etcd_servers(stores: &Stores, namespace: &str, cluster: &str) -> Vec<Arc<OpenStackServer>> {
+    let mut all = stores.in_cluster::<OpenStackServer>(namespace, cluster);
+    all.retain(|it| capi::label(&it.metadata, ETCD_LABEL).is_some());
+    all
 }
 
 /// A copy has its original's owners, and they do not point back at it.

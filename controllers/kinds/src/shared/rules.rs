@@ -72,6 +72,25 @@ impl<'a> Policy<'a> {
         all.flat_map(|spec| self.expand(spec)).collect()
     }
 
+    /// Those of etcd's own group, which has the id `own`. Workers cannot reach it.
+    pub fn etcd_rules(&self, own: &str) -> Vec<WantedRule> {
+        let tcp = |port| Some(("tcp", (port, port)));
+        let specs = [
+            SecurityGroupRule { direction: Direction::Egress, ..rule("Full open", None, &[]) },
+            rule("Etcd clients", tcp(2379), &[ControlPlane]),
+            SecurityGroupRule { remote_group_id: Some(own.into()), ..rule("Etcd peers", tcp(2380), &[]) },
+            rule("SSH", tcp(22), &[Bastion]),
+        ];
+        let is_used = |family: &EtherType| self.subnets.iter().any(|cidr| family_of(cidr) == *family);
+        let in_family = |family| specs.clone().map(|rule| SecurityGroupRule { ether_type: Some(family), ..rule });
+        [EtherType::IPv4, EtherType::IPv6]
+            .into_iter()
+            .filter(is_used)
+            .flat_map(in_family)
+            .flat_map(|it| self.expand(&it))
+            .collect()
+    }
+
     fn ingress(&self, role: ManagedGroup, family: EtherType, subnets: &[&str]) -> Vec<SecurityGroupRule> {
         let (nodes, open) = (&[ControlPlane, Worker], self.groups.allow_all_in_cluster_traffic);
         let tcp = |port| Some(("tcp", (port, port)));

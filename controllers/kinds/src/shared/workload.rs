@@ -24,15 +24,13 @@ pub async fn deliver<'a>(
     let Some(cluster) = cluster.filter(|cluster| cluster.control_plane_initialized()) else {
         return Err(NotReady::waiting(Reason::WaitingForControlPlane, "waiting for the control plane"));
     };
-    let inside = Generated {
-        reconcile,
-        client: client(reconcile, &cluster.name_any()).await?,
-        applied: applied.clone(),
-        namespace: None,
-        api_version,
-    };
+    let inside = self::objects(reconcile, client(reconcile, &cluster.name_any()).await?, applied);
     inside.sync(objects).await.map_err(locate)?;
     Ok(inside)
+}
+
+pub fn objects<'a>(reconcile: &'a Reconcile, client: Client, applied: &Entries) -> Generated<'a> {
+    Generated { reconcile, client, applied: applied.clone(), namespace: None, api_version }
 }
 
 pub fn locate(why: NotReady) -> NotReady {

@@ -7,6 +7,7 @@ mod cloud_provider;
 mod cluster;
 mod deletion;
 mod encryption;
+mod etcd;
 mod fallback;
 mod hibernation;
 mod machine;

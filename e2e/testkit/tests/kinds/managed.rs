@@ -10,6 +10,7 @@ pub const KINDS: Kinds = &[
     capo_kinds::cluster::setup,
     capo_kinds::machine::setup,
     capo_kinds::machine_template::setup,
+    capo_kinds::openstack_server::setup,
 ];
 
 /// `prepare` runs before it is applied.

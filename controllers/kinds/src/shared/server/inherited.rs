@@ -19,6 +19,8 @@ pub struct Inherited<'a> {
     pub server_group_id: Option<&'a str>,
     /// An address that its ports on `network` may take on.
     pub virtual_ip: Option<&'a str>,
+    /// A port that it is lent, in place of its own.
+    pub port_id: Option<&'a str>,
     pub ssh_key_name: Option<&'a str>,
     /// The OpenStackRegion that has a say in its image.
     pub region: Option<&'a str>,
@@ -44,6 +46,7 @@ impl<'a> Inherited<'a> {
             region: spec.region(),
             server_group_id: None,
             virtual_ip: None,
+            port_id: None,
         }
     }
 

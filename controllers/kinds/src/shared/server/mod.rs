@@ -113,7 +113,12 @@ impl Instance<'_> {
             group_id: group.as_ref().map(|group| group.id.clone()),
             volumes: &volumes,
             zone: self.zone,
-            port_ids: ports.iter().map(|port| port.id.clone()).collect(),
+            port_ids: ports
+                .iter()
+                .map(|port| port.id.as_str())
+                .chain(self.inherited.port_id)
+                .map(String::from)
+                .collect(),
             user_data,
             tags_in_create,
         };

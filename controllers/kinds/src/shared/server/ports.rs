@@ -32,7 +32,7 @@ fn slot(instance: &Instance<'_>, port: &PortSpec, index: usize) -> Slot {
 
 pub async fn resolve(scope: &Scope<'_>, instance: &Instance<'_>) -> Step<Vec<WantedPort>> {
     let shared = resolve::security_groups(scope, "spec.securityGroups", &instance.spec.security_groups).await?;
-    let specs = specs(instance.spec).into_iter().enumerate();
+    let specs = specs(instance.spec).into_iter().enumerate().filter(|_| instance.inherited.port_id.is_none());
     each(specs.map(|(index, port)| resolve_one(scope, instance, port, index, &shared))).await
 }
 
@@ -111,6 +111,9 @@ async fn ensure_one(scope: &Scope<'_>, wanted: &WantedPort) -> Step<Arc<Port>> {
 
 /// The ports of a server that exists. No filter is resolved, since what it matched may be gone.
 pub async fn find(scope: &Scope<'_>, instance: &Instance<'_>, server: &Server) -> Step<Vec<Arc<Port>>> {
+    if instance.inherited.port_id.is_some() {
+        return Ok(Vec::new());
+    }
     note_attached(scope, instance.name, instance.spec, server).await?;
     let mut ports = Vec::new();
     for (index, spec) in specs(instance.spec).iter().enumerate() {

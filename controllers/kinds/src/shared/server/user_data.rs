@@ -1,11 +1,25 @@
 //! A server's user data, from a Secret.
 
+use capo_api::OpenStackRestore;
 use capo_api::condition::Reason;
+use capo_render::restore::with_restore;
 use capo_render::user_data::encode;
 use capo_runtime::{NotReady, Reconcile, Step};
 
+/// The script that a machine has to run if it starts its cluster anew, while that is being restored.
+async fn restore_script(reconcile: &Reconcile, restore: &OpenStackRestore) -> Step<Vec<u8>> {
+    let data =
+        reconcile.context.secrets.follow(&reconcile.namespace, &restore.script_secret(), &reconcile.wake()).await?;
+    let script = data.and_then(|mut data| data.remove("script"));
+    script.map(|it| it.0).ok_or_else(|| NotReady::waiting(Reason::Restoring, "waiting for the restore's script"))
+}
+
 /// The data as Nova takes it.
-pub async fn user_data(reconcile: &Reconcile, secret: Option<&str>) -> Step<Option<String>> {
+pub async fn user_data(
+    reconcile: &Reconcile,
+    secret: Option<&str>,
+    restore: Option<&OpenStackRestore>,
+) -> Step<Option<String>> {
     let Some(name) = secret else { return Ok(None) };
     let fail =
         |cause: &str| NotReady::needs_user(Reason::InvalidBootstrapData, format!("bootstrap Secret {name}: {cause}"));
@@ -13,6 +27,11 @@ pub async fn user_data(reconcile: &Reconcile, secret: Option<&str>) -> Step<Opti
         reconcile.context.secrets.read(&reconcile.namespace, name).await?.ok_or_else(|| fail("it does not exist"))?;
     let value = data.get("value").ok_or_else(|| fail("it has no key `value`"))?;
     let format = data.get("format").map(|format| String::from_utf8_lossy(&format.0));
-    let encoded = encode(&value.0, format.as_deref()).map_err(|error| fail(&error.to_string()))?;
+    let restoring = match restore {
+        Some(restore) => with_restore(&String::from_utf8_lossy(&value.0), &restore_script(reconcile, restore).await?),
+        None => None,
+    };
+    let encoded = encode(restoring.as_ref().map_or(&value.0[..], String::as_bytes), format.as_deref())
+        .map_err(|error| fail(&error.to_string()))?;
     Ok(Some(encoded).filter(|encoded| !encoded.is_empty()))
 }
