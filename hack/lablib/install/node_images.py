@@ -20,6 +20,8 @@ PACKAGES = (
     "curl",
     "dbus",
     "iptables",
+    "openssh-server",
+    "sudo",
     "systemd-resolved",
     "systemd-sysv",
 )

@@ -18,6 +18,7 @@ fn servers(world: &Snapshot) -> Vec<Value> {
 }
 
 fn members(kit: &Kit) -> Vec<Value> {
+    assert_eq!(kit.complaints(), [""; 0]);
     let all = items(&status(kit)["etcd"]).to_vec();
     assert!(
         all.iter().all(|it| it["healthy"] == true) && kit.world(|world| servers(world).len()) == all.len(),

@@ -94,15 +94,8 @@ impl<'a> Etcd<'a> {
         let work = work.ok().filter(|it| it.state().current.len() <= ADDRESSES);
         let work = work
             .ok_or_else(|| NotReady::needs_user(Reason::EtcdUnhealthy, format!("the annotation {ETCD} is damaged")))?;
-        let is_new = work.state().token.is_empty()
-            && related::etcd_servers(&scope.reconcile.context.stores, &scope.reconcile.namespace, &scope.name)
-                .is_empty();
-        let authority = servers::authority(scope, is_new).await?;
-        Ok(Self {
-            scope,
-            work,
-            servers: Servers { scope, template, cluster, authority, addresses, restore_script: None },
-        })
+        let servers = Servers { scope, template, cluster, addresses, restore_script: None };
+        Ok(Self { scope, work, servers })
     }
 
     fn live(&self) -> Vec<Arc<OpenStackServer>> {
@@ -127,10 +120,16 @@ impl<'a> Etcd<'a> {
         self.store(Members { token, is_in_use, current, retired: Vec::new() }).await
     }
 
-    /// If its annotation was dropped, by `kubectl replace` for one, its servers still tell which members there are.
-    fn recall(&self) -> Step<Option<Members>> {
-        let (live, ports) = (self.live(), self.servers.cluster.status.iter().flat_map(|it| &it.etcd_ports));
-        let Some(token) = live.first().and_then(|it| capi::label(&it.metadata, ETCD_LABEL)) else { return Ok(None) };
+    /// With no stored state it is new, unless `kubectl replace` has dropped that. Its servers then tell its members.
+    async fn recall(&mut self) -> Step {
+        let (reconcile, live) = (self.scope.reconcile, self.live());
+        let has_authority =
+            reconcile.context.secrets.get(&reconcile.namespace, &format!("{}-etcd", self.scope.name)).await?.is_some();
+        if live.is_empty() && !has_authority {
+            return self.start(random_id()[..8].into(), false).await;
+        }
+        let ports = self.servers.cluster.status.iter().flat_map(|it| &it.etcd_ports);
+        let token = live.first().and_then(|it| capi::label(&it.metadata, ETCD_LABEL)).unwrap_or("lost").into();
         let on = |id: &String| live.iter().find(|it| it.spec.port_id.as_ref() == Some(id));
         let current = Vec::from_iter(ports.map_while(|port| on(&port.id)).map(|server| Member {
             name: server.name_any(),
@@ -138,13 +137,13 @@ impl<'a> Etcd<'a> {
             stage: Stage::Joined,
             ..Member::default()
         }));
-        match current.len() == live.len() {
-            true => Ok(Some(Members { token: token.into(), is_in_use: true, current, retired: Vec::new() })),
-            false => Err(NotReady::needs_user(
-                Reason::EtcdUnhealthy,
-                format!("the annotation {ETCD} is gone, and so is one of etcd's servers"),
-            )),
+        if current.len() != live.len() {
+            let message = format!(
+                "the annotation {ETCD} is gone, and so is one of etcd's servers; put the annotation back from `capo-rs backup download --objects`"
+            );
+            return Err(NotReady::needs_user(Reason::EtcdUnhealthy, message));
         }
+        self.store(Members { token, is_in_use: true, current, retired: Vec::new() }).await
     }
 
     /// Asked of the API server, since a cache may not have a new one yet.
@@ -167,15 +166,16 @@ impl<'a> Etcd<'a> {
         let BlueprintScope { live, reconcile, object, .. } = self.scope;
         let (has_run, settings) =
             (live.cluster.is_some_and(|it| it.control_plane_initialized()), &self.servers.template.settings);
-        if self.work.state().token.is_empty()
-            && let Some(recalled) = self.recall()?
-        {
-            self.store(recalled).await?;
+        if self.work.state().token.is_empty() {
+            self.recall().await?;
         }
+        let state = self.work.state();
+        servers::authority(self.scope, !state.is_in_use && state.current.iter().all(|it| it.stage == Stage::Planned))
+            .await?;
         let (state, lost) = (self.work.state().clone(), self.lost().await?);
         if !state.is_in_use && !has_run {
             // It is empty, so a mistake in its spec is mended by starting again.
-            if state.token.is_empty() || !lost.is_empty() || state.current.iter().any(|it| it.settings != *settings) {
+            if !lost.is_empty() || state.current.iter().any(|it| it.settings != *settings) {
                 self.start(random_id()[..8].into(), false).await?;
             }
             self.sync_servers(None).await?;

@@ -62,7 +62,6 @@ pub struct Servers<'a> {
     pub scope: &'a BlueprintScope<'a>,
     pub template: &'a EtcdServer,
     pub cluster: &'a OpenStackCluster,
-    pub authority: Pair,
     pub addresses: Vec<String>,
     pub restore_script: Option<String>,
 }
@@ -94,7 +93,8 @@ impl Servers<'_> {
         metadata.annotations = Some([(ETCD.into(), member.settings.clone())].into());
         metadata.labels.get_or_insert_default().insert(ETCD_LABEL.into(), members.token.clone());
         let server = OpenStackServer { metadata, spec: self.spec(&member.name, index)?, status: None };
-        let own = certificates::issue(&self.authority, &member.name, &[address, "127.0.0.1"], reconcile.now());
+        let authority = authority(self.scope, false).await?;
+        let own = certificates::issue(&authority, &member.name, &[address, "127.0.0.1"], reconcile.now());
         let own = own.map_err(|_| unusable(self.scope))?;
         let cluster =
             Vec::from_iter(members.current.iter().zip(&self.addresses).map(|(it, address)| (&*it.name, &**address)));
@@ -104,7 +104,7 @@ impl Servers<'_> {
             cluster: &cluster,
             token: &members.token,
             is_initial: member.is_initial,
-            pem: [&self.authority.certificate, &own.certificate, &own.key],
+            pem: [&authority.certificate, &own.certificate, &own.key],
             restore_script: self.restore_script.as_deref(),
         };
         let user_data = self.template.user_data(self.files().await?, &facts);
