@@ -1,17 +1,24 @@
 //! The capo-rs command.
 
 mod logging;
+mod reference;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use capo_cli::print;
-use clap::{CommandFactory, Parser, Subcommand};
+use capo_cli::{Exit, print};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::env::{CompleteEnv, Shells};
 
 /// Each thread gets a heap of its own, so a node's many cores would only cost memory.
 const MOST_THREADS: usize = 4;
+
+/// The variable with which a shell asks for completions.
+const COMPLETE: &str = "CAPO_RS_COMPLETE";
+const ANSWER_WITH_2: [&str; 9] =
+    ["plan", "diagnose", "migrate", "status", "create", "upgrade", "scale", "roll", "delete"];
 
 #[derive(Parser)]
 #[command(version, about, propagate_version = true, args_override_self = true)]
@@ -46,7 +53,11 @@ enum Command {
         output_dir: PathBuf,
     },
     /// Print the API reference, as Markdown
-    Reference,
+    Reference {
+        /// Print that of the commands and the manager's flags instead
+        #[arg(long)]
+        commands: bool,
+    },
 }
 
 fn main() -> ExitCode {
@@ -54,10 +65,18 @@ fn main() -> ExitCode {
         // A message can quote a file or the cloud, which must not steer the terminal.
         eprintln!("capo-rs: {}", format!("{error:#}").replace(|c: char| c.is_control() && c != '\n', " "));
     };
-    let cli = match Cli::try_parse_from(command_line()) {
+    CompleteEnv::with_factory(Cli::command).var(COMPLETE).complete();
+    let is_plugin = command_line().first().is_some_and(|program| Path::new(program).ends_with("kubectl-capo"));
+    let parsed = Cli::command()
+        .bin_name(if is_plugin { "kubectl capo" } else { "capo-rs" })
+        .try_get_matches_from(command_line());
+    let cli = match parsed.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
-        // For `plan`, clap's usual 2 would say that there are changes.
-        Err(error) if error.use_stderr() && command_line().get(1).is_some_and(|name| name == "plan") => {
+        // Where 2 is an answer, such as that there are changes, clap's usual 2 would pass for it.
+        Err(error)
+            if error.use_stderr()
+                && command_line().get(1).is_some_and(|name| ANSWER_WITH_2.iter().any(|it| name == *it)) =>
+        {
             _ = error.print();
             return ExitCode::FAILURE;
         }
@@ -66,12 +85,20 @@ fn main() -> ExitCode {
     match cli.command {
         Command::Cli(command) => {
             let run = || runtime()?.block_on(Box::pin(command.run()));
-            run().inspect_err(complain).unwrap_or(ExitCode::FAILURE)
+            run()
+                .inspect_err(complain)
+                .unwrap_or_else(|error| error.downcast_ref().map_or(1, |Exit(code, _)| *code).into())
         }
         Command::Completion { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "capo-rs", &mut script);
-            exit_code(print(&String::from_utf8_lossy(&script)), complain)
+            let shells = Shells::builtins();
+            let written = shells
+                .completer(&shell.to_string())
+                .map(|it| it.write_registration(COMPLETE, "capo-rs", "capo-rs", "capo-rs", &mut script));
+            exit_code(
+                written.context("there are none for that shell").and_then(|_| print(&String::from_utf8_lossy(&script))),
+                complain,
+            )
         }
         Command::Manager { options, logging } => {
             logging.install();
@@ -81,7 +108,10 @@ fn main() -> ExitCode {
         Command::Schemas { output_dir } => {
             exit_code(capo_render::crds::schemas().and_then(|files| write_files(&output_dir, files)), complain)
         }
-        Command::Reference => exit_code(capo_render::reference::markdown().and_then(|page| print(&page)), complain),
+        Command::Reference { commands: true } => exit_code(print(&reference::markdown(Cli::command())), complain),
+        Command::Reference { .. } => {
+            exit_code(capo_render::reference::markdown().and_then(|page| print(&page)), complain)
+        }
     }
 }
 

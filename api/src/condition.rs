@@ -17,6 +17,7 @@ pub const CREDENTIALS_READY: &str = "CredentialsReady";
 pub const CLOUD_PROVIDER_READY: &str = "CloudProviderReady";
 pub const CNI_READY: &str = "CNIReady";
 pub const ADDONS_READY: &str = "AddonsReady";
+pub const NODE_JOINED: &str = "NodeJoined";
 pub const ETCD_READY: &str = "EtcdReady";
 pub const BACKUP_READY: &str = "BackupReady";
 pub const UP_TO_DATE: &str = "UpToDate";
@@ -168,6 +169,12 @@ impl Initialization {
 
 impl Condition {
     /// `None` for one of another program's.
+    /// `None` unless it is True.
+    pub fn true_for(&self, now: jiff::Timestamp) -> Option<std::time::Duration> {
+        let since = self.last_transition_time.as_ref().filter(|_| self.status == Truth::True)?.parse().ok()?;
+        Some(now.duration_since(since).try_into().unwrap_or_default())
+    }
+
     pub fn known_reason(&self) -> Option<Reason> {
         serde_json::from_value(self.reason.clone().into()).ok()
     }

@@ -95,6 +95,8 @@ pub mod annotation {
     pub const BACK_UP: &str = "capo-rs.cluster.x-k8s.io/back-up";
     /// On a blueprint: the members of its managed etcd, as JSON. On their servers: a digest of their settings.
     pub const ETCD: &str = "capo-rs.cluster.x-k8s.io/etcd-members";
+    /// On a blueprint: the pools that still have the machines of before `capo-rs adopt`, as JSON.
+    pub const ADOPTED: &str = "capo-rs.cluster.x-k8s.io/adopted";
     /// On an OpenStackRestore: how far it has come, as JSON.
     pub const RESTORE: &str = "capo-rs.cluster.x-k8s.io/restore";
     /// What the other API version says and this one has no field for.

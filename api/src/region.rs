@@ -147,6 +147,8 @@ pub struct Catalogue {
     /// The external networks, by name. At most 50.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub external_networks: Vec<Named>,
+    /// True if the cloud has no Octavia.
+    pub lacks_load_balancers: Option<bool>,
     /// How many entries each list that is over its limit leaves out.
     pub omitted: Option<BTreeMap<String, i64>>,
 }

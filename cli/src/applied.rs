@@ -11,10 +11,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub fn api(client: &Client, namespace: &str, object: &Value) -> Result<Api<DynamicObject>> {
-    let (key, (group, version)) =
-        (Key::of(object), object["apiVersion"].as_str().and_then(|text| text.split_once('/')).unwrap_or_default());
+    let (key, (group, version)) = (
+        Key::of(object),
+        object["apiVersion"].as_str().map(|text| text.split_once('/').unwrap_or(("", text))).unwrap_or_default(),
+    );
     anyhow::ensure!(
-        [&*key.name, group, version].into_iter().all(objects::is_name),
+        [&*key.name, version].into_iter().all(objects::is_name) && (group.is_empty() || objects::is_name(group)),
         "{} {:?} has no usable name or apiVersion",
         key.kind,
         key.name

@@ -48,22 +48,32 @@ pub async fn run(Args { files, offline, common }: Args) -> Result<ExitCode> {
     Ok(u8::from(rows.iter().any(|row| row.severity == Severity::Error)).into())
 }
 
+/// Prints the findings to standard error, and fails if one is an error.
+pub async fn require(session: &Session, manifests: &[Manifest], otherwise: &str) -> Result<()> {
+    let rows = working("checking", Box::pin(check(Some(session), manifests))).await?;
+    if !rows.is_empty() {
+        eprint!("{}", view(&rows));
+    }
+    anyhow::ensure!(rows.iter().all(|row| row.severity != Severity::Error), "{otherwise}");
+    Ok(())
+}
+
 /// A finding, and the object that it is about.
 #[derive(Debug, PartialEq, Serialize)]
-struct Row {
-    severity: Severity,
+pub struct Row {
+    pub severity: Severity,
     object: String,
     field: String,
     problem: String,
 }
 
-fn rows(object: &str, Findings(all): Findings) -> Vec<Row> {
+pub fn rows(object: &str, Findings(all): Findings) -> Vec<Row> {
     all.into_iter()
         .map(|Finding { severity, field, problem }| Row { severity, object: object.into(), field, problem })
         .collect()
 }
 
-fn view(all: &[Row]) -> String {
+pub fn view(all: &[Row]) -> String {
     if all.is_empty() {
         return paint(GREEN, "No findings.\n");
     }

@@ -125,13 +125,25 @@ fn drop_nulls(value: &mut Value) {
     }
 }
 
+pub fn without_nulls(mut value: Value) -> Value {
+    drop_nulls(&mut value);
+    value
+}
+
 impl Manifest {
-    fn new(mut object: Value) -> Self {
+    pub fn new(mut object: Value) -> Self {
         drop_nulls(&mut object);
         let (mut found, kind) = (Findings::default(), object["kind"].as_str().unwrap_or_default());
         let api_version = object["apiVersion"].as_str().unwrap_or_default();
         match crd::spec_schema(&object) {
-            Some(schema) => validate::shape(&mut found, "spec", &object["spec"], schema),
+            Some(schema) => {
+                validate::shape(&mut found, "spec", &object["spec"], schema);
+                // The rules take the types for granted.
+                let broken = found.0.is_empty().then(|| kube::core::cel::validate(schema, &object["spec"], None).err());
+                for rule in broken.flatten().into_iter().flat_map(|all| all.into_vec()) {
+                    found.add(format!("spec.{}", rule.field_path).trim_end_matches('.'), rule.message);
+                }
+            }
             None if crd::is_ours(kind) => found.add("apiVersion", format_args!("{api_version} is not served")),
             None => found.require(
                 !(api_version.starts_with(GROUP) && kind.starts_with("OpenStack")),

@@ -1,5 +1,6 @@
 //! `new`: a blueprint that suits the cloud.
 
+use std::io::IsTerminal;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
@@ -10,7 +11,6 @@ use capo_api::syntax::prefix;
 use capo_api::{GROUP, capi, validate, version};
 use capo_cloud::neutron::{NETWORKS, Network, SUBNETS, Subnet};
 use capo_cloud::{Project, Service};
-use capo_kinds::shared::catalogue;
 use capo_render::text::without_empties;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -41,7 +41,7 @@ pub struct Args {
     #[command(flatten)]
     choices: Choices,
     /// Write the Secret to this file, which only you can read, and print only the blueprint
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "region")]
     secret_file: Option<PathBuf>,
     #[command(flatten)]
     output: Objects,
@@ -50,24 +50,49 @@ pub struct Args {
 }
 
 pub async fn run(Args { choices, secret_file, output, access }: Args) -> Result<()> {
-    let (objects, warning) =
-        working("reading the cloud", Box::pin(new(&Session::without_kubernetes(access), &choices))).await?;
-    warning.inspect(|warning| eprintln!("capo-rs: {warning}"));
-    let (secret, blueprint) = objects.split_at(1);
+    let session = Session::for_catalogue(access, choices.region.as_deref()).await?;
+    let Draft { secret, blueprint, notes } = Box::pin(draft(&session, choices)).await?;
+    let comments =
+        String::from_iter(notes.iter().filter(|_| output.output == "yaml").map(|note| format!("# {note}\n")));
+    let mut objects = Vec::from_iter(secret);
     if let Some(path) = secret_file {
-        private::write(&path, &output.text(secret)?).with_context(|| format!("--secret-file {}", path.display()))?;
-        return output.print(blueprint);
+        private::write(&path, &output.text(&objects)?).with_context(|| format!("--secret-file {}", path.display()))?;
+        objects.clear();
     }
-    if private::restrict_output().context("cannot make the output private; give --secret-file")? {
+    if !objects.is_empty()
+        && private::restrict_output().context("cannot make the output private; give --secret-file")?
+    {
         eprintln!("capo-rs: the file holds your credentials, so only you can read it; --secret-file keeps them apart");
     }
-    output.print(&objects)
+    objects.push(blueprint);
+    crate::print(&(comments + &output.text(&objects)?))
+}
+
+pub struct Draft {
+    /// A region's cluster needs none.
+    pub secret: Option<Value>,
+    pub blueprint: Value,
+    /// What it leaves open to anyone.
+    pub notes: Vec<&'static str>,
+}
+
+/// On a terminal only. An empty answer is anyone.
+fn ask_who(given: &mut Vec<String>, what: &str) -> Result<()> {
+    if given.is_empty() && std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
+        eprint!("Who may reach {what}? Type CIDRs, or nothing for anyone: ");
+        let line = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
+        given.extend(line.split([',', ' ']).filter(|it| !it.is_empty()).map(String::from));
+    }
+    Ok(())
 }
 
 #[derive(Debug, clap::Args)]
-struct Choices {
+pub struct Choices {
     /// The cluster's name
-    name: String,
+    pub name: String,
+    /// An OpenStackRegion that gives the cluster its project, in place of your own credentials
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["network", "ssh_key"])]
+    pub region: Option<String>,
     /// By default the newest that an image has in its property `k8s`
     #[arg(long, value_name = "VERSION")]
     kubernetes_version: Option<String>,
@@ -120,7 +145,7 @@ struct Choices {
 }
 
 /// The one candidate that `chosen` names, or the only one. `describe` gives a name and an id.
-fn pick<'a, T>(flag: &str, chosen: Option<&str>, all: &'a [T], describe: fn(&T) -> (&str, &str)) -> Result<&'a T> {
+pub fn pick<'a, T>(flag: &str, chosen: Option<&str>, all: &'a [T], describe: fn(&T) -> (&str, &str)) -> Result<&'a T> {
     let found: Vec<&T> =
         all.iter().filter(|it| chosen.is_none_or(|text| [describe(it).0, describe(it).1].contains(&text))).collect();
     let listed = |items: Vec<&T>| {
@@ -192,8 +217,8 @@ impl Choices {
     }
 
     /// The OpenStackCluster's fields for its network and its endpoint, and the addresses that Pods must not take.
-    async fn network(&self, project: &Project, catalogue: &Catalogue) -> Result<(Value, Vec<String>)> {
-        let (is_public, has_octavia) = (self.topology == Topology::Public, project.has(Service::LoadBalancer).await?);
+    async fn network(&self, project: Option<&Project>, catalogue: &Catalogue) -> Result<(Value, Vec<String>)> {
+        let (is_public, has_octavia) = (self.topology == Topology::Public, catalogue.lacks_load_balancers.is_none());
         if !has_octavia && !self.api_access.is_empty() {
             bail!("--api-access needs a load balancer, and the cloud has no Octavia");
         }
@@ -213,10 +238,12 @@ impl Choices {
                 })?;
             fields["externalNetwork"] = json!({"id": external.id});
         }
-        let Some(chosen) = &self.network else {
-            let servers = match &self.dns_servers[..] {
-                [] => dns_servers::of_cloud(&project.client.list(&SUBNETS.list()).await?, catalogue, SUBNET),
-                given => given.iter().map(IpAddr::to_string).collect(),
+        let Some((chosen, project)) = self.network.as_ref().zip(project) else {
+            let servers = match (&self.dns_servers[..], project) {
+                ([], Some(project)) => {
+                    dns_servers::of_cloud(&project.client.list(&SUBNETS.list()).await?, catalogue, SUBNET)
+                }
+                (given, _) => given.iter().map(IpAddr::to_string).collect(),
             };
             fields["managedSubnets"] = json!([{"cidr": SUBNET, "dnsNameservers": servers}]);
             return Ok((fields, servers));
@@ -249,17 +276,34 @@ impl Choices {
     }
 }
 
-/// The Secret and the blueprint, and a warning if there is one.
-async fn new(session: &Session, choices: &Choices) -> Result<(Vec<Value>, Option<&'static str>)> {
-    let (project, name) = (session.project().await?, &choices.name);
-    let catalogue = catalogue::read(&project, &Default::default()).await?;
+pub async fn draft(session: &Session, mut choices: Choices) -> Result<Draft> {
+    let (catalogue, project) =
+        working("reading the cloud", Box::pin(session.catalogue(choices.region.as_deref()))).await?;
+    let (is_public, mut notes) = (choices.topology == Topology::Public, Vec::new());
+    if is_public && catalogue.lacks_load_balancers.is_none() {
+        ask_who(&mut choices.api_access, "the API")?;
+    }
+    if choices.bastion {
+        ask_who(&mut choices.ssh_access, "the bastion")?;
+    }
+    notes.extend(
+        (is_public && choices.api_access.is_empty()).then_some("Anyone may reach the API. --api-access limits that."),
+    );
+    notes.extend(
+        (choices.bastion && choices.ssh_access.is_empty())
+            .then_some("Anyone may reach the bastion. --ssh-access limits that."),
+    );
+    let name = &choices.name;
     let ((image, version), zones) = (choices.image(&catalogue.images)?, choices.zones(&catalogue)?);
     let control_plane =
         choices.machine("--control-plane-flavor", choices.control_plane_flavor.as_deref(), &catalogue, image)?;
     let worker = choices.machine("--worker-flavor", choices.worker_flavor.as_deref(), &catalogue, image)?;
 
-    let (mut infrastructure, ranges) = choices.network(&project, &catalogue).await?;
-    infrastructure["identityRef"] = json!({"name": format!("{name}-cloud"), "cloudName": CLOUD_NAME});
+    let (mut infrastructure, ranges) = choices.network(project.as_ref(), &catalogue).await?;
+    infrastructure["identityRef"] = match &choices.region {
+        Some(region) => json!({"type": "Region", "name": region}),
+        None => json!({"name": format!("{name}-cloud"), "cloudName": CLOUD_NAME}),
+    };
     infrastructure["managedSSHKey"] = choices.ssh_key.is_none().then(|| json!({"enabled": true})).into();
     infrastructure["controlPlaneAvailabilityZones"] = zones
         .iter()
@@ -289,12 +333,15 @@ async fn new(session: &Session, choices: &Choices) -> Result<(Vec<Value>, Option
     }
     validate::blueprint(name, &BlueprintSpec::deserialize(&spec)?).map_err(|found| anyhow!("{found}"))?;
 
-    let (credentials, namespace) = (project.credentials(), &session.access.namespace);
-    let secret = json!({
-        "apiVersion": "v1",
-        "kind": "Secret",
-        "metadata": {"name": format!("{name}-cloud"), "namespace": namespace, "labels": {capi::MOVE_LABEL: "true"}},
-        "stringData": {"clouds.yaml": credentials.own_clouds_yaml(CLOUD_NAME, project.id()), "cacert": credentials.ca()},
+    let namespace = &session.access.namespace;
+    let secret = project.as_ref().map(|project| {
+        let credentials = project.credentials();
+        without_empties(json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": {"name": format!("{name}-cloud"), "namespace": namespace, "labels": {capi::MOVE_LABEL: "true"}},
+            "stringData": {"clouds.yaml": credentials.own_clouds_yaml(CLOUD_NAME, project.id()), "cacert": credentials.ca()},
+        }))
     });
     let mut blueprint = without_empties(
         json!({"apiVersion": format!("{GROUP}/v1alpha1"), "kind": "OpenStackBlueprint", "metadata": {"name": name, "namespace": namespace}, "spec": spec}),
@@ -303,12 +350,16 @@ async fn new(session: &Session, choices: &Choices) -> Result<(Vec<Value>, Option
         let spec = &mut blueprint["spec"];
         (spec["controlPlane"]["audit"], spec["controlPlane"]["encryption"]) = (json!({}), json!({}));
         (spec["repair"], spec["deletionProtection"]) = (json!({}), true.into());
-        if project.has(Service::ObjectStore).await? {
+        if let Some(project) = &project
+            && project.has(Service::ObjectStore).await?
+        {
             spec["backup"] = json!({});
         }
     }
-    let warning =
-        "no subnet that you can see names DNS servers, so the machines may not resolve names; give --dns-servers";
-    let lacks_dns = dns_servers::missing(&typed.infrastructure).next().is_some();
-    Ok((vec![without_empties(secret), blueprint], lacks_dns.then_some(warning)))
+    if dns_servers::missing(&typed.infrastructure).next().is_some() {
+        eprintln!(
+            "capo-rs: no subnet that you can see names DNS servers, so the machines may not resolve names; give --dns-servers"
+        );
+    }
+    Ok(Draft { secret, blueprint, notes })
 }

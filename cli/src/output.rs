@@ -105,7 +105,7 @@ pub fn confirm(yes: bool, warning: &str, word: &str, otherwise: &str) -> Result<
         return Ok(());
     }
     anyhow::ensure!(std::io::stdin().is_terminal(), "{otherwise}; confirm with --yes, or run this on a terminal");
-    eprint!("{} Type `{word}` to go on: ", plain(warning));
+    eprint!("{}", format!("{} Type `{word}` to go on: ", plain(warning)).trim_start());
     anyhow::ensure!(
         std::io::stdin().lines().next().transpose()?.is_some_and(|line| line.trim() == word),
         "{otherwise}"

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::io::IsTerminal;
+use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, bail};
-use capo_api::capi::{Cluster, Machine, NODE_READY};
+use anyhow::{Context as _, Result};
+use capo_api::capi::{Machine, NODE_READY};
 use capo_api::condition::{self, CLOUD_PROVIDER_READY, Condition, READY, Truth};
 use capo_api::identity::IdentityRef;
-use capo_api::kind::{Kind, namespace_of};
-use capo_api::{OpenStackBlueprint, OpenStackMachine, non_empty};
-use capo_kinds::blueprint;
+use capo_api::kind::Kind;
+use capo_api::non_empty;
 use capo_kinds::shared::{identity, related};
 use capo_resources::Part;
 use capo_runtime::{Claim, Reconcile};
@@ -21,6 +21,8 @@ use crate::access::Common;
 use crate::inventory::{self, Item};
 use crate::output::{Format, GREEN, YELLOW, paint, plain, print};
 use crate::session::Session;
+use crate::target::{self, Target};
+use crate::{complete, follow};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(3);
 /// Of the record's entries, those that name a resource by its id.
@@ -40,40 +42,49 @@ const RECORDED: [&str; 11] = [
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[arg(add = complete::clusters())]
     cluster: String,
     /// Show each change, until nothing holds the cluster up or it is gone
-    #[arg(short, long)]
+    #[arg(short, long, conflicts_with_all = ["wait", "check"])]
     watch: bool,
+    /// Wait until nothing holds it up; exit with 2 if that takes longer than --timeout
+    #[arg(long)]
+    wait: bool,
+    #[arg(long, default_value = "30m", value_name = "TIME", requires = "wait")]
+    timeout: jiff::SignedDuration,
+    /// Exit with 2 if something holds it up
+    #[arg(long)]
+    check: bool,
     #[command(flatten)]
     common: Common,
 }
 
-pub async fn run(Args { cluster, watch, common }: Args) -> Result<()> {
+pub async fn run(Args { cluster, watch, wait, timeout, check, common }: Args) -> Result<ExitCode> {
     let (session, format, mut last) = (Session::open(common.access).await?, common.output.output, None);
+    let mut target = Target::find(&session, &cluster).await?;
+    if wait {
+        let look =
+            async || Ok(Box::pin(tree(&session, &Target::find(&session, &cluster).await?)).await?.first_blocker());
+        Box::pin(follow::until(&session, &cluster, timeout, look)).await?;
+        target = Target::find(&session, &cluster).await?;
+    }
     loop {
-        let tree = match Box::pin(status(&session, &cluster)).await? {
-            Some(tree) => tree,
-            None if last.is_some() => {
-                return print(if format == Format::Table { "The cluster is gone.\n" } else { "" });
-            }
-            None => bail!("there is no Cluster or blueprint {cluster:?} in this namespace"),
-        };
+        let tree = Box::pin(tree(&session, &target)).await?;
         if last.as_ref() != Some(&tree) {
-            let redraws = watch && format == Format::Table && std::io::stdout().is_terminal();
-            print(if redraws {
-                "\x1b[H\x1b[2J"
-            } else if last.is_some() && format == Format::Table {
-                "\n"
-            } else {
-                ""
-            })?;
-            format.print(&tree, |root| branch(root, "", ""))?;
+            let redraws = watch && std::io::stdout().is_terminal();
+            let gap = if redraws { "\x1b[H\x1b[2J" } else { last.as_ref().map_or("", |_| "\n") };
+            format.print(&tree, |root| format!("{gap}{}", branch(root, "", "")))?;
         }
-        if !watch || tree.is_settled() {
-            return Ok(());
+        if !watch || tree.first_blocker().is_none() {
+            return Ok(ExitCode::from(if check && tree.first_blocker().is_some() { 2 } else { 0 }));
         }
         last = Some(tree);
         tokio::time::sleep(WATCH_INTERVAL).await;
+        let Some(next) = Target::within(&session, &target::load(&session).await?, &cluster) else {
+            return print(if format == Format::Table { "The cluster is gone.\n" } else { "" })
+                .map(|()| ExitCode::SUCCESS);
+        };
+        target = next;
     }
 }
 
@@ -92,8 +103,18 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn is_settled(&self) -> bool {
-        self.blocker.is_empty() && self.children.iter().all(Self::is_settled)
+    fn first_blocker(&self) -> Option<String> {
+        let own = (!self.blocker.is_empty()).then(|| format!("{}: {}", self.name, self.blocker));
+        own.or_else(|| self.children.iter().find_map(Self::first_blocker))
+    }
+
+    /// The cloud's resources below it.
+    pub fn resources(&self) -> Vec<&Self> {
+        Some(self)
+            .filter(|it| !it.id.is_empty())
+            .into_iter()
+            .chain(self.children.iter().flat_map(Self::resources))
+            .collect()
     }
 
     fn of(kind: &str, name: String, conditions: &[Condition], summary: &str) -> Self {
@@ -183,14 +204,11 @@ fn node_trouble(machine: &Machine) -> Option<(&'static str, &'static str)> {
     }
 }
 
-/// `None` if there is neither a Cluster nor a blueprint of that name.
-async fn status(session: &Session, name: &str) -> Result<Option<Node>> {
-    session.kubernetes()?;
-    let namespace = session.namespace();
-    let context = session.context(&[blueprint::setup], namespace, &[], None).await?;
+pub async fn tree(session: &Session, target: &Target) -> Result<Node> {
+    let Target { name, context, infrastructure, .. } = target;
     let (stores, mut projects) = (&context.stores, Projects::default());
-    let blueprint = stores.get::<OpenStackBlueprint>(namespace, name).map(|blueprint| Node::of_object(&*blueprint));
-    let Some(cluster) = stores.get::<Cluster>(namespace, name) else { return Ok(blueprint) };
+    let blueprint = target.blueprint.as_ref().map(|blueprint| Node::of_object(&**blueprint));
+    let Some(cluster) = &target.cluster else { return Ok(blueprint.unwrap_or_default()) };
 
     let conditions = cluster.status.as_ref().map_or(&[][..], |status| &status.conditions);
     // A Cluster with no control plane never becomes Available.
@@ -201,24 +219,22 @@ async fn status(session: &Session, name: &str) -> Result<Option<Node>> {
         conditions,
         if has_control_plane { "Available" } else { "InfrastructureReady" },
     );
-    let infrastructure = related::openstack_cluster(stores, &cluster);
     if let Some(object) = &infrastructure {
         root.children.push(
-            projects.add(&**object, &Reconcile::once(&**object, &context, session.began), &object.identity()).await,
+            projects.add(&**object, &Reconcile::once(&**object, context, session.began), &object.identity()).await,
         );
     }
-    let members =
-        stores.get::<OpenStackBlueprint>(namespace, name).and_then(|it| Some(it.status.as_ref()?.etcd.clone()));
-    for object in related::etcd_servers(stores, namespace, name) {
-        let reconcile = Reconcile::once(&*object, &context, session.began);
+    let members = target.blueprint.as_ref().and_then(|it| Some(&it.status.as_ref()?.etcd));
+    for object in target.etcd_servers() {
+        let reconcile = Reconcile::once(&*object, context, session.began);
         let mut node = projects.add(&*object, &reconcile, &object.spec.identity_ref).await;
-        if node.blocker.is_empty() && !members.iter().flatten().any(|it| it.name == node.name && it.healthy) {
+        if node.blocker.is_empty() && !members.into_iter().flatten().any(|it| it.name == node.name && it.healthy) {
             (node.state, node.blocker) = ("NoMember".into(), "it is not a healthy member of etcd".into());
         }
         root.children.push(node);
     }
-    for object in stores.in_cluster::<OpenStackMachine>(namespace_of(&*cluster), name) {
-        let reconcile = Reconcile::once(&*object, &context, session.began);
+    for object in target.machines() {
+        let reconcile = Reconcile::once(&*object, context, session.began);
         let identity = object
             .spec
             .identity_ref
@@ -229,14 +245,17 @@ async fn status(session: &Session, name: &str) -> Result<Option<Node>> {
         let mut node = projects.add(&*object, &reconcile, &identity).await;
         let machine = related::owner_machine(stores, &*object).filter(|_| has_control_plane && node.blocker.is_empty());
         if let Some((state, blocker)) = machine.as_deref().and_then(node_trouble) {
-            (node.state, node.blocker) = (state.into(), blocker.into());
+            let said =
+                condition::get(object.conditions(), condition::NODE_JOINED).and_then(|it| non_empty(&it.message));
+            (node.state, node.blocker) =
+                (state.into(), said.map_or(blocker.into(), |said| format!("{blocker}; {said}")));
         }
         root.children.push(node);
     }
-    Ok(Some(match blueprint {
+    Ok(match blueprint {
         Some(blueprint) => Node { children: vec![root], ..blueprint },
         None => root,
-    }))
+    })
 }
 
 /// `first` goes before the node's own line, and `rest` before all others.

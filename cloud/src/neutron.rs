@@ -186,6 +186,7 @@ pub struct SecurityGroup {
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 pub struct Rule {
+    #[serde(default)]
     pub id: String,
     pub direction: String,
     pub ethertype: String,
@@ -200,4 +201,20 @@ pub struct Rule {
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Extension {
     pub alias: String,
+}
+
+/// As in `ingress tcp 22 from 192.0.2.0/24`.
+impl std::fmt::Display for Rule {
+    fn fmt(&self, output: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let ports = match (self.port_range_min, self.port_range_max) {
+            (Some(least), Some(most)) if least != most => format!(" {least}-{most}"),
+            (least, _) => least.map(|port| format!(" {port}")).unwrap_or_default(),
+        };
+        let group =
+            self.remote_group_id.as_ref().or(self.remote_address_group_id.as_ref()).map(|id| format!("group {id}"));
+        let remote = group.or(self.remote_ip_prefix.clone()).unwrap_or(format!("any {} address", self.ethertype));
+        let (protocol, way) =
+            (self.protocol.as_deref().unwrap_or("all"), if self.direction == "egress" { "to" } else { "from" });
+        write!(output, "{} {protocol}{ports} {way} {remote}", self.direction)
+    }
 }

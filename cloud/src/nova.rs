@@ -80,6 +80,15 @@ pub fn server_action(id: &str, call: serde_json::Value) -> Request {
     Request { body: Some(call), ..SERVERS.call(Method::POST, &[id, "action"], "action") }
 }
 
+/// With no `lines`, all of it.
+pub async fn console_log(client: &Client, id: &str, lines: Option<u32>) -> Result<String> {
+    let call = Request {
+        label: ("server", "console"),
+        ..server_action(id, serde_json::json!({"os-getConsoleOutput": {"length": lines}}))
+    };
+    Ok(client.send(&call).await?.body["output"].as_str().unwrap_or_default().into())
+}
+
 pub fn is_shelved(status: &str) -> bool {
     matches!(status, "SHELVED" | "SHELVED_OFFLOADED")
 }

@@ -42,6 +42,9 @@ pub struct Pool {
     /// Likewise for the wait until its volumes are detached.
     #[schemars(range(min = 0))]
     pub volume_detach_timeout_seconds: Option<i32>,
+    /// Machines that are older than this are replaced, once that time has come. `capo-rs roll` sets it.
+    #[schemars(extend("format" = "date-time"))]
+    pub rollout_after: Option<String>,
     /// True starts no roll. The pool is still scaled and repaired.
     pub paused: Option<bool>,
     #[serde(flatten)]

@@ -45,6 +45,8 @@ pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
     for (name, path, pool, _) in spec.pools() {
         machine(&mut found, &path, spec, name, pool);
         node::pool(&mut found, &path, spec, pool);
+        let is_time = pool.rollout_after.as_ref().is_none_or(|it| it.parse::<jiff::Timestamp>().is_ok());
+        found.require(is_time, &format!("{path}.rolloutAfter"), "is not a time such as 2027-01-31T22:00:00Z");
     }
     let mut names = BTreeSet::from([format!("{name}-{CONTROL_PLANE}")]);
     for (index, group) in spec.workers.iter().enumerate() {

@@ -36,6 +36,7 @@ pub enum Command {
     /// Take one now, and wait for it
     Create {
         /// The blueprint's name
+        #[arg(add = crate::complete::clusters())]
         cluster: String,
         #[command(flatten)]
         common: Common,

@@ -1,5 +1,6 @@
 //! Where a command finds a cluster's backups: through its blueprint, or by a location and a key alone.
 
+use crate::target::Target;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -18,6 +19,7 @@ use crate::session::Session;
 #[derive(clap::Args)]
 pub struct Source {
     /// The blueprint's name
+    #[arg(add = crate::complete::clusters())]
     pub cluster: String,
     /// Without the management cluster: the container's name, or an S3 folder's URL with the AWS_* variables
     #[arg(long, value_name = "LOCATION")]
@@ -30,7 +32,10 @@ pub struct Source {
 pub async fn blueprint(session: &Session, name: &str) -> Result<OpenStackBlueprint> {
     let api = Api::namespaced(session.kubernetes()?.clone(), session.namespace());
     let found = if objects::is_name(name) { objects::get(&api, name).await? } else { None };
-    found.with_context(|| format!("there is no OpenStackBlueprint {name} in namespace {}", session.namespace()))
+    match found {
+        Some(object) => Ok(object),
+        None => Target::find(session, name).await?.require_blueprint().cloned(),
+    }
 }
 
 impl Source {

@@ -1,5 +1,6 @@
 //! `plan`: what applying manifests would do.
 
+mod causes;
 mod planned;
 mod planner;
 mod rollouts;
@@ -11,8 +12,11 @@ use anyhow::Result;
 use capo_api::lifecycle::Phase;
 use clap::ValueEnum;
 
+pub use self::planned::Planned;
+pub use self::planner::{Plan, drift};
+pub use self::view::{plan as view, rules};
 use crate::access::Access;
-use crate::manifests::Files;
+use crate::manifests::{Files, Manifest};
 use crate::output::{Format, print, working};
 use crate::session::Session;
 
@@ -53,4 +57,8 @@ pub async fn run(Args { files, phase: stage, output, access }: Args) -> Result<E
         working("planning", Box::pin(planner::plan(&Session::open_or_warn(access).await?, manifests, phase))).await?;
     format.print(&plan, view::plan)?;
     Ok(if plan.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(2) })
+}
+
+pub async fn of(session: &Session, manifests: &[Manifest]) -> Result<Plan> {
+    planner::plan(session, manifests, None).await
 }

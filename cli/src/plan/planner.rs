@@ -1,5 +1,6 @@
 //! The cluster controller's own reconciles, against a cloud in which writes only seem to happen.
 
+use super::causes;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
@@ -66,6 +67,15 @@ pub async fn plan(session: &Session, manifests: &[Manifest], phase: Option<Phase
         plan.objects.retain(|_| phase == Phase::Cluster);
     }
     Ok(plan)
+}
+
+/// What the controller would do to the cloud for a cluster as it is.
+pub async fn drift(session: &Session, object: &OpenStackCluster, cluster: &Cluster) -> Result<Plan> {
+    let namespace = capo_api::kind::namespace_of(object);
+    let context = session.context(KINDS, namespace, &[], Some(Arc::new(DryRun::new(false)))).await?;
+    let mut planner = Planner { context, namespace, manifests: &[], is_export: false, plan: Plan::default() };
+    Box::pin(planner.dry_run::<cluster::ClusterReconciler>(object, Some(cluster))).await?;
+    Ok(planner.plan)
 }
 
 pub async fn terraform(session: &Session, manifests: &[Manifest]) -> Result<String> {
@@ -178,7 +188,12 @@ impl Planner<'_> {
         };
         if !self.is_export {
             blueprint::require_own(&object, &reconcile, &rendered).await?;
-            let pools = rollouts::of_blueprint(&self.context, self.namespace, &rendered, before.as_ref()).await?;
+            let causes = match &live {
+                Some(live) => Box::pin(causes::of(live, &object, &rendered, &reconcile)).await,
+                None => Default::default(),
+            };
+            let pools =
+                rollouts::of_blueprint(&self.context, self.namespace, &rendered, before.as_ref(), &causes).await?;
             self.plan.objects.extend(before.iter().flat_map(|before| rollouts::edits(&rendered, before, &pools)));
             self.plan.pools.extend(pools);
             self.warn(Box::pin(blueprint::course(&object, &reconcile)).await?.lines());

@@ -21,7 +21,7 @@ pub struct WantedMember<'a> {
     pub tags: &'a [String],
 }
 
-fn members_of(pool: &Pool) -> Query {
+pub fn members_of(pool: &Pool) -> Query {
     MEMBERS.list_below(&[&pool.id, "members"])
 }
 

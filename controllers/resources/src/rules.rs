@@ -106,7 +106,7 @@ pub fn changes(seen: &SecurityGroup, wanted: &[WantedRule]) -> Vec<Action> {
         ));
     }
     for rule in seen.security_group_rules.iter().filter(|rule| !wanted.contains_key(&key(rule))) {
-        let name = format!("{} in {}", rule.id, seen.name);
+        let name = format!("({rule}) in {}", seen.name);
         actions.push(Action::new(Verb::Delete, ResourceKind::SecurityGroupRule, &name, RULES.delete(&rule.id)));
     }
     actions

@@ -295,7 +295,7 @@ impl Reconcile {
         self.set_annotation(key, Some(value)).await
     }
 
-    pub(crate) async fn set_annotation(&self, key: &str, value: Option<&str>) -> Step {
+    pub async fn set_annotation(&self, key: &str, value: Option<&str>) -> Step {
         let mut object = self.object.lock().await;
         if capi::annotation(&object.meta, key) == value {
             return Ok(());

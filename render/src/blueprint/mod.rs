@@ -27,7 +27,7 @@ pub use self::etcd::{EtcdMember, EtcdServer};
 pub use self::helm::{CHART_KIND, chart_name, cni_release};
 pub use self::node::{KUBE_VIP_HOSTS, needs_hosts_file};
 use self::patch::Patcher;
-pub use self::pools::{AUTOSCALER_MIN, RENEWAL_DAYS};
+pub use self::pools::{AUTOSCALER_MAX, AUTOSCALER_MIN, RENEWAL_DAYS};
 use crate::channel::Channel;
 use crate::encryption::Keys;
 use crate::text::without_empties;

@@ -16,7 +16,7 @@ use super::{Pool, Renderer, api_server, reference};
 use crate::text::without_empties;
 
 pub const AUTOSCALER_MIN: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
-const AUTOSCALER_MAX: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
+pub const AUTOSCALER_MAX: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
 
 /// How long before its certificates expire a control-plane machine is replaced.
 pub const RENEWAL_DAYS: i64 = 30;
@@ -140,6 +140,7 @@ impl Renderer<'_> {
             },
             "rollout": {
                 "strategy": spec.control_plane.max_surge.map(strategy),
+                "after": pool.rollout_after,
                 "before": {"certificatesExpiryDays": RENEWAL_DAYS},
             },
         }));
@@ -191,7 +192,7 @@ impl Renderer<'_> {
             "clusterName": self.name,
             "replicas": share.replicas,
             "selector": {"matchLabels": selector},
-            "rollout": {"strategy": strategy},
+            "rollout": {"strategy": strategy, "after": group.pool.rollout_after},
             "template": {
                 "metadata": {"labels": labels},
                 "spec": {

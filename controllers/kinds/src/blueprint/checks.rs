@@ -16,7 +16,8 @@ use super::scope::BlueprintScope;
 use crate::shared::checks::{self, Report, Wanted};
 
 pub fn is_new(scope: &BlueprintScope<'_>, rendered: &Rendered) -> bool {
-    !scope.generated.has(&Key::of(&rendered.infrastructure)) || scope.live.cluster.is_none()
+    (!scope.generated.has(&Key::of(&rendered.infrastructure)) && scope.live.infrastructure.is_none())
+        || scope.live.cluster.is_none()
 }
 
 /// Checks what is new or grows, and nothing else: a pool that stays as it is must not hold up another.

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::hibernation::Hibernation;
 use super::scope::BlueprintScope;
-use super::{autoscaler, cni};
+use super::{autoscaler, cni, running};
 
 /// Such a control plane gets the file with its next version, which rolls it anyway.
 fn lacks_hosts_file(running: &Value, spec: &BlueprintSpec) -> bool {
@@ -48,6 +48,7 @@ pub async fn objects(
     pass_on_metadata(scope, &mut rendered);
     autoscaler::adjust(scope, &mut rendered);
     hibernation.adjust(&mut rendered);
+    running::keep_adopted(scope, &mut rendered).await?;
     look_again_at_drift(scope, &rendered);
     Ok((rendered, facts))
 }

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use capo_api::condition::{self, CLOUD_PROVIDER_READY, Condition, INSTANCE_READY, READY, Reason, Truth};
+use capo_api::OpenStackBlueprint;
+use capo_api::condition::{self, CLOUD_PROVIDER_READY, Condition, INSTANCE_READY, NODE_JOINED, READY, Reason};
 use capo_api::kind::Kind;
-use capo_api::{OpenStackBlueprint, capi};
 use capo_runtime::{NotReady, Reconcile, Step};
-use jiff::Timestamp;
 use kube::ResourceExt;
 
 use super::live::{Live, complaint};
@@ -33,19 +32,19 @@ fn require_nodes(object: &OpenStackBlueprint, reconcile: &Reconcile, live: &Live
     let patience = Duration::from_secs(timeout.unwrap_or(600).unsigned_abs().into()) / 2;
     let has_failed =
         condition::get(object.conditions(), READY).and_then(Condition::known_reason) == Some(Reason::NodeNotJoined);
-    let running_for = |machine: &capi::Machine| {
-        let own = live.server_of(machine)?;
-        let running = condition::get(own.conditions(), INSTANCE_READY).filter(|it| it.status == Truth::True)?;
-        let since: Timestamp = running.last_transition_time.as_ref()?.parse().ok()?;
-        Some(Duration::try_from(reconcile.now().duration_since(since)).unwrap_or_default())
-    };
+    let running_for =
+        |machine| condition::get(live.server_of(machine)?.conditions(), INSTANCE_READY)?.true_for(reconcile.now());
+    let console = |machine| complaint(live.server_of(machine)?.conditions(), NODE_JOINED);
     let waiting = live.machines.iter().filter(|it| !it.has_joined());
-    match waiting.map(|machine| (running_for(machine), machine.name_any())).max() {
-        Some((time, name)) if has_failed || time >= Some(patience) => {
-            let message = format!("Machine {name} has no Node; the console log of its server says how far it got");
+    match waiting.map(|machine| (running_for(machine), console(machine), machine.name_any())).max() {
+        Some((time, said, name)) if has_failed || time >= Some(patience) => {
+            let message = format!(
+                "Machine {name} has no Node; {}",
+                said.unwrap_or("the console log of its server says how far it got".into())
+            );
             return Err(NotReady::needs_user(Reason::NodeNotJoined, message));
         }
-        Some((Some(time), _)) => reconcile.requeue_after(patience - time),
+        Some((Some(time), ..)) => reconcile.requeue_after(patience - time),
         _ => {}
     }
     Ok(())

@@ -9,24 +9,14 @@ use capo_api::blueprint::status::BlueprintStatus;
 use capo_api::condition::Reason;
 use capo_api::version;
 use capo_render::blueprint::{Pool, RENEWAL_DAYS, Rendered};
-use capo_runtime::generated::Key;
 use capo_runtime::{NotReady, Step};
 use jiff::SignedDuration;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::rollout::TAKE_EFFECT;
+use super::running;
 use super::scope::BlueprintScope;
 
-/// What Cluster API replaces machines for, in a KubeadmControlPlane and in a MachineDeployment.
-const ROLLING: [(&str, &str); 7] = [
-    ("/spec", "version"),
-    ("/spec", "kubeadmConfigSpec"),
-    ("/spec/machineTemplate/spec", "infrastructureRef"),
-    ("/spec/template/spec", "version"),
-    ("/spec/template/spec", "bootstrap"),
-    ("/spec/template/spec", "infrastructureRef"),
-    ("/spec/template/spec", "failureDomain"),
-];
 const EXPIRY_DAYS: &str = "/rollout/before/certificatesExpiryDays";
 /// This close to the end, certificates are renewed whatever holds the control plane.
 const LAST_DAYS: i64 = 7;
@@ -116,14 +106,12 @@ impl<'a> Maintenance<'a> {
             if why.is_none() && !is_sequential {
                 continue;
             }
-            let Some(owners) = self.as_running(pool).await? else { continue };
+            let Some(owners) = running::owners(self.scope, pool).await? else { continue };
             let Some(why) = why else {
                 starting = self.scope.live.require_turn(pool).is_ok().then(|| pool.name.clone());
                 continue;
             };
-            pool.owners = owners;
-            let text = json!(pool.owners).to_string();
-            pool.templates.retain(|template| text.contains(&template["metadata"]["name"].to_string()));
+            running::keep(pool, owners);
             if pool.name == CONTROL_PLANE {
                 ceiling = version_of(pool).zip(Some(why.clone()));
             }
@@ -136,25 +124,6 @@ impl<'a> Maintenance<'a> {
             chosen.cloned().reduce(NotReady::and).map_or(Ok(()), Err)
         };
         Ok(Held { by_request: all(false), for_turn: all(true) })
-    }
-
-    /// The pool's owners with the machines that they have now, if those are not the wanted ones.
-    async fn as_running(&self, pool: &Pool) -> Step<Option<Vec<Value>>> {
-        let mut owners = pool.owners.clone();
-        for owner in &mut owners {
-            if !self.scope.generated.is_changed(owner) {
-                continue;
-            }
-            let Some(running) = self.scope.generated.get(&Key::of(owner)).await? else { continue };
-            for (parent, field) in ROLLING {
-                let Some(Value::Object(fields)) = owner.pointer_mut(parent) else { continue };
-                match running.data.pointer(&format!("{parent}/{field}")) {
-                    Some(value) => fields.insert(field.into(), value.clone()),
-                    None => fields.remove(field),
-                };
-            }
-        }
-        Ok(Some(owners).filter(|owners| *owners != pool.owners))
     }
 
     /// Cluster API starts a renewal by itself, so its time is put off until a roll may start.

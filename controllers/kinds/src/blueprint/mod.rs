@@ -27,6 +27,7 @@ mod protection;
 mod prune;
 mod registry;
 mod rollout;
+mod running;
 mod scope;
 mod state;
 mod upgrade;
@@ -46,6 +47,7 @@ use kube::ResourceExt;
 use self::ownership::{is_orphaning, require_cluster, require_recent_provider};
 pub use self::preview::{check, course, preview, require_own};
 pub use self::protection::refusal as deletion_refusal;
+pub use self::running::machines_digest;
 use self::scope::BlueprintScope;
 use crate::shared::identity;
 

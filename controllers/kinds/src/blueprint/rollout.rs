@@ -13,7 +13,7 @@ use capo_runtime::{NotReady, Step, Timer};
 use serde_json::Value;
 
 use super::scope::BlueprintScope;
-use super::{checks, growth, handover, prune};
+use super::{checks, growth, handover, prune, running};
 
 pub const PROVIDER_VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -55,6 +55,7 @@ pub async fn run(
     if let Some(lack) = lack {
         return Err(NotReady::waiting(Reason::WaitingForClusterInfrastructure, live.trouble().unwrap_or(lack.into())));
     }
+    running::end_adoption(scope, &pools).await?;
     for pool in pools {
         is_changed |= apply(scope, pool.objects()).await?;
         let reported = status.pools.iter_mut().filter(|it| it.name == pool.name);

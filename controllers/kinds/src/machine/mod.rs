@@ -1,6 +1,7 @@
 //! The OpenStackMachine controller.
 
 mod ingress;
+mod joining;
 mod own_identity;
 mod placement;
 mod shelving;
@@ -59,6 +60,7 @@ impl Reconciler for MachineReconciler {
             Ok((scope, running, infrastructure))
         };
         let (scope, running, infrastructure) = reconcile.with_condition(INSTANCE_READY, instance).await?;
+        Box::pin(joining::report(&scope, object, &machine, &running.server.id, status)).await;
         if machine.is_control_plane() {
             let name = object.name_any();
             let join = async {

@@ -6,7 +6,7 @@ use capo_api::cluster_status::Named;
 use capo_api::region::{Catalogue, Flavor, Image, Settings};
 use capo_api::signature;
 use capo_cloud::neutron::{NETWORKS, Network};
-use capo_cloud::{Cause, Collection, Project, Result, cinder, glance, nova};
+use capo_cloud::{Cause, Collection, Project, Result, Service, cinder, glance, nova};
 
 use crate::shared::gpus::gpus;
 
@@ -34,6 +34,7 @@ pub async fn read(project: &Project, settings: &Settings) -> Result<Catalogue> {
             .into_iter()
             .map(|it| Named { id: it.common.id, name: it.common.name, tags: Vec::new() })
             .collect(),
+        lacks_load_balancers: (!project.has(Service::LoadBalancer).await?).then_some(true),
         omitted: None,
     };
     catalogue.flavors.sort_by_cached_key(|it| (it.gpus, it.cpus, it.memory_mib, it.disk_gib, it.name.clone()));

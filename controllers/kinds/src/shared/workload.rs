@@ -38,11 +38,15 @@ pub fn locate(why: NotReady) -> NotReady {
     why.with_message(message)
 }
 
-/// The kubeconfig is a tenant's input, so only what it holds inline is used: no file, program or proxy that it names.
 pub async fn client(reconcile: &Reconcile, cluster: &str) -> Step<Client> {
-    if let Some(client) = &reconcile.context.workload_client {
-        return Ok(client.clone());
+    match &reconcile.context.workload_client {
+        Some(client) => Ok(client.clone()),
+        None => connect(reconcile, cluster).await,
     }
+}
+
+/// The kubeconfig is a tenant's input, so only what it holds inline is used: no file, program or proxy that it names.
+pub async fn connect(reconcile: &Reconcile, cluster: &str) -> Step<Client> {
     let name = format!("{cluster}-kubeconfig");
     // A parser's own message could quote a key.
     let fail = |cause: &str| NotReady::needs_user(Reason::KubernetesError, format!("Secret {name} {cause}"));
