@@ -1,4 +1,4 @@
-# Example Prometheus rules. Set `job` to that of your scrape configuration. troubleshooting.md explains the reasons.
+# Example Prometheus rules. Set `job` to that of your scrape configuration. reference/conditions.md explains the reasons.
 groups:
   - name: capo-rs
     rules:

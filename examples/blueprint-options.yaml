@@ -1,4 +1,4 @@
-# The options of docs/blueprints.md, all at once.
+# The options of docs/guides/blueprints.md, all at once.
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: OpenStackBlueprint
 metadata:

@@ -1,5 +1,4 @@
-# The options for a cluster that is left to run by itself. See docs/hardening.md, docs/nodes.md, docs/addons.md and
-# docs/maintenance.md.
+# The options for a cluster that is left to run by itself. See docs/guides/production.md.
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: OpenStackBlueprint
 metadata:

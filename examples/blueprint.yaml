@@ -1,4 +1,4 @@
-# A whole cluster. See docs/blueprints.md.
+# A whole cluster. See docs/guides/blueprints.md.
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: OpenStackBlueprint
 metadata:

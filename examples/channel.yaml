@@ -1,4 +1,4 @@
-# The channel of blueprint-options.yaml. See docs/blueprints.md.
+# The channel of blueprint-options.yaml. See docs/guides/upgrades.md.
 apiVersion: v1
 kind: ConfigMap
 metadata:

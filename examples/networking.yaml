@@ -1,4 +1,4 @@
-# An IPv4 subnet for each zone beside one IPv6 subnet, and a named virtual IP. See docs/networking.md.
+# An IPv4 subnet for each zone beside one IPv6 subnet, and a named virtual IP. See docs/guides/networking.md.
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: OpenStackCluster
 metadata:

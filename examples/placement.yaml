@@ -1,4 +1,4 @@
-# A generated SSH key, and machines that never share a host. See docs/placement.md.
+# A generated SSH key, and machines that never share a host. See docs/guides/nodes.md.
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: OpenStackCluster
 metadata:

@@ -1,4 +1,4 @@
-# Workers with a fixed address and a floating IP from pools. See docs/pools.md.
+# Workers with a fixed address and a floating IP from pools. See docs/guides/address-pools.md.
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: OpenStackIPPool
 metadata:

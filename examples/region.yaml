@@ -1,4 +1,4 @@
-# A cluster with a project and a credential of its own. See docs/regions.md.
+# A cluster with a project and a credential of its own. See docs/guides/tenants.md.
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: OpenStackRegion
 metadata:

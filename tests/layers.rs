@@ -1,4 +1,4 @@
-//! Holds the layout to the rules that the compiler does not check. See docs/architecture.md.
+//! Holds the layout to the rules that the compiler does not check. See docs/development/architecture.md.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

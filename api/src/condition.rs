@@ -32,7 +32,7 @@ pub const FLOATING_POOL_READY: &str = "OpenstackFloatingIPPoolReadyCondition";
 pub const INSTANCE_READY: &str = "InstanceReady";
 pub const API_SERVER_INGRESS_READY: &str = "APIServerIngressReady";
 
-/// Every reason that a condition can give. docs/troubleshooting.md explains them.
+/// Every reason that a condition can give. docs/reference/conditions.md explains them.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
 pub enum Reason {
     Ready,

@@ -137,7 +137,7 @@ pub struct Choices {
     #[arg(long, value_delimiter = ',', value_name = "ADDRESS,...", conflicts_with = "network")]
     dns_servers: Vec<IpAddr>,
     /// Where the machines pull all images from first
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", env = "CAPO_RS_REGISTRY_MIRROR")]
     registry_mirror: Option<String>,
     /// Turn on the audit log, encryption of Secrets, repair, deletion protection, and backups if the cloud has Swift
     #[arg(long)]

@@ -4,6 +4,13 @@ use crate::support::cloud::Cloud;
 use crate::support::kubernetes::{APPS_DEPLOYMENT, BLUEPRINT, CONFIG_MAP, CONTROL_PLANE};
 use crate::support::*;
 
+/// The example, with one machine in each pool.
+pub fn small() -> Value {
+    let mut blueprint = example("blueprint");
+    (blueprint["spec"]["controlPlane"]["replicas"], blueprint["spec"]["workers"][0]["replicas"]) = (1.into(), 1.into());
+    blueprint
+}
+
 pub fn example(name: &str) -> Value {
     let path = format!("{}/../examples/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
     serde_saphyr::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()

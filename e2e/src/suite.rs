@@ -10,6 +10,8 @@ mod cleanup;
 mod cli;
 mod conformance;
 mod contract;
+mod day_two;
+mod diagnose;
 mod drop_in;
 mod faults;
 mod filters;

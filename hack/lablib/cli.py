@@ -18,7 +18,7 @@ from lablib.tasks import locked
 USAGE = """\
 usage: hack/lab COMMAND
 
-OpenStack and a Cluster API management cluster on loopback. See docs/lab.md.
+OpenStack and a Cluster API management cluster on loopback. See docs/development/lab.md.
 
   install [--boot]      fill the cache
   up [--fresh] [--boot] install and start everything; --fresh drops the state first; with

@@ -18,6 +18,7 @@ USER_BIN = CACHE / "bin"
 
 PROGRAMS = CACHE / "programs"
 TERRAFORM = CACHE / "terraform"
+MANUAL = CACHE / "manual"
 S3 = CACHE / "seaweedfs"
 ETCD = PROGRAMS / "bin" / "etcd"
 KUBECTL = PROGRAMS / "bin" / "kubectl"

@@ -1,8 +1,11 @@
 //! What the cluster's own objects say has failed.
 
-use capo_api::capi;
-use capo_api::condition::{self, READY, Reason, Truth};
+use capo_api::condition::{self, Condition, READY, Reason, Truth};
+use capo_api::finding::Severity;
 use capo_api::kind::Kind;
+use capo_api::{OpenStackBlueprint, capi};
+use capo_kinds::blueprint;
+use capo_runtime::Reconcile;
 use kube::ResourceExt;
 
 use super::report::{Link, Report};
@@ -11,6 +14,8 @@ use crate::target::Target;
 /// Longer than a provider that runs takes to say anything of an object.
 const SILENCE: jiff::SignedDuration = jiff::SignedDuration::from_mins(1);
 
+const RAISE: &str = "Raise that quota, or free some of it. The cluster goes on by itself.";
+const MEND: &str = "Mend the field or the resource that is named.";
 pub const RENEW: &str = "Put working credentials into the Secret. The cluster goes on by itself.";
 
 /// `None` for what only follows from another failure, or is looked into at its source.
@@ -18,9 +23,10 @@ fn meaning(reason: Reason) -> Option<(Link, &'static str)> {
     use Reason::*;
     Some(match reason {
         OpenStackAuthenticationFailed => (Link::Credentials, RENEW),
-        QuotaExceeded => (Link::Quota, "Raise that quota, or free some of it. The cluster goes on by itself."),
-        InvalidSpec | ChecksFailed | ReferenceNotFound | ReferenceAmbiguous | NotOwned | InvalidBootstrapData
-        | ImageNotSigned => (Link::Spec, "Mend the field, or the resource or quota, that the message names."),
+        QuotaExceeded => (Link::Quota, RAISE),
+        InvalidSpec | ReferenceNotFound | ReferenceAmbiguous | NotOwned | InvalidBootstrapData | ImageNotSigned => {
+            (Link::Spec, MEND)
+        }
         InstanceStateError | NotEnoughHosts | VolumeError => {
             (Link::Servers, "Mend what Nova or Cinder says, or choose another flavor or zone.")
         }
@@ -61,7 +67,26 @@ fn of<K: Kind>(object: &K, report: &mut Report) {
     }
 }
 
-pub fn check(target: &Target, report: &mut Report) {
+/// They are made again, since their condition has them only as text.
+async fn failed_checks(object: &OpenStackBlueprint, target: &Target, report: &mut Report) {
+    let reconcile = Reconcile::once(object, &target.context, capo_cloud::Instant::now());
+    let checked =
+        async { blueprint::check(object, &reconcile, &Box::pin(blueprint::preview(object, &reconcile)).await?).await };
+    let all =
+        Box::pin(checked).await.err().filter(|why| why.reason == Reason::ChecksFailed).map(|why| why.to_findings().0);
+    for finding in all.into_iter().flatten().filter(|it| it.severity == Severity::Error) {
+        let (link, fix) = match &finding.field {
+            field if field.starts_with("quota") => (Link::Quota, RAISE),
+            field if field.ends_with(".image") => {
+                (Link::Images, "Name an image that exists, and holds the pool's Kubernetes version.")
+            }
+            _ => (Link::Spec, MEND),
+        };
+        report.add(link, finding, fix);
+    }
+}
+
+pub async fn check(target: &Target, report: &mut Report) {
     let is_paused = target.cluster.as_ref().is_some_and(|it| it.spec.paused || capi::is_paused(&it.metadata));
     if is_paused || target.blueprint.as_ref().is_some_and(|it| capi::is_paused(&it.metadata)) {
         let fix = "Set the Cluster's spec.paused to false, and remove any annotation cluster.x-k8s.io/paused.";
@@ -71,6 +96,10 @@ pub fn check(target: &Target, report: &mut Report) {
     target.machines().iter().for_each(|it| of(&**it, report));
     target.etcd_servers().iter().for_each(|it| of(&**it, report));
     target.blueprint.iter().for_each(|it| of(&**it, report));
+    let has_failed = |it: &Condition| it.known_reason() == Some(Reason::ChecksFailed);
+    if let Some(object) = target.blueprint.as_ref().filter(|it| it.conditions().iter().any(has_failed)) {
+        failed_checks(object, target, report).await;
+    }
     let own = target
         .blueprint
         .as_ref()

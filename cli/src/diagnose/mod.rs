@@ -34,7 +34,7 @@ pub async fn run(Args { cluster, bundle, common }: Args) -> Result<ExitCode> {
     // It is the cluster's own credentials that have to work.
     let session = Session { lends_credentials: false, ..Session::open(common.access).await? };
     let (target, mut report) = (Target::find(&session, &cluster).await?, Report::default());
-    conditions::check(&target, &mut report);
+    working("reading its objects", Box::pin(conditions::check(&target, &mut report))).await;
     let in_cloud =
         [Link::Network, Link::SecurityGroups, Link::Servers, Link::Images, Link::Console, Link::LoadBalancer];
     match working("logging in", Box::pin(target.project(None))).await {

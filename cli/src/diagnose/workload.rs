@@ -2,8 +2,10 @@
 
 use anyhow::Result;
 use capo_kinds::shared::console::{Cause, telling_lines};
+use capo_render::workload::NAMESPACE;
 use capo_runtime::NotReady;
-use k8s_openapi::api::core::v1::{Node, Pod};
+use k8s_openapi::api::core::v1::{Event, Node, Pod};
+use kube::api::ListParams;
 use kube::{Api, ResourceExt};
 
 use super::report::{Link, Report};
@@ -24,13 +26,14 @@ pub async fn check(target: &Target, report: &mut Report) -> Result<()> {
     }
     let read = async {
         let client = capo_kinds::shared::workload::connect(&target.reconcile, &target.name).await?;
-        let (nodes, pods, all) =
-            (Api::<Node>::all(client.clone()), Api::<Pod>::namespaced(client, "kube-system"), Default::default());
-        tokio::try_join!(nodes.list(&all), pods.list(&all))
-            .map_err(|error| NotReady::kubernetes("list its Nodes and Pods", &error))
+        let (nodes, pods) = (Api::<Node>::all(client.clone()), Api::<Pod>::namespaced(client.clone(), NAMESPACE));
+        let (events, all) = (Api::<Event>::namespaced(client, NAMESPACE), ListParams::default());
+        let sandboxes = all.clone().fields("reason=FailedCreatePodSandBox");
+        let read = tokio::try_join!(nodes.list(&all), pods.list(&all), events.list(&sandboxes));
+        read.map_err(|error| NotReady::kubernetes("list its Nodes and Pods", &error))
     };
-    let (nodes, pods) = match Box::pin(read).await {
-        Ok(both) => both,
+    let (nodes, pods, events) = match Box::pin(read).await {
+        Ok(all) => all,
         Err(why) => {
             // The management cluster may have a way that this machine lacks.
             let is_down = target.cluster.as_ref().and_then(|it| it.verdict("RemoteConnectionProbe"))
@@ -47,7 +50,7 @@ pub async fn check(target: &Target, report: &mut Report) -> Result<()> {
             return Ok(());
         }
     };
-    let failing = Vec::from_iter(pods.iter().filter_map(|pod| {
+    let mut failing = Vec::from_iter(pods.iter().filter_map(|pod| {
         let status = pod.status.as_ref()?;
         let all = status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
         let waiting = all
@@ -63,6 +66,13 @@ pub async fn check(target: &Target, report: &mut Report) -> Result<()> {
             ),
         ))
     }));
+    // A Pod's status does not say that its node cannot pull even the first image.
+    for pod in pods.iter().filter(|it| it.status.as_ref().is_some_and(|it| it.phase.as_deref() == Some("Pending"))) {
+        let mut own =
+            events.iter().filter(|it| it.involved_object.uid == pod.metadata.uid).filter_map(|it| it.message.as_ref());
+        let said = own.find(|it| !telling_lines(it).is_empty());
+        failing.extend(said.map(|it| (pod, format!("Pod {} cannot start: {it}", pod.name_any()))));
+    }
     for (pod, evidence) in &failing {
         match telling_lines(evidence).first() {
             Some((Cause::Dns, _)) => report.add(Link::Dns, evidence, NAME_SERVERS),

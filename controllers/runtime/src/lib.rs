@@ -1,4 +1,4 @@
-//! The frame of a reconcile, the same for every kind. docs/architecture.md has the map.
+//! The frame of a reconcile, the same for every kind. docs/development/architecture.md has the map.
 //!
 //! A kind implements [`Reconciler`], and says what it watches when it is added to the [`Controllers`].
 

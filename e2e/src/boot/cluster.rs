@@ -38,13 +38,6 @@ impl Demo {
         Self::apply_as(t, flags, edit).await
     }
 
-    /// Runs a command that has to succeed.
-    pub async fn run(&self, arguments: &[&str]) -> String {
-        let (status, printed, complaint) = self.t.cli(arguments, "").await;
-        assert_eq!(status, 0, "{arguments:?}: {printed}{complaint}");
-        printed.trim().into()
-    }
-
     /// Deletes in Nova the servers whose names hold `part`.
     pub async fn lose_servers(&self, part: &str) {
         for server in self.t.cloud.list("servers").await.iter().filter(|it| text(&it["name"]).contains(part)) {

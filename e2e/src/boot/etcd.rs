@@ -45,7 +45,7 @@ async fn members_are_repaired_rolled_and_scaled_under_a_writer_that_loses_nothin
     on_server(server_id(&demo.control_plane_node().await), &probe).await;
     let worker = demo.list(&["nodes", "-l", "!node-role.kubernetes.io/control-plane"]).await.remove(0);
     assert!(try_on_server(server_id(&worker), &probe).await.is_err());
-    assert_eq!(demo.run(&["status", "demo"]).await.matches("OpenStackServer").count(), 3);
+    assert_eq!(demo.t.run(&["status", "demo"]).await.matches("OpenStackServer").count(), 3);
 
     let (written, failures) = (RefCell::new(Vec::new()), RefCell::new(0));
     let writer = async {
@@ -103,10 +103,10 @@ async fn it_moves_outlives_its_control_plane_and_comes_back_from_a_lost_quorum()
     assert_eq!((members(&demo, 3, &[]).await, t.cloud.listing().await), (first.clone(), before));
 
     demo.kubectl(&["create", "configmap", "kept"], "").await;
-    let backup = demo.run(&["backup", "create", "demo"]).await;
+    let backup = demo.t.run(&["backup", "create", "demo"]).await;
     demo.kubectl(&["create", "configmap", "later"], "").await;
     demo.lose_servers("control-plane").await;
-    demo.run(&["restore", "demo", "--keep-etcd", "--yes"]).await;
+    demo.t.run(&["restore", "demo", "--keep-etcd", "--yes"]).await;
     demo.ready(2).await;
     assert_eq!(
         (demo.config_maps().await, members(&demo, 3, &[]).await),
@@ -116,7 +116,7 @@ async fn it_moves_outlives_its_control_plane_and_comes_back_from_a_lost_quorum()
     demo.lose_servers("etcd-0").await;
     demo.lose_servers("etcd-2").await;
     t.reason(BLUEPRINT, "demo", "ControlPlaneLost", &["1 of etcd's 3 servers"]).await;
-    demo.run(&["restore", "demo", "--backup", &backup, "--yes"]).await;
+    demo.t.run(&["restore", "demo", "--backup", &backup, "--yes"]).await;
     demo.ready(2).await;
     members(&demo, 3, &first).await;
     assert_eq!(demo.config_maps().await, ["kept"]);

@@ -3,6 +3,7 @@
 mod autoscaler;
 mod cloud_provider;
 mod cluster;
+mod commands;
 mod control_plane;
 mod etcd;
 mod existing_network;

@@ -49,14 +49,14 @@ async fn every_control_plane_server_is_deleted_and_no_pod_on_a_worker_notices() 
         async || demo.list(&["pods", "-l", "run=before"]).await[0]["status"]["containerStatuses"][0].clone();
     run("before").await;
     let (before, worker) = (container().await, demo.machines().await.remove(3));
-    demo.run(&["backup", "create", "demo"]).await;
+    demo.t.run(&["backup", "create", "demo"]).await;
     demo.kubectl(&["create", "configmap", "later"], "").await;
 
     demo.lose_servers("control-plane").await;
     demo.t.reason(BLUEPRINT, "demo", "ControlPlaneLost", &["capo-rs restore"]).await;
     assert!(demo.t.cli(&["restore", "demo"], "").await.2.contains("nothing was restored; confirm with --yes"));
     let began = Instant::now();
-    demo.run(&["restore", "demo", "--yes"]).await;
+    demo.t.run(&["restore", "demo", "--yes"]).await;
     let answered = began.elapsed();
     assert_kept(&demo).await;
     demo.ready(4).await;
@@ -69,7 +69,7 @@ async fn every_control_plane_server_is_deleted_and_no_pod_on_a_worker_notices() 
     );
     demo.kubectl(&["exec", "before", "--", "nslookup", "kubernetes.default.svc.cluster.local"], "").await;
     assert_eq!((demo.machines().await.remove(3), demo.t.cloud.list("servers").await.len()), (worker, 4));
-    demo.run(&["backup", "create", "demo"]).await;
+    demo.t.run(&["backup", "create", "demo"]).await;
     finish(&demo).await;
 }
 
@@ -77,7 +77,7 @@ async fn every_control_plane_server_is_deleted_and_no_pod_on_a_worker_notices() 
 #[ignore = "needs the booted lab"]
 async fn a_healthy_cluster_refuses_bad_backups_and_goes_back_to_a_good_one_through_crashes() {
     let demo = backed_up("back", &SMALLEST, 2).await;
-    let (t, good, container) = (&demo.t, demo.run(&["backup", "create", "demo"]).await, location(&demo).await);
+    let (t, good, container) = (&demo.t, demo.t.run(&["backup", "create", "demo"]).await, location(&demo).await);
     demo.kubectl(&["create", "configmap", "later"], "").await;
 
     let (objects, before) = (t.cloud.stored(&container).await, t.cloud.listing().await);
@@ -115,7 +115,7 @@ async fn a_healthy_cluster_refuses_bad_backups_and_goes_back_to_a_good_one_throu
     let mut workers = t.get(BLUEPRINT, "demo").await["spec"]["workers"].take();
     workers[0]["replicas"] = 2.into();
     t.patch(BLUEPRINT, "demo", json!({"spec": {"workers": workers}})).await;
-    demo.run(&["backup", "create", "demo"]).await;
+    demo.t.run(&["backup", "create", "demo"]).await;
     demo.ready(3).await;
     let crashes = async {
         for phase in ["Saving", "Stopping", "Starting"] {
@@ -124,11 +124,11 @@ async fn a_healthy_cluster_refuses_bad_backups_and_goes_back_to_a_good_one_throu
             lab::crash_manager().await;
         }
     };
-    futures::future::join(demo.run(&["restore", "demo", "--backup", &good, "--yes"]), crashes).await;
+    futures::future::join(demo.t.run(&["restore", "demo", "--backup", &good, "--yes"]), crashes).await;
     assert_kept(&demo).await;
     t.event("Replacing", "is newer than the backup").await;
     demo.ready(3).await;
-    assert!(demo.run(&["backup", "list", "demo"]).await.contains("-before-restore"));
+    assert!(demo.t.run(&["backup", "list", "demo"]).await.contains("-before-restore"));
     finish(&demo).await;
 }
 
@@ -148,7 +148,7 @@ async fn backups_go_on_without_the_management_cluster_and_a_new_one_takes_the_cl
         async || t.cloud.stored(&container).await.iter().filter(|it| it.ends_with("-scheduled.json")).count();
     let count = scheduled().await;
     until("the next backup", async || check(scheduled().await, |now| *now > count)).await;
-    demo.run(&["restore", "demo", "--from", &container, "--key-file", key.to_str().unwrap(), "--yes"]).await;
+    demo.t.run(&["restore", "demo", "--from", &container, "--key-file", key.to_str().unwrap(), "--yes"]).await;
     demo.ready(2).await;
     assert_eq!((t.cloud.listing().await, demo.machines().await), (before, machines));
 

@@ -1,15 +1,9 @@
 //! Upgrades, the window and deletion protection, with Cluster API's own controllers.
 
 use super::blueprint::{apply, names};
-use crate::blueprints::example;
+use crate::blueprints::small;
 use crate::support::kubernetes::{BLUEPRINT, CONTROL_PLANE};
 use crate::support::*;
-
-fn small() -> Value {
-    let mut blueprint = example("blueprint");
-    (blueprint["spec"]["controlPlane"]["replicas"], blueprint["spec"]["workers"][0]["replicas"]) = (1.into(), 1.into());
-    blueprint
-}
 
 #[tokio::test]
 #[ignore = "needs the lab"]

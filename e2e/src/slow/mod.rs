@@ -1,5 +1,6 @@
 //! The tests that only `hack/test slow` runs.
 
+mod adopt;
 pub mod blueprint;
 mod cleanup;
 mod cli;

@@ -152,6 +152,32 @@ impl Tenant {
         lab::try_run(&[&["env"], &variables[..], &[&binary], arguments, &["-n", &self.name]].concat(), input).await
     }
 
+    /// Runs a command that has to succeed.
+    pub async fn run(&self, arguments: &[&str]) -> String {
+        let (status, printed, complaint) = self.cli(arguments, "").await;
+        assert_eq!(status, 0, "{arguments:?}: {printed}{complaint}");
+        printed.trim().into()
+    }
+
+    /// Waits until `diagnose` names `link` first, with `words` in its evidence.
+    pub async fn diagnosed(&self, link: &str, words: &str) {
+        let is_it = |(status, printed, _): &(i32, String, String)| {
+            let first = &serde_json::from_str::<Value>(printed).unwrap_or_default()["faults"][0];
+            *status == 2 && first["link"] == link && text(&first["evidence"]).contains(words)
+        };
+        super::until(words, async || super::check(self.cli(&["diagnose", "demo", "-o", "json"], "").await, is_it))
+            .await;
+    }
+
+    /// Waits until the blueprint is Ready, and then `diagnose` must find nothing.
+    pub async fn diagnosed_healthy(&self) {
+        self.ready(super::kubernetes::BLUEPRINT, "demo").await;
+        super::until("no fault", async || {
+            super::check(self.cli(&["diagnose", "demo"], "").await, |it| it.0 == 0 && !it.1.contains("unchecked"))
+        })
+        .await;
+    }
+
     /// `clusterctl move`. Returns the namespace in the second management cluster.
     pub async fn move_to_second(&self) -> Namespace {
         let kubeconfig = lab::state("second-kubeconfig");

@@ -96,7 +96,8 @@ def _write(kubernetes: Mapping[str, Path]) -> None:
     shutil.rmtree(layout.REGISTRY, ignore_errors=True)
     store = Store(layout.REGISTRY)
     store.add("registry.k8s.io/pause", [store.base()], Entrypoint=["sleep", "2147483647"])
-    store.add(f"{layout.REGISTRY_HOST}/busybox", [store.base()], Cmd=["sh"])
+    for name in (f"{layout.REGISTRY_HOST}/busybox", "docker.io/library/busybox"):
+        store.add(name, [store.base()], Cmd=["sh"])
     for name, programs in IMAGES.items():
         store.add_programs(name, {p: layout.PROGRAMS / n for n, p in programs.items()})
     for version, folder in kubernetes.items():

@@ -23,6 +23,7 @@ def _install_services() -> None:
     together(lambda: conda.install(paths.PROGRAMS, programs), venv.install)
     schemas.install()
     conda.install(paths.TERRAFORM, pins.TERRAFORM)
+    conda.install(paths.MANUAL, pins.MANUAL)
     conda.install(paths.S3, [pins.S3])
 
 
@@ -49,6 +50,8 @@ def _fill_user_bin() -> None:
         paths.KUBECTL,
         paths.PROGRAMS / "bin" / "kubeadm",
         paths.PROGRAMS / "bin" / "shellcheck",
+        paths.MANUAL / "bin" / "mdbook",
+        paths.MANUAL / "bin" / "lychee",
         paths.TERRAFORM / "bin" / "tofu",
         paths.VENV / "bin" / "mypy",
         paths.VENV / "bin" / "ruff",

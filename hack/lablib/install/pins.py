@@ -21,6 +21,7 @@ PROGRAMS = (
     "shellcheck=0.11.0",
 )
 TERRAFORM = ("opentofu=1.11.5", "terraform-provider-openstack=1.31.0")
+MANUAL = ("lychee=0.23.0", "mdbook=0.5.2")
 S3 = "seaweedfs=4.18"
 PYTHON = "python=3.11.17"
 GO = "go-nocgo=1.26.3"

@@ -47,6 +47,6 @@ pub async fn report(
         }
         Err(error) => format!("its console log cannot be read: {error}"),
     };
-    let shown = Condition::new(NODE_JOINED, Truth::False, Reason::NodeNotJoined, message);
+    let shown = Condition::new(NODE_JOINED, Truth::False, Reason::NodeNotJoined, &message);
     condition::set(&mut status.conditions, shown, object.metadata.generation, reconcile.now());
 }
