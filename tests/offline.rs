@@ -129,3 +129,12 @@ fn a_blueprint_with_no_way_to_an_endpoint_is_refused() {
     let (status, printed) = render(EXAMPLE.replace("  infrastructure:\n", none));
     assert!(status == 1 && printed.contains("spec.infrastructure.apiServer: with no load balancer"), "{printed}");
 }
+
+#[test]
+fn check_runs_the_rules_of_the_crds() {
+    let server =
+        "{apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1, kind: OpenStackServer, metadata: {name: a}, spec:
+        {identityRef: {name: a, cloudName: a}, image: {filter: {name: a}}, flavor: a, portID: a, trunk: true}}";
+    let (status, printed) = run(&["check", "--offline", "-f", "-"], server.as_bytes());
+    assert!(status == 1 && printed.contains("portID excludes ports"), "{printed}");
+}

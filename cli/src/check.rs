@@ -173,7 +173,7 @@ impl Live<'_> {
             }));
             let reconcile = Reconcile::once(&object, &self.context, self.began);
             let step = async {
-                let rendered = blueprint::preview(&object, &reconcile).await?;
+                let rendered = Box::pin(blueprint::preview(&object, &reconcile)).await?;
                 let mut found =
                     blueprint::check(&object, &reconcile, &rendered).await.unwrap_or_else(|why| why.to_findings());
                 if let Some(client) = self.client {

@@ -31,10 +31,13 @@ pub async fn run(Args { machine, lines, common }: Args) -> Result<()> {
     let (cluster, server) = target::choose(all, &machine, |it| &it.1)?;
     let id = server.id.as_ref().with_context(|| format!("{} has no server yet", server.name))?;
     let project = cluster.project(server.identity.as_ref()).await?;
-    let log =
-        working("reading", console_log(&project.client, id, lines)).await.context("cannot read the console log")?;
+    // Nova counts what follows the last line's end as a line.
+    let log = working("reading", console_log(&project.client, id, lines.map(|count| count.saturating_add(1))))
+        .await
+        .context("cannot read the console log")?;
     let colours = regex::Regex::new("\x1b\\[[0-9;?]*[A-Za-z]")?;
-    let lines = Vec::from_iter(colours.replace_all(&log, "").lines().map(|line| plain(line).trim_end().to_owned()));
+    let all = Vec::from_iter(colours.replace_all(&log, "").lines().map(|line| plain(line).trim_end().to_owned()));
+    let lines = &all[lines.map_or(0, |count| all.len().saturating_sub(count as usize))..];
     common
         .output
         .output

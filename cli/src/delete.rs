@@ -40,7 +40,8 @@ fn fates(target: &Target) -> [Vec<String>; 2] {
         let network =
             infrastructure.current_status().and_then(|it| it.network.as_ref()).filter(|_| !spec.has_managed_network());
         all.push((cleanup.deletes_load_balancers(), "the load balancers of its Services".to_owned()));
-        all.push((cleanup.deletes_volumes(), "the volumes of its PersistentVolumes that are not retained".into()));
+        let but = if cleanup.deletes_volumes() { ", unless their policy is Retain" } else { "" };
+        all.push((cleanup.deletes_volumes(), format!("the volumes of its PersistentVolumes{but}")));
         all.extend(network.map(|it| (false, format!("your network {}", it.named.name))));
         all.extend(spec.floating_ip().map(|address| (false, format!("your floating IP {address}"))));
         all.push(match spec.region() {
@@ -103,7 +104,7 @@ pub async fn run(Args { cluster: name, yes, dry_run, wait, common }: Args) -> Re
         let Some(left) = Target::within(&session, &target::load(&session).await?, &name) else { return Ok(None) };
         let said =
             left.infrastructure.as_ref().and_then(|it| non_empty(&condition::get(it.conditions(), READY)?.message));
-        Ok(Some(said.map_or(format!("{} machines are left", left.machines().len()), String::from)))
+        Ok(Some(said.map_or(format!("waiting for it to go; machines left: {}", left.machines().len()), String::from)))
     };
     Box::pin(follow::until(&session, &name, wait.timeout, look)).await?;
 

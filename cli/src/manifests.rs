@@ -139,7 +139,10 @@ impl Manifest {
             Some(schema) => {
                 validate::shape(&mut found, "spec", &object["spec"], schema);
                 // The rules take the types for granted.
-                let broken = found.0.is_empty().then(|| kube::core::cel::Validator::new().validate(schema, &object["spec"], None).err());
+                let broken = found
+                    .0
+                    .is_empty()
+                    .then(|| kube::core::cel::Validator::new().validate(schema, &object["spec"], None).err());
                 for rule in broken.flatten().into_iter().flat_map(|all| all.into_vec()) {
                     found.add(format!("spec.{}", rule.field_path).trim_end_matches('.'), rule.message);
                 }

@@ -1428,6 +1428,10 @@ spec:
                     maximum: 10000.0
                     minimum: 0.0
                     type: integer
+                  rolloutAfter:
+                    description: Machines that are older than this are replaced, once that time has come. `capo-rs roll` sets it.
+                    format: date-time
+                    type: string
                   taints:
                     description: Taints for the Nodes. On the control plane they replace kubeadm's, so `[]` lets it run anything.
                     items:
@@ -5534,6 +5538,10 @@ spec:
                           - OnDelete
                           type: string
                       type: object
+                    rolloutAfter:
+                      description: Machines that are older than this are replaced, once that time has come. `capo-rs roll` sets it.
+                      format: date-time
+                      type: string
                     taints:
                       description: Taints for the Nodes. On the control plane they replace kubeadm's, so `[]` lets it run anything.
                       items:

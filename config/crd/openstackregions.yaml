@@ -293,6 +293,9 @@ spec:
                   - name
                   type: object
                 type: array
+              lacksLoadBalancers:
+                description: True if the cloud has no Octavia.
+                type: boolean
               omitted:
                 additionalProperties:
                   format: int64

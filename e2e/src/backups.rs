@@ -1,25 +1,22 @@
 //! Backups in Swift and in S3. The played machines run no Pods, so the tests run the agent, beside an etcd of their own.
 
 use std::path::PathBuf;
-use std::process::Stdio;
 
-use base64::prelude::*;
-use capo_etcd::{Etcd, certificates};
 use reqwest::Method;
-use tokio::process::{Child, Command};
 
 use crate::blueprints::example;
 use crate::slow::blueprint::apply;
-use crate::support::kubernetes::BLUEPRINT;
+use crate::support::kubernetes::{BLUEPRINT, CONTROL_PLANE, Kind};
+use crate::support::stores::{OwnEtcd, start_s3};
 use crate::support::*;
 
+const JOB: Kind = ("batch", "v1", "Job");
 const WORDS: &str = "plain-words-7731";
 
 struct Node {
     folder: PathBuf,
-    etcd: Etcd,
+    etcd: OwnEtcd,
     settings: Value,
-    _process: Child,
 }
 
 impl Node {
@@ -29,35 +26,15 @@ impl Node {
         blueprint["spec"]["backup"] = backup;
         apply(t, &blueprint).await;
 
-        let (folder, now) = (lab::state(&format!("tmp/{}", t.name)), jiff::Timestamp::now());
-        let authority = certificates::authority(now).unwrap();
-        let own = certificates::issue(&authority, "etcd", &["127.0.0.1"], now).unwrap();
-        std::fs::create_dir(&folder).unwrap();
-        let [ca, certificate, key] =
-            [("ca", authority.certificate), ("crt", own.certificate), ("key", own.key)].map(|(name, pem)| {
-                std::fs::write(folder.join(name), pem).unwrap();
-                folder.join(name)
-            });
-        let (url, peer) = (format!("https://{}", lab::free_address()), format!("http://{}", lab::free_address()));
-        let mut command = Command::new(lab::env("OPENSTACK_LAB_ETCD"));
-        command.args(["--cert-file=crt", "--key-file=key", "--trusted-ca-file=ca", "--client-cert-auth"]);
-        command.args(["--listen-client-urls", &url, "--advertise-client-urls", &url, "--listen-peer-urls", &peer]);
-        let _process = command.current_dir(&folder).stderr(Stdio::null()).kill_on_drop(true).spawn().unwrap();
-        let mut node =
-            Self { folder, etcd: Etcd { endpoints: vec![url], ca, certificate, key }, settings: Value::Null, _process };
-        node.put("words", WORDS.as_bytes()).await;
+        let folder = lab::state(&format!("tmp/{}", t.name));
+        let etcd = OwnEtcd::start(&folder);
+        etcd.put("words", WORDS.as_bytes()).await;
 
         t.wait(BLUEPRINT, "demo", "to have a store", |it| it["status"]["backup"].is_object()).await;
-        node.settings =
+        let mut settings: Value =
             serde_json::from_str(&t.workload("demo").await.secret("capo-rs-backup", "settings.json").await).unwrap();
-        node.settings["etcd"] = json!(node.etcd);
-        node
-    }
-
-    async fn put(&self, key: &str, value: &[u8]) {
-        let body = json!({"key": BASE64_STANDARD.encode(key), "value": BASE64_STANDARD.encode(value)});
-        let request = self.etcd.client().unwrap().post(format!("{}/v3/kv/put", self.etcd.endpoints[0])).json(&body);
-        until("etcd", async || request.try_clone().unwrap().send().await?.error_for_status()).await;
+        settings["etcd"] = json!(etcd.access);
+        Self { folder, etcd, settings }
     }
 
     fn path(&self, name: &str) -> String {
@@ -141,22 +118,27 @@ async fn swift_keeps_them_beyond_their_cluster_and_damage_is_noticed() {
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn s3_takes_one_of_several_parts_and_they_can_go_with_their_cluster() {
+async fn s3_takes_one_in_parts_an_upgrade_waits_for_one_and_they_can_go_with_their_cluster() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("bucket").await);
-    let port = (reqwest::Url::parse(&cloud::auth_url()).unwrap().port().unwrap() + 100).to_string();
-    let mut command = Command::new(lab::root().join("hack/lab"));
-    let _server =
-        command.args(["s3", &port]).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true).spawn().unwrap();
+    let (endpoint, _server) = start_s3();
     let login = json!({"AWS_ACCESS_KEY_ID": "lab", "AWS_SECRET_ACCESS_KEY": cloud::PASSWORD});
     t.create(SECRET, "s3", json!({"stringData": login})).await;
-    let s3 = json!({"endpoint": format!("http://127.0.0.1:{port}"), "bucket": "backups", "secretName": "s3"});
+    let s3 = json!({"endpoint": endpoint, "bucket": "backups", "secretName": "s3"});
     let node = Node::start(&t, json!({"s3": s3, "deleteWithCluster": true})).await;
-    let (mut random, mut value) = (fastrand::Rng::with_seed(3), vec![0; 1 << 20]);
-    for index in 0..10 {
-        random.fill(&mut value);
-        node.put(&index.to_string(), &value).await;
-    }
+    node.etcd.fill(0..10).await;
     let (location, newest) = node.fill(&t).await;
+
+    // An upgrade waits for the Job that takes its backup.
+    let (inside, version) =
+        (t.workload("demo").await, async || t.get(CONTROL_PLANE, "demo-control-plane").await["spec"]["version"].take());
+    t.patch(BLUEPRINT, "demo", json!({"spec": {"version": "v1.34.9"}})).await;
+    t.reason(BLUEPRINT, "demo", "WaitingForBackup", &["the upgrade to v1.34.9 waits for its backup"]).await;
+    assert_ne!(version().await, "v1.34.9");
+    let job = inside.list(JOB).await.into_iter().find(|it| it.to_string().contains("-before-v1-34-9")).unwrap();
+    let (now, is) = (format!("{:.0}", jiff::Timestamp::now()), |kind| json!({"type": kind, "status": "True"}));
+    let done = json!({"startTime": now, "completionTime": now, "succeeded": 1, "conditions": [is("SuccessCriteriaMet"), is("Complete")]});
+    inside.patch_status(JOB, text(&job["metadata"]["name"]), done).await;
+    until("the upgrade", async || check(version().await, |it| it == "v1.34.9")).await;
 
     let from_outside = async |verb: &str, password: &str| {
         let login =

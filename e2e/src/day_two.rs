@@ -165,3 +165,27 @@ async fn migrate_names_what_would_stop_or_change_and_writes_nothing() {
     t.patch(CLUSTER, "a", json!({"spec": {"paused": false}})).await;
     t.finish(&[]).await;
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_tenant_who_has_only_a_region_gets_a_catalogue_and_a_blueprint() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("onlyregion").await);
+    t.region(json!({})).await;
+    t.ready(kubernetes::REGION, &t.name).await;
+    let without_cloud = async |arguments: &[&str]| {
+        let command =
+            ["env", "-u", "OS_CLOUD", "-u", "OS_CLIENT_CONFIG_FILE", "HOME=/nonexistent", &lab::env("CAPO_RS_BINARY")];
+        lab::try_run(&[&command[..], arguments, &["-n", &t.name]].concat(), "").await
+    };
+    assert!(without_cloud(&["flavors"]).await.2.contains("give --region"));
+    assert!(without_cloud(&["flavors", "--region", "none"]).await.2.contains(&t.name));
+    assert!(without_cloud(&["flavors", "--region", &t.name]).await.1.contains("small"));
+    let (status, blueprint, complaint) = without_cloud(&["new", "demo", "--region", &t.name]).await;
+    assert!(
+        status == 0 && blueprint.starts_with("# Anyone may reach the API") && !blueprint.contains("Secret"),
+        "{blueprint}{complaint}"
+    );
+    assert_eq!(t.cli(&["check", "-f", "-"], &blueprint).await.0, 0);
+    lab::run(&["kubectl", "apply", "--dry-run=server", "-f", "-"], &blueprint).await;
+    t.finish_region().await;
+}

@@ -76,7 +76,7 @@ pub struct One {
 pub async fn run(command: Command) -> Result<()> {
     match command {
         Command::Create { cluster, common } => {
-            let name = working("backing up", create(&Session::open(common.access).await?, &cluster)).await?;
+            let name = working("backing up", Box::pin(create(&Session::open(common.access).await?, &cluster))).await?;
             eprintln!("capo-rs: keep a copy of Secret {}; no backup can be opened without it", key_secret(&cluster));
             common.output.output.print(&json!({"name": name}), |_| format!("{name}\n"))
         }

@@ -34,7 +34,7 @@ pub async fn blueprint(session: &Session, name: &str) -> Result<OpenStackBluepri
     let found = if objects::is_name(name) { objects::get(&api, name).await? } else { None };
     match found {
         Some(object) => Ok(object),
-        None => Target::find(session, name).await?.require_blueprint().cloned(),
+        None => Box::pin(Target::find(session, name)).await?.require_blueprint().cloned(),
     }
 }
 
@@ -54,7 +54,7 @@ impl Source {
             let store = if location.contains("://") { bucket(location) } else { container(session, location).await };
             return Ok((store.context("--from")?, given.context("--from needs --key-file")));
         }
-        let object = blueprint(session, &self.cluster).await?;
+        let object = Box::pin(blueprint(session, &self.cluster)).await?;
         let context = session.context(&[capo_kinds::restore::setup], session.namespace(), &[], None).await?;
         let reconcile = Reconcile::once(&object, &context, session.began);
         let access = Access::new(&reconcile, &object)?;
@@ -62,7 +62,7 @@ impl Source {
             Some(key) => Ok(key),
             None => access.require_key().await.map_err(Into::into),
         };
-        Ok((access.require_store().await?.store, key))
+        Ok((Box::pin(access.require_store()).await?.store, key))
     }
 }
 

@@ -181,9 +181,9 @@ impl Planner<'_> {
             self.context.stores.get::<OpenStackBlueprint>(self.namespace, manifest.name()).filter(|_| !self.is_export);
         let object: OpenStackBlueprint = self.admitted(&manifest.object, None, live.as_deref()).await?;
         let reconcile = Reconcile::once(&object, &self.context, Instant::now());
-        let rendered = blueprint::preview(&object, &reconcile).await?;
+        let rendered = Box::pin(blueprint::preview(&object, &reconcile)).await?;
         let before = match &live {
-            Some(live) => blueprint::preview(live, &reconcile).await.ok(),
+            Some(live) => Box::pin(blueprint::preview(live, &reconcile)).await.ok(),
             None => None,
         };
         if !self.is_export {

@@ -1,5 +1,7 @@
 //! The benchmark. It drives a provider through the Kubernetes API alone, in a management cluster of its own.
 
+mod backup;
+mod listing;
 mod on_the_lab;
 mod provider;
 mod scale;
@@ -15,6 +17,10 @@ async fn main() {
         ["scale", configuration, binary, clusters] => {
             scale::run(configuration, binary, clusters.parse().unwrap()).await
         }
+        ["clusters", configuration, binary, clusters] => {
+            listing::run(configuration, binary, clusters.parse().unwrap()).await
+        }
+        ["backup", binary] => backup::run(binary).await,
         _ => panic!("run this through hack/bench"),
     }
 }

@@ -7,6 +7,7 @@ pub mod manager;
 pub mod proxy;
 pub mod region;
 pub mod simulator;
+pub mod stores;
 pub mod tenant;
 
 use std::fmt::Debug;
