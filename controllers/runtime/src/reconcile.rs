@@ -269,6 +269,14 @@ impl Reconcile {
         written
     }
 
+    /// Only if it belongs to this object.
+    pub async fn delete_secret(&self, name: &str) -> Step {
+        match objects::get(&self.api::<Secret>(), name).await?.filter(|it| self.owns(&it.metadata)) {
+            Some(secret) => objects::delete(&self.api::<Secret>(), &secret.metadata).await,
+            None => Ok(()),
+        }
+    }
+
     /// Stores the owner id and the record, if they have changed. Every write to the cloud comes after this.
     pub async fn save_record(&self) -> Step {
         self.store_record(Guard::Spec).await

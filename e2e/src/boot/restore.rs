@@ -126,6 +126,7 @@ async fn a_healthy_cluster_refuses_bad_backups_and_goes_back_to_a_good_one_throu
     };
     futures::future::join(demo.t.run(&["restore", "demo", "--backup", &good, "--yes"]), crashes).await;
     assert_kept(&demo).await;
+    assert!(t.list(SECRET).await.iter().all(|it| !name(it).ends_with("-script")));
     t.event("Replacing", "is newer than the backup").await;
     demo.ready(3).await;
     assert!(demo.t.run(&["backup", "list", "demo"]).await.contains("-before-restore"));

@@ -149,7 +149,9 @@ async fn step(object: &OpenStackRestore, reconcile: &Reconcile, cluster: &Cluste
         },
         Phase::Cleaning | Phase::Done | Phase::Refused => {
             clean::workload(reconcile, &control_plane).await?;
-            control_plane.release().await.map(|()| to(Phase::Done))
+            control_plane.release().await?;
+            // It holds keys, and the request may be kept for long.
+            reconcile.delete_secret(&object.script_secret()).await.map(|()| to(Phase::Done))
         }
     }
 }

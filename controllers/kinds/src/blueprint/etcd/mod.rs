@@ -216,7 +216,8 @@ impl<'a> Etcd<'a> {
         };
         let has_joined = |(old, new): &(&Member, &Member)| old.stage < Stage::Joined && new.stage == Stage::Joined;
         for (member, _) in Vec::from_iter(self.work.state().current.iter().zip(&next.current).filter(has_joined)) {
-            self.servers.drop_user_data(&member.name).await?;
+            // Without its user data, a server that is lost cannot be made again, as it might be after a move.
+            reconcile.delete_secret(&member.name).await?;
         }
         let leaving = Vec::from_iter(next.retired.iter().filter(|it| !self.work.state().retired.contains(it)).cloned());
         self.store(next).await?;

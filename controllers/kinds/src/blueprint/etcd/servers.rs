@@ -10,7 +10,6 @@ use capo_etcd::certificates::{self, Pair};
 use capo_render::blueprint::{EtcdMember, EtcdServer};
 use capo_runtime::{NotReady, SecretData, Step, objects};
 use k8s_openapi::ByteString;
-use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use serde_json::Value;
 
@@ -137,18 +136,9 @@ impl Servers<'_> {
         })
     }
 
-    /// Without its user data, a server that is lost cannot be made again, as it might be after a move.
-    pub async fn drop_user_data(&self, name: &str) -> Step {
-        let (reconcile, api) = (self.scope.reconcile, self.scope.reconcile.api::<Secret>());
-        match objects::get(&api, name).await?.filter(|it| reconcile.owns(&it.metadata)) {
-            Some(secret) => objects::delete(&api, &secret.metadata).await,
-            None => Ok(()),
-        }
-    }
-
     pub async fn delete(&self, server: &OpenStackServer) -> Step {
         if server.metadata.deletion_timestamp.is_none() {
-            self.drop_user_data(&server.name_any()).await?;
+            self.scope.reconcile.delete_secret(&server.name_any()).await?;
         }
         objects::delete(&self.scope.reconcile.api::<OpenStackServer>(), &server.metadata).await
     }
