@@ -21,6 +21,8 @@ pub const MANAGED_BY_ANNOTATION: &str = "cluster.x-k8s.io/managed-by";
 pub const DELETE_FOR_MOVE_ANNOTATION: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
 
 pub const HEALTH_CHECK_SUCCEEDED: &str = "HealthCheckSucceeded";
+/// The condition in which a Cluster says whether its API answers at the endpoint.
+pub const REMOTE_CONNECTION_PROBE: &str = "RemoteConnectionProbe";
 pub const NODE_READY: &str = "NodeReady";
 /// A Machine's other conditions are not kept, since a fleet has many.
 const HEALTH: [&str; 4] = [HEALTH_CHECK_SUCCEEDED, NODE_READY, "EtcdMemberHealthy", "APIServerPodHealthy"];

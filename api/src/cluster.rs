@@ -224,6 +224,10 @@ impl ClusterSpec {
         self.api_server.as_ref()?.managed_load_balancer.as_ref().filter(|load_balancer| load_balancer.enabled)
     }
 
+    pub fn restricts_egress(&self) -> bool {
+        self.managed_security_groups.as_ref().is_some_and(ManagedSecurityGroups::restricts_egress)
+    }
+
     /// The bastion and its server, if there is to be one.
     pub fn bastion(&self) -> Option<(&Bastion, &MachineSpec)> {
         let bastion = self.bastion.as_ref().filter(|bastion| bastion.enabled)?;

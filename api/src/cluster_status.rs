@@ -38,15 +38,19 @@ pub struct ClusterStatus {
     pub bastion_security_group: Option<GroupStatus>,
     /// The bastion's server.
     pub bastion: Option<BastionStatus>,
-    /// The API's load balancer.
+    /// The API's single load balancer.
     pub api_server_managed_load_balancer: Option<LoadBalancerStatus>,
+    /// The API's load balancers in `availabilityZoneSubnets`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(transform = keyed_by("availabilityZone"))]
+    pub api_server_load_balancers: Vec<ZoneLoadBalancerStatus>,
     /// The API's virtual IP.
     #[serde(rename = "virtualIP")]
     pub virtual_ip: Option<VirtualIpStatus>,
     /// The ports for the servers of an etcd cluster.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub etcd_ports: Vec<EtcdPortStatus>,
-    /// The address that the endpoint's DNS record holds.
+    /// The address that the endpoint's DNS record holds. Several have commas between them.
     pub dns_address: Option<String>,
     /// What the OpenStackRegion made for the cluster.
     pub credentials: Option<CredentialsStatus>,
@@ -64,6 +68,26 @@ pub struct ClusterStatus {
 }
 
 impl ClusterStatus {
+    /// Each with its zone. The single one has none.
+    pub fn load_balancers(&self) -> impl Iterator<Item = (Option<&str>, &LoadBalancerStatus)> {
+        let zoned = self.api_server_load_balancers.iter().map(|it| (Some(&*it.availability_zone), &it.load_balancer));
+        self.api_server_managed_load_balancer.iter().map(|it| (None, it)).chain(zoned)
+    }
+
+    pub fn load_balancer(&self, zone: Option<&str>) -> Option<&LoadBalancerStatus> {
+        Some(self.load_balancers().find(|(other, _)| *other == zone)?.1)
+    }
+
+    pub fn set_load_balancer(&mut self, zone: Option<&str>, status: Option<LoadBalancerStatus>) {
+        let Some(zone) = zone else { return self.api_server_managed_load_balancer = status };
+        let all = &mut self.api_server_load_balancers;
+        all.retain(|it| it.availability_zone != zone);
+        all.extend(
+            status.map(|load_balancer| ZoneLoadBalancerStatus { availability_zone: zone.into(), load_balancer }),
+        );
+        all.sort_by(|a, b| a.availability_zone.cmp(&b.availability_zone));
+    }
+
     pub fn etcd_addresses(&self) -> Vec<String> {
         self.etcd_ports.iter().map(|port| port.address.clone()).collect()
     }
@@ -218,6 +242,16 @@ pub struct LoadBalancerStatus {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = set)]
     pub allowed_cidrs: Vec<String>,
+}
+
+/// One zone's load balancer.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ZoneLoadBalancerStatus {
+    /// The zone.
+    pub availability_zone: String,
+    #[serde(flatten)]
+    pub load_balancer: LoadBalancerStatus,
 }
 
 /// A bastion.

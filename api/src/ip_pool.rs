@@ -165,8 +165,9 @@ impl Addresses {
         address.is_ipv4() == self.is_ipv4 && (first..=last).contains(&number(address))
     }
 
-    pub fn first_free(&self, taken: &BTreeSet<IpAddr>) -> Option<IpAddr> {
-        let all = self.usable.iter().flat_map(|(first, last)| *first..=*last);
+    /// None below `from` is looked at.
+    pub fn first_free(&self, taken: &BTreeSet<IpAddr>, from: Option<IpAddr>) -> Option<IpAddr> {
+        let all = self.usable.iter().flat_map(|(first, last)| from.map_or(0, number).max(*first)..=*last);
         all.map(|number| self.address(number)).find(|address| !taken.contains(address))
     }
 

@@ -11,6 +11,7 @@ pub mod condition;
 pub mod convert;
 pub mod crd;
 pub mod digest;
+pub mod egress;
 pub mod endpoint;
 pub mod finding;
 pub mod floating_pool;

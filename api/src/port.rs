@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::reference::{NeutronFilter, PoolReference, Reference, SubnetFilter};
+use crate::reference::{NeutronFilter, PoolReference, QosPolicyFilter, Reference, SubnetFilter};
 use crate::schema::{keyed_by, set};
 
 /// A Neutron port to create for the server.
@@ -12,7 +12,46 @@ use crate::schema::{keyed_by, set};
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PortSpec {
-    /// The port is named `<server>-<nameSuffix>`. The default is its place in the list, from 0.
+    #[serde(flatten)]
+    pub options: PortOptions,
+    /// A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
+    pub ip_pool_ref: Option<PoolReference>,
+    /// Make the port a trunk's parent. The default is the server's `trunk`.
+    pub trunk: Option<bool>,
+    /// Ports whose traffic goes through this one with a VLAN tag. They need `trunk`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 64))]
+    pub subports: Vec<Subport>,
+}
+
+/// A port on a trunk.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subport {
+    /// The VLAN id that the server sees.
+    #[serde(rename = "segmentationID")]
+    #[schemars(range(min = 1, max = 4094))]
+    pub segmentation_id: i32,
+    /// The kind of tag. Neutron has only `vlan`, which is the default.
+    pub segmentation_type: Option<SegmentationType>,
+    #[serde(flatten)]
+    pub options: PortOptions,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SegmentationType {
+    #[default]
+    Vlan,
+}
+
+// What a port and a subport have in common.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PortOptions {
+    /// The end of its name. The default is a port's place in the list, from 0, and a subport's VLAN id.
     pub name_suffix: Option<String>,
     /// The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
     pub network: Option<Reference<NeutronFilter>>,
@@ -20,8 +59,8 @@ pub struct PortSpec {
     #[serde(rename = "fixedIPs")]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixed_ips: Vec<FixedIp>,
-    /// A pool of any Cluster API IPAM provider, from which the port takes an address on its network.
-    pub ip_pool_ref: Option<PoolReference>,
+    /// The QoS policy for its traffic. The default is the network's.
+    pub qos_policy: Option<Reference<QosPolicyFilter>>,
     /// Groups that take the place of the cluster's managed group on this port.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub security_groups: Vec<Reference<NeutronFilter>>,
@@ -31,8 +70,6 @@ pub struct PortSpec {
     pub tags: Vec<String>,
     /// Text for the port's description. The owner mark follows it.
     pub description: Option<String>,
-    /// Make the port a trunk's parent. The default is the server's `trunk`.
-    pub trunk: Option<bool>,
     /// False creates the port switched off.
     pub admin_state_up: Option<bool>,
     /// The port's MAC address. By default Neutron chooses.
@@ -109,9 +146,43 @@ pub struct FixedIp {
     pub ip_address: Option<String>,
 }
 
-impl PortSpec {
-    pub fn name(&self, server: &str, index: usize) -> String {
-        let suffix = crate::non_empty(&self.name_suffix).map_or(index.to_string(), String::from);
-        crate::digest::fitted(format!("{server}-{suffix}"), crate::NAME_LIMIT)
+impl PortOptions {
+    fn name(&self, parent: &str, default: impl ToString) -> String {
+        let suffix = crate::non_empty(&self.name_suffix).map_or(default.to_string(), String::from);
+        crate::digest::fitted(format!("{parent}-{suffix}"), crate::NAME_LIMIT)
     }
+}
+
+/// A port or a subport, in its place in a server's spec.
+pub struct Placed<'a> {
+    pub field: String,
+    pub name: String,
+    pub options: &'a PortOptions,
+}
+
+impl PortSpec {
+    /// The port itself, as the one at `index`.
+    pub fn placed(&self, server: &str, index: usize) -> Placed<'_> {
+        Placed { field: format!("spec.ports[{index}]"), name: self.options.name(server, index), options: &self.options }
+    }
+
+    pub fn placed_subports(
+        &self,
+        server: &str,
+        index: usize,
+    ) -> impl Iterator<Item = (Placed<'_>, &Subport)> + use<'_> {
+        let parent = self.placed(server, index);
+        self.subports.iter().enumerate().map(move |(index, it)| {
+            let name = it.options.name(&parent.name, it.segmentation_id);
+            (Placed { field: format!("{}.subports[{index}]", parent.field), name, options: &it.options }, it)
+        })
+    }
+}
+
+/// Each port, followed by its subports.
+pub fn all<'a>(ports: &'a [PortSpec], server: &str) -> Vec<Placed<'a>> {
+    let with_subports = |(index, port): (usize, &'a PortSpec)| {
+        [port.placed(server, index)].into_iter().chain(port.placed_subports(server, index).map(|(placed, _)| placed))
+    };
+    ports.iter().enumerate().flat_map(with_subports).collect()
 }

@@ -76,6 +76,20 @@ pub struct SubnetFilter {
     pub ipv6_ra_mode: Option<String>,
 }
 
+/// Selects QoS policies.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[schemars(transform = not_empty)]
+pub struct QosPolicyFilter {
+    #[serde(flatten)]
+    pub common: NeutronFilter,
+    /// Whether it is shared with all projects.
+    pub shared: Option<bool>,
+    /// Whether it is its project's default.
+    pub is_default: Option<bool>,
+}
+
 /// Selects by name alone.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]

@@ -14,6 +14,8 @@ pub struct ManagedSecurityGroups {
     /// Admit all traffic between the cluster's machines.
     #[serde(default)]
     pub allow_all_in_cluster_traffic: bool,
+    /// False lets the machines reach only what the cluster needs, and what your own egress rules allow. The default is true.
+    pub allow_all_outbound_traffic: Option<bool>,
     /// More rules for the control plane's and the workers' groups.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = keyed_by("name"))]
@@ -26,6 +28,12 @@ pub struct ManagedSecurityGroups {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = keyed_by("name"))]
     pub worker_nodes_security_group_rules: Vec<SecurityGroupRule>,
+}
+
+impl ManagedSecurityGroups {
+    pub fn restricts_egress(&self) -> bool {
+        self.allow_all_outbound_traffic == Some(false)
+    }
 }
 
 /// A rule. It has at most one kind of remote; with none, it covers every address.
@@ -58,6 +66,32 @@ pub struct SecurityGroupRule {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(transform = set)]
     pub remote_managed_groups: Vec<ManagedGroup>,
+}
+
+impl SecurityGroupRule {
+    /// An ingress rule. `traffic` is a protocol, with its first and last port.
+    pub fn new(name: &str, traffic: Option<(&str, (i32, i32))>, remotes: &[ManagedGroup]) -> Self {
+        Self {
+            name: name.into(),
+            description: None,
+            direction: Direction::Ingress,
+            ether_type: None,
+            protocol: traffic.map(|(protocol, _)| protocol.into()),
+            port_range_min: traffic.map(|(_, ports)| ports.0),
+            port_range_max: traffic.map(|(_, ports)| ports.1),
+            remote_group_id: None,
+            remote_ip_prefix: None,
+            remote_managed_groups: remotes.to_vec(),
+        }
+    }
+
+    pub fn egress(self) -> Self {
+        Self { direction: Direction::Egress, ..self }
+    }
+
+    pub fn with_prefix(self, prefix: &str) -> Self {
+        Self { remote_ip_prefix: Some(prefix.into()), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]

@@ -117,9 +117,11 @@ impl ServerSpec {
     /// The same server, in the form that the server code takes.
     pub fn as_machine(&self) -> MachineSpec {
         let filter = self.flavor_id.is_none().then(|| NameFilter { name: self.flavor.clone() });
-        let port = |ServerPort { port, disable_port_security }: &ServerPort| PortSpec {
-            enable_port_security: port.enable_port_security.or(disable_port_security.map(|off| !off)),
-            ..port.clone()
+        let port = |ServerPort { port, disable_port_security }: &ServerPort| {
+            let mut port = port.clone();
+            port.options.enable_port_security =
+                port.options.enable_port_security.or(disable_port_security.map(|off| !off));
+            port
         };
         MachineSpec {
             fallback: None,

@@ -149,3 +149,61 @@ fn creation_refuses_contradictions_and_warns_of_the_rest() {
         ["spec.managedNetwork: has no effect without managedSubnets"]
     );
 }
+
+#[test]
+fn a_cluster_with_a_name_gains_and_loses_zones() {
+    let zones = |subnet: Value| json!([{"availabilityZone": "a", "subnet": subnet}, {"availabilityZone": "b"}]);
+    let patch = |all| json!({"spec": {"apiServer": {"floatingIP": null, "managedLoadBalancer": {"availabilityZoneSubnets": all}}}});
+    let refusal = |before: &Value, all| edit("OpenStackCluster", before, patch(all), false);
+    assert!(refusal(&cluster(), zones(Value::Null)).contains("availabilityZoneSubnets: needs a name for the endpoint"));
+    let own = json!({"controlPlaneEndpoint": {"host": "api.example.com"}, "apiServer": {"floatingIP": "127.77.0.1"}});
+    let named = merged(cluster(), &json!({"spec": own}));
+    assert_eq!(refusal(&named, zones(Value::Null)), "");
+    let zoned = merged(named, &patch(zones(Value::Null)));
+    assert_eq!(refusal(&zoned, json!([{"availabilityZone": "b"}])), "");
+    assert!(
+        refusal(&zoned, zones(json!({"id": "s"}))).ends_with("availabilityZoneSubnets[0].subnet: cannot be changed")
+    );
+}
+
+/// The refusals or the warnings of a new blueprint that is the example with `spec` merged in.
+fn created(example: &str, spec: Value) -> Result<String, String> {
+    let object = &merged(serde_saphyr::from_str(example).unwrap(), &json!({"spec": spec}));
+    let decided = Review { kind: "OpenStackBlueprint", object, before: None, dry_run: false }.decide();
+    decided.map(|found| found.to_string()).map_err(|found| found.to_string())
+}
+
+#[test]
+fn a_new_blueprint_s_network_must_carry_its_families() {
+    let example = include_str!("../../examples/dual-stack.yaml");
+    assert_eq!(created(example, json!({"network": {"services": null}})), Ok(String::new()));
+    let only = |cidr| json!({"managedSubnets": [{"cidr": cidr}]});
+    let ipv6 = json!({"pods": ["fd00:1::/48"], "services": ["fd00:2::/108"]});
+    for (spec, words) in [
+        (
+            json!({"infrastructure": only("10.6.0.0/20")}),
+            "spec.network.pods: has an IPv6 range, and the machines have no",
+        ),
+        (json!({"network": {"pods": null}}), "spec.network.services: is IPv4 and IPv6"),
+        (json!({"network": ipv6}), "spec.network.pods: must begin with an IPv4 range"),
+        (
+            json!({"network": ipv6, "infrastructure": only("fd00::/64")}),
+            "spec.infrastructure.apiServer.enableFloatingIP",
+        ),
+    ] {
+        assert!(created(example, spec).unwrap_err().starts_with(words), "{words}");
+    }
+}
+
+#[test]
+fn restricted_egress_warns_of_names_until_the_user_has_written_a_rule() {
+    let example = include_str!("../../examples/restricted-egress.yaml");
+    let named = json!({"ntpServers": ["192.0.2.123", "time.example.com"]});
+    assert_eq!(created(example, named.clone()), Ok(String::new()));
+    let no_rule = json!({"infrastructure": {"managedSecurityGroups": {"clusterNodesSecurityGroupRules": null}}});
+    let warning = created(example, merged(named, &no_rule)).unwrap();
+    assert!(
+        warning.starts_with("spec.ntpServers[1]: time.example.com is a name") && warning.ends_with("udp 123"),
+        "{warning}"
+    );
+}

@@ -18,7 +18,7 @@ fn pool(ranges: &[Value], exclusions: &[&str]) -> Result<Addresses, String> {
 fn drain(addresses: &Addresses) -> Vec<String> {
     let mut taken = BTreeSet::new();
     let total = addresses.free(&taken);
-    while let Some(address) = addresses.first_free(&taken) {
+    while let Some(address) = addresses.first_free(&taken, None) {
         taken.insert(address);
         assert_eq!(addresses.free(&taken), total - taken.len() as i64);
     }
@@ -39,7 +39,7 @@ fn gateways_exclusions_and_a_subnet_s_own_addresses_are_skipped() {
 fn the_whole_of_ipv6_is_counted_without_overflow() {
     let addresses = pool(&[range("::", &["ffff"; 8].join(":"), "::/0")], &[]).unwrap();
     assert_eq!(addresses.free(&BTreeSet::new()), (1 << 53) - 1);
-    assert_eq!(addresses.first_free(&BTreeSet::new()).unwrap().to_string(), "::1");
+    assert_eq!(addresses.first_free(&BTreeSet::new(), None).unwrap().to_string(), "::1");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The DNS servers of a managed subnet.
 
+use capo_api::subnet::ManagedSubnet;
 use std::cmp::Reverse;
 
 use capo_api::cluster::ClusterSpec;
@@ -8,13 +9,14 @@ use capo_api::syntax::prefix;
 use capo_cloud::neutron::Subnet;
 
 /// Those that a new subnet with `range` could reach: an external network's, or else the most used.
-pub fn of_cloud(subnets: &[Subnet], catalogue: &Catalogue, range: &str) -> Vec<String> {
+pub fn of_cloud(subnets: &[Subnet], catalogue: &Catalogue, range: &str, is_ipv6: bool) -> Vec<String> {
     let is_external = |subnet: &Subnet| catalogue.external_networks.iter().any(|it| it.id == subnet.network_id);
     // A server on a project's own subnet is behind another router.
     let private = subnets.iter().filter(|subnet| !is_external(subnet)).map(|subnet| subnet.cidr.as_str());
     let private: Vec<_> = private.chain([range]).filter_map(prefix).collect();
     let is_reachable = |server: &&String| {
-        prefix(server).is_some_and(|it| it.addr().is_ipv4() && !private.iter().any(|range| range.contains(&it)))
+        prefix(server)
+            .is_some_and(|it| it.addr().is_ipv6() == is_ipv6 && !private.iter().any(|range| range.contains(&it)))
     };
     let offer =
         |subnet: &Subnet| (is_external(subnet), subnet.dns_nameservers.iter().filter(is_reachable).cloned().collect());
@@ -25,9 +27,13 @@ pub fn of_cloud(subnets: &[Subnet], catalogue: &Catalogue, range: &str) -> Vec<S
     best.map(|(_, servers)| servers.clone()).unwrap_or_default()
 }
 
-/// The index of each managed subnet that names none.
+/// The index of each managed subnet that names none. An IPv6 subnet can do with those of an IPv4 one.
 pub fn missing(spec: &ClusterSpec) -> impl Iterator<Item = usize> {
-    spec.managed_subnets.iter().enumerate().filter(|(_, it)| it.dns_nameservers.is_empty()).map(|(index, _)| index)
+    let has_some = spec.managed_subnets.iter().any(|it| !it.dns_nameservers.is_empty());
+    let is_served = move |it: &ManagedSubnet| {
+        !it.dns_nameservers.is_empty() || (has_some && it.cidr.as_ref().is_some_and(|it| it.contains(':')))
+    };
+    spec.managed_subnets.iter().enumerate().filter(move |(_, it)| !is_served(it)).map(|(index, _)| index)
 }
 
 #[cfg(test)]
@@ -44,7 +50,7 @@ mod tests {
         };
         let mut catalogue = Catalogue::default();
         catalogue.external_networks.push(Deserialize::deserialize(json!({"id": "public", "name": "public"})).unwrap());
-        of_cloud(&subnets.iter().map(subnet).collect::<Vec<_>>(), &catalogue, "10.6.0.0/20")
+        of_cloud(&subnets.iter().map(subnet).collect::<Vec<_>>(), &catalogue, "10.6.0.0/20", false)
     }
 
     #[test]

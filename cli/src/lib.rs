@@ -18,6 +18,7 @@ mod edit;
 mod follow;
 mod gitops;
 mod inventory;
+mod ip_family;
 mod kubeconfig;
 mod manifests;
 mod migrate;

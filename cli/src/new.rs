@@ -1,5 +1,7 @@
 //! `new`: a blueprint that suits the cloud.
 
+use crate::ip_family::{IpFamily, SUBNET};
+use ipnet::{IpNet, Ipv6Net};
 use std::io::IsTerminal;
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -24,7 +26,6 @@ use crate::{dns_servers, private};
 const MEMORY_MIB: i64 = 4096;
 /// The size of image-builder's images.
 const DISK_GIB: i64 = 20;
-const SUBNET: &str = "10.6.0.0/20";
 const CLOUD_NAME: &str = "openstack";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
@@ -115,6 +116,12 @@ pub struct Choices {
     zones: Vec<String>,
     #[arg(long, value_enum, default_value_t)]
     topology: Topology,
+    /// The address families of the machines, the Pods and the Services
+    #[arg(long, value_enum, default_value_t)]
+    ip_family: IpFamily,
+    /// The IPv6 range of the network that is created; by default a unique local one, which leads nowhere outside
+    #[arg(long, value_name = "CIDR", conflicts_with = "network")]
+    ipv6_cidr: Option<Ipv6Net>,
     /// Add a server through which to reach the machines
     #[arg(long)]
     bastion: bool,
@@ -216,13 +223,18 @@ impl Choices {
         Ok(zones)
     }
 
-    /// The OpenStackCluster's fields for its network and its endpoint, and the addresses that Pods must not take.
-    async fn network(&self, project: Option<&Project>, catalogue: &Catalogue) -> Result<(Value, Vec<String>)> {
+    /// The OpenStackCluster's fields for its network and its endpoint, the existing subnets, and the DNS servers.
+    async fn network(
+        &self,
+        project: Option<&Project>,
+        catalogue: &Catalogue,
+    ) -> Result<(Value, Vec<IpNet>, Vec<String>)> {
         let (is_public, has_octavia) = (self.topology == Topology::Public, catalogue.lacks_load_balancers.is_none());
         if !has_octavia && !self.api_access.is_empty() {
             bail!("--api-access needs a load balancer, and the cloud has no Octavia");
         }
-        let mut fields = json!({"apiServer": {"enableFloatingIP": (!is_public).then_some(false)}});
+        let has_floating_ip = is_public && self.ip_family != IpFamily::Ipv6;
+        let mut fields = json!({"apiServer": {"enableFloatingIP": (!has_floating_ip).then_some(false)}});
         if has_octavia {
             // By default a member gets traffic after 50 s, and kubeadm waits 60 s for the first one.
             let monitor = json!({"delay": 5, "timeout": 4, "maxRetries": 2});
@@ -240,22 +252,23 @@ impl Choices {
         }
         let Some((chosen, project)) = self.network.as_ref().zip(project) else {
             let servers = match (&self.dns_servers[..], project) {
-                ([], Some(project)) => {
-                    dns_servers::of_cloud(&project.client.list(&SUBNETS.list()).await?, catalogue, SUBNET)
-                }
+                ([], Some(project)) => dns_servers::of_cloud(
+                    &project.client.list(&SUBNETS.list()).await?,
+                    catalogue,
+                    SUBNET,
+                    self.ip_family == IpFamily::Ipv6,
+                ),
                 (given, _) => given.iter().map(IpAddr::to_string).collect(),
             };
-            fields["managedSubnets"] = json!([{"cidr": SUBNET, "dnsNameservers": servers}]);
-            return Ok((fields, servers));
+            fields["managedSubnets"] = self.ip_family.subnets(&self.name, self.ipv6_cidr, &servers)?;
+            return Ok((fields, Vec::new(), servers));
         };
         let networks: Vec<Network> = project.client.list(&NETWORKS.list()).await?;
         let network = pick("--network", Some(chosen), &networks, |it| (&it.name, &it.id))?;
         fields["network"] = json!({"id": network.id});
         let subnets: Vec<Subnet> = project.client.list(&SUBNETS.list().filter("network_id", &network.id)).await?;
-        Ok((
-            fields,
-            subnets.into_iter().flat_map(|subnet| [vec![subnet.cidr], subnet.dns_nameservers].concat()).collect(),
-        ))
+        let ranges = subnets.iter().filter_map(|subnet| prefix(&subnet.cidr)).collect();
+        Ok((fields, ranges, subnets.into_iter().flat_map(|subnet| subnet.dns_nameservers).collect()))
     }
 
     fn machine(&self, flag: &str, chosen: Option<&str>, catalogue: &Catalogue, image: &Image) -> Result<Value> {
@@ -299,7 +312,7 @@ pub async fn draft(session: &Session, mut choices: Choices) -> Result<Draft> {
         choices.machine("--control-plane-flavor", choices.control_plane_flavor.as_deref(), &catalogue, image)?;
     let worker = choices.machine("--worker-flavor", choices.worker_flavor.as_deref(), &catalogue, image)?;
 
-    let (mut infrastructure, ranges) = choices.network(project.as_ref(), &catalogue).await?;
+    let (mut infrastructure, subnets, servers) = choices.network(project.as_ref(), &catalogue).await?;
     infrastructure["identityRef"] = match &choices.region {
         Some(region) => json!({"type": "Region", "name": region}),
         None => json!({"name": format!("{name}-cloud"), "cloudName": CLOUD_NAME}),
@@ -328,10 +341,11 @@ pub async fn draft(session: &Session, mut choices: Choices) -> Result<Draft> {
         "workers": [{"name": "general", "replicas": workers, "zones": zones, "machine": worker}],
     }));
     let typed = BlueprintSpec::deserialize(&spec)?;
-    if !validate::overlaps(&typed, ranges.iter().filter_map(|text| prefix(text))).0.is_empty() {
-        spec["network"] = json!({"pods": ["100.96.0.0/11"], "services": ["100.64.0.0/13"]});
-    }
-    validate::blueprint(name, &BlueprintSpec::deserialize(&spec)?).map_err(|found| anyhow!("{found}"))?;
+    let taken = subnets.iter().copied().chain(servers.iter().filter_map(|text| prefix(text)));
+    spec["network"] = choices.ip_family.ranges(name, !validate::overlaps(&typed, taken).0.is_empty());
+    let typed = BlueprintSpec::deserialize(&spec)?;
+    let checked = validate::blueprint(name, &typed).and(validate::families(&typed, &subnets).into_result());
+    checked.map_err(|found| anyhow!("{found}"))?;
 
     let namespace = &session.access.namespace;
     let secret = project.as_ref().map(|project| {

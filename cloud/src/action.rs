@@ -12,6 +12,7 @@ pub enum Verb {
     Adopt,
     Update,
     Restart,
+    Failover,
     Shelve,
     Unshelve,
     Delete,

@@ -51,6 +51,8 @@ pub(crate) struct Token {
     /// Those that the catalog has.
     pub services: Vec<Service>,
     pub has_volumev3: bool,
+    /// Those that a workload cluster calls.
+    pub public_roots: Vec<reqwest::Url>,
     /// Whether its endpoints are the public ones, in place of those that could not be reached.
     is_fallback: bool,
     pub rights: Rights,
@@ -168,6 +170,9 @@ impl Login {
             _ => catalog::find(&issued.catalog, service, region.as_deref(), interface)
                 .and_then(|url| allow_list::check(&self.allowed, url)),
         };
+        let public = Interface { name: "public", or_public: false };
+        let public = |service| catalog::find(&issued.catalog, service, region.as_deref(), &public).ok();
+        let public_roots = Service::CALLED.into_iter().filter_map(public).chain([auth_url.clone()]);
         Ok(Token {
             transport: Transport::new(self.http.clone(), value.clone(), root).await?,
             project_id: project.id,
@@ -177,6 +182,7 @@ impl Login {
                 .filter(|it| catalog::lists(&issued.catalog, *it, region.as_deref()))
                 .collect(),
             has_volumev3: catalog::has_type(&issued.catalog, "volumev3"),
+            public_roots: public_roots.collect(),
             is_fallback,
             rights: Rights {
                 roles: issued.roles,

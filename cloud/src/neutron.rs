@@ -18,6 +18,7 @@ pub const TRUNKS: Collection = collection("trunks", "trunk", "trunks");
 pub const FLOATING_IPS: Collection = collection("floatingips", "floatingip", "floatingips");
 pub const SECURITY_GROUPS: Collection = collection("security-groups", "security_group", "security_groups");
 pub const RULES: Collection = collection("security-group-rules", "security_group_rule", "security_group_rules");
+pub const QOS_POLICIES: Collection = collection("qos/policies", "QoS policy", "policies");
 pub const EXTENSIONS: Collection = collection("extensions", "extension", "extensions");
 
 /// How the names of the ports that Octavia makes begin.
@@ -133,6 +134,15 @@ pub struct Trunk {
     #[serde(flatten)]
     pub common: Common,
     pub port_id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub sub_ports: Vec<Subport>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Subport {
+    pub port_id: String,
+    pub segmentation_type: String,
+    pub segmentation_id: i32,
 }
 
 impl Port {

@@ -16,6 +16,7 @@ pub const LISTENERS: Collection = collection("lbaas/listeners", "listener", "lis
 pub const POOLS: Collection = collection("lbaas/pools", "pool", "pools");
 pub const MONITORS: Collection = collection("lbaas/healthmonitors", "healthmonitor", "healthmonitors");
 pub const FLAVORS: Collection = collection("lbaas/flavors", "loadbalancer_flavor", "flavors");
+pub const ZONES: Collection = collection("lbaas/availabilityzones", "availability_zone", "availability_zones");
 pub const PROVIDERS: Collection = collection("lbaas/providers", "provider", "providers");
 /// Members live below a pool: add its id and `members` to the path.
 pub const MEMBERS: Collection = collection("lbaas/pools", "member", "members");
@@ -62,6 +63,12 @@ impl Resource for LoadBalancer {
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Provider {
     pub name: String,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Zone {
+    pub name: String,
+    pub enabled: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]

@@ -156,6 +156,11 @@ impl Project {
         Ok(self.client.login.token().await?.has_volumev3)
     }
 
+    /// Where the services are for a workload cluster.
+    pub async fn public_roots(&self) -> Result<Vec<reqwest::Url>> {
+        Ok(self.client.login.token().await?.public_roots.clone())
+    }
+
     /// Whether the catalog has the service. We may still be unable to call it.
     pub async fn has(&self, service: Service) -> Result<bool> {
         Ok(self.client.login.token().await?.services.contains(&service))

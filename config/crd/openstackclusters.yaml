@@ -108,6 +108,9 @@ spec:
                       type: integer
                     type: array
                     x-kubernetes-list-type: set
+                  allowCrossAZLoadBalancerMembers:
+                    description: Let each zone's load balancer send traffic to the machines of the other zones too. The default is false.
+                    type: boolean
                   allowedCIDRs:
                     description: Who may connect. The cluster's subnets, router and bastion are added. The default is anyone.
                     items:
@@ -117,6 +120,96 @@ spec:
                   availabilityZone:
                     description: The name of an Octavia availability zone.
                     type: string
+                  availabilityZoneSubnets:
+                    description: A load balancer in each of these zones, in place of a single one. The endpoint must be a DNS name.
+                    items:
+                      description: The place of one zone's load balancer.
+                      properties:
+                        availabilityZone:
+                          description: The name of an Octavia availability zone. Its members are the machines in Nova's zone of that name.
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        subnet:
+                          description: The subnet for its address. The default is the zone's managed subnet, or else that of a single load balancer.
+                          maxProperties: 1
+                          minProperties: 1
+                          properties:
+                            filter:
+                              description: Properties that the resource must have.
+                              minProperties: 1
+                              properties:
+                                cidr:
+                                  description: The address range.
+                                  type: string
+                                description:
+                                  description: The exact description.
+                                  type: string
+                                gatewayIP:
+                                  description: The gateway's address.
+                                  type: string
+                                ipVersion:
+                                  description: 4 or 6.
+                                  format: int32
+                                  type: integer
+                                ipv6AddressMode:
+                                  description: How IPv6 addresses are assigned.
+                                  type: string
+                                ipv6RAMode:
+                                  description: How IPv6 routers advertise.
+                                  type: string
+                                name:
+                                  description: The exact name.
+                                  type: string
+                                notTags:
+                                  description: Lacks at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                notTagsAny:
+                                  description: Has none of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                projectID:
+                                  description: The project that owns the resource.
+                                  type: string
+                                tags:
+                                  description: Has all of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                tagsAny:
+                                  description: Has at least one of these tags.
+                                  items:
+                                    minLength: 1
+                                    pattern: ^[^,]+$
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: set
+                              type: object
+                            id:
+                              description: The resource's id.
+                              format: uuid
+                              type: string
+                          type: object
+                      required:
+                      - availabilityZone
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - availabilityZone
+                    x-kubernetes-list-type: map
                   enabled:
                     default: true
                     description: False is the same as leaving the load balancer out.
@@ -652,7 +745,7 @@ spec:
                               description: The port's MAC address. By default Neutron chooses.
                               type: string
                             nameSuffix:
-                              description: The port is named `<server>-<nameSuffix>`. The default is its place in the list, from 0.
+                              description: The end of its name. The default is a port's place in the list, from 0, and a subport's VLAN id.
                               type: string
                             network:
                               description: The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
@@ -723,6 +816,68 @@ spec:
                             propagateUplinkStatus:
                               description: Let a virtual function's link state follow that of its physical function.
                               type: boolean
+                            qosPolicy:
+                              description: The QoS policy for its traffic. The default is the network's.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Properties that the resource must have.
+                                  minProperties: 1
+                                  properties:
+                                    description:
+                                      description: The exact description.
+                                      type: string
+                                    isDefault:
+                                      description: Whether it is its project's default.
+                                      type: boolean
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                    notTags:
+                                      description: Lacks at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    notTagsAny:
+                                      description: Has none of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    projectID:
+                                      description: The project that owns the resource.
+                                      type: string
+                                    shared:
+                                      description: Whether it is shared with all projects.
+                                      type: boolean
+                                    tags:
+                                      description: Has all of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    tagsAny:
+                                      description: Has at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                  type: object
+                                id:
+                                  description: The resource's id.
+                                  format: uuid
+                                  type: string
+                              type: object
                             securityGroups:
                               description: Groups that take the place of the cluster's managed group on this port.
                               items:
@@ -781,6 +936,368 @@ spec:
                                     format: uuid
                                     type: string
                                 type: object
+                              type: array
+                            subports:
+                              description: Ports whose traffic goes through this one with a VLAN tag. They need `trunk`.
+                              items:
+                                description: A port on a trunk.
+                                properties:
+                                  adminStateUp:
+                                    description: False creates the port switched off.
+                                    type: boolean
+                                  allowedAddressPairs:
+                                    description: More addresses that the port may send from.
+                                    items:
+                                      description: An address that a port may use beside its own.
+                                      properties:
+                                        ipAddress:
+                                          description: An address or a CIDR.
+                                          minLength: 1
+                                          type: string
+                                        macAddress:
+                                          description: The default is the port's MAC address.
+                                          type: string
+                                      required:
+                                      - ipAddress
+                                      type: object
+                                    type: array
+                                  description:
+                                    description: Text for the port's description. The owner mark follows it.
+                                    type: string
+                                  disablePortSecurity:
+                                    description: The opposite of `enablePortSecurity` in v1beta2.
+                                    type: boolean
+                                  fixedIPs:
+                                    description: The port's addresses. By default Neutron chooses.
+                                    items:
+                                      description: One address of a port.
+                                      properties:
+                                        ipAddress:
+                                          description: The address. By default Neutron chooses.
+                                          type: string
+                                        subnet:
+                                          description: The subnet to take the address from.
+                                          maxProperties: 1
+                                          minProperties: 1
+                                          properties:
+                                            filter:
+                                              description: Properties that the resource must have.
+                                              minProperties: 1
+                                              properties:
+                                                cidr:
+                                                  description: The address range.
+                                                  type: string
+                                                description:
+                                                  description: The exact description.
+                                                  type: string
+                                                gatewayIP:
+                                                  description: The gateway's address.
+                                                  type: string
+                                                ipVersion:
+                                                  description: 4 or 6.
+                                                  format: int32
+                                                  type: integer
+                                                ipv6AddressMode:
+                                                  description: How IPv6 addresses are assigned.
+                                                  type: string
+                                                ipv6RAMode:
+                                                  description: How IPv6 routers advertise.
+                                                  type: string
+                                                name:
+                                                  description: The exact name.
+                                                  type: string
+                                                notTags:
+                                                  description: Lacks at least one of these tags.
+                                                  items:
+                                                    minLength: 1
+                                                    pattern: ^[^,]+$
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: set
+                                                notTagsAny:
+                                                  description: Has none of these tags.
+                                                  items:
+                                                    minLength: 1
+                                                    pattern: ^[^,]+$
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: set
+                                                projectID:
+                                                  description: The project that owns the resource.
+                                                  type: string
+                                                tags:
+                                                  description: Has all of these tags.
+                                                  items:
+                                                    minLength: 1
+                                                    pattern: ^[^,]+$
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: set
+                                                tagsAny:
+                                                  description: Has at least one of these tags.
+                                                  items:
+                                                    minLength: 1
+                                                    pattern: ^[^,]+$
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: set
+                                              type: object
+                                            id:
+                                              description: The resource's id.
+                                              format: uuid
+                                              type: string
+                                          type: object
+                                      type: object
+                                    type: array
+                                  hostID:
+                                    description: The host to bind the port to. Normally for administrators only.
+                                    type: string
+                                  macAddress:
+                                    description: The port's MAC address. By default Neutron chooses.
+                                    type: string
+                                  nameSuffix:
+                                    description: The end of its name. The default is a port's place in the list, from 0, and a subport's VLAN id.
+                                    type: string
+                                  network:
+                                    description: The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
+                                    maxProperties: 1
+                                    minProperties: 1
+                                    properties:
+                                      filter:
+                                        description: Properties that the resource must have.
+                                        minProperties: 1
+                                        properties:
+                                          description:
+                                            description: The exact description.
+                                            type: string
+                                          name:
+                                            description: The exact name.
+                                            type: string
+                                          notTags:
+                                            description: Lacks at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          notTagsAny:
+                                            description: Has none of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          projectID:
+                                            description: The project that owns the resource.
+                                            type: string
+                                          tags:
+                                            description: Has all of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          tagsAny:
+                                            description: Has at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                        type: object
+                                      id:
+                                        description: The resource's id.
+                                        format: uuid
+                                        type: string
+                                    type: object
+                                  profile:
+                                    description: Binding options. Normally for administrators only.
+                                    properties:
+                                      ovsHWOffload:
+                                        description: Ask for Open vSwitch hardware offload.
+                                        type: boolean
+                                      trustedVF:
+                                        description: Make the virtual function a trusted one.
+                                        type: boolean
+                                    type: object
+                                  propagateUplinkStatus:
+                                    description: Let a virtual function's link state follow that of its physical function.
+                                    type: boolean
+                                  qosPolicy:
+                                    description: The QoS policy for its traffic. The default is the network's.
+                                    maxProperties: 1
+                                    minProperties: 1
+                                    properties:
+                                      filter:
+                                        description: Properties that the resource must have.
+                                        minProperties: 1
+                                        properties:
+                                          description:
+                                            description: The exact description.
+                                            type: string
+                                          isDefault:
+                                            description: Whether it is its project's default.
+                                            type: boolean
+                                          name:
+                                            description: The exact name.
+                                            type: string
+                                          notTags:
+                                            description: Lacks at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          notTagsAny:
+                                            description: Has none of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          projectID:
+                                            description: The project that owns the resource.
+                                            type: string
+                                          shared:
+                                            description: Whether it is shared with all projects.
+                                            type: boolean
+                                          tags:
+                                            description: Has all of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          tagsAny:
+                                            description: Has at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                        type: object
+                                      id:
+                                        description: The resource's id.
+                                        format: uuid
+                                        type: string
+                                    type: object
+                                  securityGroups:
+                                    description: Groups that take the place of the cluster's managed group on this port.
+                                    items:
+                                      description: An existing resource, by id or by a filter.
+                                      maxProperties: 1
+                                      minProperties: 1
+                                      properties:
+                                        filter:
+                                          description: Properties that the resource must have.
+                                          minProperties: 1
+                                          properties:
+                                            description:
+                                              description: The exact description.
+                                              type: string
+                                            name:
+                                              description: The exact name.
+                                              type: string
+                                            notTags:
+                                              description: Lacks at least one of these tags.
+                                              items:
+                                                minLength: 1
+                                                pattern: ^[^,]+$
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                            notTagsAny:
+                                              description: Has none of these tags.
+                                              items:
+                                                minLength: 1
+                                                pattern: ^[^,]+$
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                            projectID:
+                                              description: The project that owns the resource.
+                                              type: string
+                                            tags:
+                                              description: Has all of these tags.
+                                              items:
+                                                minLength: 1
+                                                pattern: ^[^,]+$
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                            tagsAny:
+                                              description: Has at least one of these tags.
+                                              items:
+                                                minLength: 1
+                                                pattern: ^[^,]+$
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                          type: object
+                                        id:
+                                          description: The resource's id.
+                                          format: uuid
+                                          type: string
+                                      type: object
+                                    type: array
+                                  segmentationID:
+                                    description: The VLAN id that the server sees.
+                                    format: int32
+                                    maximum: 4094.0
+                                    minimum: 1.0
+                                    type: integer
+                                  segmentationType:
+                                    description: The kind of tag. Neutron has only `vlan`, which is the default.
+                                    enum:
+                                    - vlan
+                                    type: string
+                                  tags:
+                                    description: Tags for this port, beside the server's.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  valueSpecs:
+                                    description: More fields for Neutron's create request.
+                                    items:
+                                      description: One more field for a request.
+                                      properties:
+                                        key:
+                                          description: The field.
+                                          minLength: 1
+                                          type: string
+                                        name:
+                                          description: Identifies the entry in this list.
+                                          minLength: 1
+                                          type: string
+                                        value:
+                                          description: Its value.
+                                          minLength: 1
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      - value
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  vnicType:
+                                    description: The kind of interface, such as `direct` for SR-IOV. The default is `normal`.
+                                    type: string
+                                required:
+                                - segmentationID
+                                type: object
+                              maxItems: 64
                               type: array
                             tags:
                               description: Tags for this port, beside the server's.
@@ -1525,6 +2042,9 @@ spec:
                     default: false
                     description: Admit all traffic between the cluster's machines.
                     type: boolean
+                  allowAllOutboundTraffic:
+                    description: False lets the machines reach only what the cluster needs, and what your own egress rules allow. The default is true.
+                    type: boolean
                   controlPlaneNodesSecurityGroupRules:
                     description: More rules for the control plane's group.
                     items:
@@ -2005,6 +2525,50 @@ spec:
                 - id
                 - name
                 type: object
+              apiServerLoadBalancers:
+                description: The API's load balancers in `availabilityZoneSubnets`.
+                items:
+                  description: One zone's load balancer.
+                  properties:
+                    allowedCIDRs:
+                      description: Who may connect, with the cluster's own addresses. Empty means anyone.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: set
+                    availabilityZone:
+                      description: The zone.
+                      type: string
+                    id:
+                      description: Its id.
+                      type: string
+                    internalIP:
+                      description: Its address on its own network.
+                      type: string
+                    ip:
+                      description: Its floating IP, if it has one.
+                      type: string
+                    name:
+                      description: Its name.
+                      type: string
+                    provider:
+                      description: Its Octavia provider.
+                      type: string
+                    tags:
+                      description: Its tags.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: set
+                  required:
+                  - availabilityZone
+                  - id
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - availabilityZone
+                x-kubernetes-list-type: map
               bastion:
                 description: The bastion's server.
                 properties:
@@ -2122,7 +2686,7 @@ spec:
                 - userID
                 type: object
               dnsAddress:
-                description: The address that the endpoint's DNS record holds.
+                description: The address that the endpoint's DNS record holds. Several have commas between them.
                 type: string
               etcdPorts:
                 description: The ports for the servers of an etcd cluster.
@@ -2477,6 +3041,9 @@ spec:
                           type: integer
                         type: array
                         x-kubernetes-list-type: set
+                      allowCrossAZLoadBalancerMembers:
+                        description: Let each zone's load balancer send traffic to the machines of the other zones too. The default is false.
+                        type: boolean
                       allowedCIDRs:
                         description: Who may connect. The cluster's subnets, router and bastion are added. The default is anyone.
                         items:
@@ -2486,6 +3053,96 @@ spec:
                       availabilityZone:
                         description: The name of an Octavia availability zone.
                         type: string
+                      availabilityZoneSubnets:
+                        description: A load balancer in each of these zones, in place of a single one. The endpoint must be a DNS name.
+                        items:
+                          description: The place of one zone's load balancer.
+                          properties:
+                            availabilityZone:
+                              description: The name of an Octavia availability zone. Its members are the machines in Nova's zone of that name.
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                            subnet:
+                              description: The subnet for its address. The default is the zone's managed subnet, or else that of a single load balancer.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Properties that the resource must have.
+                                  minProperties: 1
+                                  properties:
+                                    cidr:
+                                      description: The address range.
+                                      type: string
+                                    description:
+                                      description: The exact description.
+                                      type: string
+                                    gatewayIP:
+                                      description: The gateway's address.
+                                      type: string
+                                    ipVersion:
+                                      description: 4 or 6.
+                                      format: int32
+                                      type: integer
+                                    ipv6AddressMode:
+                                      description: How IPv6 addresses are assigned.
+                                      type: string
+                                    ipv6RAMode:
+                                      description: How IPv6 routers advertise.
+                                      type: string
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                    notTags:
+                                      description: Lacks at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    notTagsAny:
+                                      description: Has none of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    projectID:
+                                      description: The project that owns the resource.
+                                      type: string
+                                    tags:
+                                      description: Has all of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    tagsAny:
+                                      description: Has at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                  type: object
+                                id:
+                                  description: The resource's id.
+                                  format: uuid
+                                  type: string
+                              type: object
+                          required:
+                          - availabilityZone
+                          type: object
+                        maxItems: 8
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - availabilityZone
+                        x-kubernetes-list-type: map
                       enabled:
                         default: true
                         description: False is the same as leaving the load balancer out.
@@ -3033,7 +3690,7 @@ spec:
                               description: The port's MAC address. By default Neutron chooses.
                               type: string
                             nameSuffix:
-                              description: The port is named `<server>-<nameSuffix>`. The default is its place in the list, from 0.
+                              description: The end of its name. The default is a port's place in the list, from 0, and a subport's VLAN id.
                               type: string
                             network:
                               description: The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
@@ -3104,6 +3761,68 @@ spec:
                             propagateUplinkStatus:
                               description: Let a virtual function's link state follow that of its physical function.
                               type: boolean
+                            qosPolicy:
+                              description: The QoS policy for its traffic. The default is the network's.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Properties that the resource must have.
+                                  minProperties: 1
+                                  properties:
+                                    description:
+                                      description: The exact description.
+                                      type: string
+                                    isDefault:
+                                      description: Whether it is its project's default.
+                                      type: boolean
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                    notTags:
+                                      description: Lacks at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    notTagsAny:
+                                      description: Has none of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    projectID:
+                                      description: The project that owns the resource.
+                                      type: string
+                                    shared:
+                                      description: Whether it is shared with all projects.
+                                      type: boolean
+                                    tags:
+                                      description: Has all of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    tagsAny:
+                                      description: Has at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                  type: object
+                                id:
+                                  description: The resource's id.
+                                  format: uuid
+                                  type: string
+                              type: object
                             securityGroups:
                               description: Groups that take the place of the cluster's managed group on this port.
                               items:
@@ -3162,6 +3881,368 @@ spec:
                                     format: uuid
                                     type: string
                                 type: object
+                              type: array
+                            subports:
+                              description: Ports whose traffic goes through this one with a VLAN tag. They need `trunk`.
+                              items:
+                                description: A port on a trunk.
+                                properties:
+                                  adminStateUp:
+                                    description: False creates the port switched off.
+                                    type: boolean
+                                  allowedAddressPairs:
+                                    description: More addresses that the port may send from.
+                                    items:
+                                      description: An address that a port may use beside its own.
+                                      properties:
+                                        ipAddress:
+                                          description: An address or a CIDR.
+                                          minLength: 1
+                                          type: string
+                                        macAddress:
+                                          description: The default is the port's MAC address.
+                                          type: string
+                                      required:
+                                      - ipAddress
+                                      type: object
+                                    type: array
+                                  description:
+                                    description: Text for the port's description. The owner mark follows it.
+                                    type: string
+                                  enablePortSecurity:
+                                    description: False turns off security groups, address pairs and anti-spoofing. The default is the network's.
+                                    type: boolean
+                                  fixedIPs:
+                                    description: The port's addresses. By default Neutron chooses.
+                                    items:
+                                      description: One address of a port.
+                                      properties:
+                                        ipAddress:
+                                          description: The address. By default Neutron chooses.
+                                          type: string
+                                        subnet:
+                                          description: The subnet to take the address from.
+                                          maxProperties: 1
+                                          minProperties: 1
+                                          properties:
+                                            filter:
+                                              description: Properties that the resource must have.
+                                              minProperties: 1
+                                              properties:
+                                                cidr:
+                                                  description: The address range.
+                                                  type: string
+                                                description:
+                                                  description: The exact description.
+                                                  type: string
+                                                gatewayIP:
+                                                  description: The gateway's address.
+                                                  type: string
+                                                ipVersion:
+                                                  description: 4 or 6.
+                                                  format: int32
+                                                  type: integer
+                                                ipv6AddressMode:
+                                                  description: How IPv6 addresses are assigned.
+                                                  type: string
+                                                ipv6RAMode:
+                                                  description: How IPv6 routers advertise.
+                                                  type: string
+                                                name:
+                                                  description: The exact name.
+                                                  type: string
+                                                notTags:
+                                                  description: Lacks at least one of these tags.
+                                                  items:
+                                                    minLength: 1
+                                                    pattern: ^[^,]+$
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: set
+                                                notTagsAny:
+                                                  description: Has none of these tags.
+                                                  items:
+                                                    minLength: 1
+                                                    pattern: ^[^,]+$
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: set
+                                                projectID:
+                                                  description: The project that owns the resource.
+                                                  type: string
+                                                tags:
+                                                  description: Has all of these tags.
+                                                  items:
+                                                    minLength: 1
+                                                    pattern: ^[^,]+$
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: set
+                                                tagsAny:
+                                                  description: Has at least one of these tags.
+                                                  items:
+                                                    minLength: 1
+                                                    pattern: ^[^,]+$
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: set
+                                              type: object
+                                            id:
+                                              description: The resource's id.
+                                              format: uuid
+                                              type: string
+                                          type: object
+                                      type: object
+                                    type: array
+                                  hostID:
+                                    description: The host to bind the port to. Normally for administrators only.
+                                    type: string
+                                  macAddress:
+                                    description: The port's MAC address. By default Neutron chooses.
+                                    type: string
+                                  nameSuffix:
+                                    description: The end of its name. The default is a port's place in the list, from 0, and a subport's VLAN id.
+                                    type: string
+                                  network:
+                                    description: The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
+                                    maxProperties: 1
+                                    minProperties: 1
+                                    properties:
+                                      filter:
+                                        description: Properties that the resource must have.
+                                        minProperties: 1
+                                        properties:
+                                          description:
+                                            description: The exact description.
+                                            type: string
+                                          name:
+                                            description: The exact name.
+                                            type: string
+                                          notTags:
+                                            description: Lacks at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          notTagsAny:
+                                            description: Has none of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          projectID:
+                                            description: The project that owns the resource.
+                                            type: string
+                                          tags:
+                                            description: Has all of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          tagsAny:
+                                            description: Has at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                        type: object
+                                      id:
+                                        description: The resource's id.
+                                        format: uuid
+                                        type: string
+                                    type: object
+                                  profile:
+                                    description: Binding options. Normally for administrators only.
+                                    properties:
+                                      ovsHWOffload:
+                                        description: Ask for Open vSwitch hardware offload.
+                                        type: boolean
+                                      trustedVF:
+                                        description: Make the virtual function a trusted one.
+                                        type: boolean
+                                    type: object
+                                  propagateUplinkStatus:
+                                    description: Let a virtual function's link state follow that of its physical function.
+                                    type: boolean
+                                  qosPolicy:
+                                    description: The QoS policy for its traffic. The default is the network's.
+                                    maxProperties: 1
+                                    minProperties: 1
+                                    properties:
+                                      filter:
+                                        description: Properties that the resource must have.
+                                        minProperties: 1
+                                        properties:
+                                          description:
+                                            description: The exact description.
+                                            type: string
+                                          isDefault:
+                                            description: Whether it is its project's default.
+                                            type: boolean
+                                          name:
+                                            description: The exact name.
+                                            type: string
+                                          notTags:
+                                            description: Lacks at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          notTagsAny:
+                                            description: Has none of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          projectID:
+                                            description: The project that owns the resource.
+                                            type: string
+                                          shared:
+                                            description: Whether it is shared with all projects.
+                                            type: boolean
+                                          tags:
+                                            description: Has all of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                          tagsAny:
+                                            description: Has at least one of these tags.
+                                            items:
+                                              minLength: 1
+                                              pattern: ^[^,]+$
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: set
+                                        type: object
+                                      id:
+                                        description: The resource's id.
+                                        format: uuid
+                                        type: string
+                                    type: object
+                                  securityGroups:
+                                    description: Groups that take the place of the cluster's managed group on this port.
+                                    items:
+                                      description: An existing resource, by id or by a filter.
+                                      maxProperties: 1
+                                      minProperties: 1
+                                      properties:
+                                        filter:
+                                          description: Properties that the resource must have.
+                                          minProperties: 1
+                                          properties:
+                                            description:
+                                              description: The exact description.
+                                              type: string
+                                            name:
+                                              description: The exact name.
+                                              type: string
+                                            notTags:
+                                              description: Lacks at least one of these tags.
+                                              items:
+                                                minLength: 1
+                                                pattern: ^[^,]+$
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                            notTagsAny:
+                                              description: Has none of these tags.
+                                              items:
+                                                minLength: 1
+                                                pattern: ^[^,]+$
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                            projectID:
+                                              description: The project that owns the resource.
+                                              type: string
+                                            tags:
+                                              description: Has all of these tags.
+                                              items:
+                                                minLength: 1
+                                                pattern: ^[^,]+$
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                            tagsAny:
+                                              description: Has at least one of these tags.
+                                              items:
+                                                minLength: 1
+                                                pattern: ^[^,]+$
+                                                type: string
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                          type: object
+                                        id:
+                                          description: The resource's id.
+                                          format: uuid
+                                          type: string
+                                      type: object
+                                    type: array
+                                  segmentationID:
+                                    description: The VLAN id that the server sees.
+                                    format: int32
+                                    maximum: 4094.0
+                                    minimum: 1.0
+                                    type: integer
+                                  segmentationType:
+                                    description: The kind of tag. Neutron has only `vlan`, which is the default.
+                                    enum:
+                                    - vlan
+                                    type: string
+                                  tags:
+                                    description: Tags for this port, beside the server's.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  valueSpecs:
+                                    description: More fields for Neutron's create request.
+                                    items:
+                                      description: One more field for a request.
+                                      properties:
+                                        key:
+                                          description: The field.
+                                          minLength: 1
+                                          type: string
+                                        name:
+                                          description: Identifies the entry in this list.
+                                          minLength: 1
+                                          type: string
+                                        value:
+                                          description: Its value.
+                                          minLength: 1
+                                          type: string
+                                      required:
+                                      - key
+                                      - name
+                                      - value
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  vnicType:
+                                    description: The kind of interface, such as `direct` for SR-IOV. The default is `normal`.
+                                    type: string
+                                required:
+                                - segmentationID
+                                type: object
+                              maxItems: 64
                               type: array
                             tags:
                               description: Tags for this port, beside the server's.
@@ -3865,6 +4946,9 @@ spec:
                     default: false
                     description: Admit all traffic between the cluster's machines.
                     type: boolean
+                  allowAllOutboundTraffic:
+                    description: False lets the machines reach only what the cluster needs, and what your own egress rules allow. The default is true.
+                    type: boolean
                   clusterNodesSecurityGroupRules:
                     description: More rules for the control plane's and the workers' groups.
                     items:
@@ -4368,8 +5452,52 @@ spec:
           status:
             description: The cluster as last seen in the cloud.
             properties:
+              apiServerLoadBalancers:
+                description: The API's load balancers in `availabilityZoneSubnets`.
+                items:
+                  description: One zone's load balancer.
+                  properties:
+                    allowedCIDRs:
+                      description: Who may connect, with the cluster's own addresses. Empty means anyone.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: set
+                    availabilityZone:
+                      description: The zone.
+                      type: string
+                    id:
+                      description: Its id.
+                      type: string
+                    internalIP:
+                      description: Its address on its own network.
+                      type: string
+                    ip:
+                      description: Its floating IP, if it has one.
+                      type: string
+                    name:
+                      description: Its name.
+                      type: string
+                    provider:
+                      description: Its Octavia provider.
+                      type: string
+                    tags:
+                      description: Its tags.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: set
+                  required:
+                  - availabilityZone
+                  - id
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - availabilityZone
+                x-kubernetes-list-type: map
               apiServerManagedLoadBalancer:
-                description: The API's load balancer.
+                description: The API's single load balancer.
                 properties:
                   allowedCIDRs:
                     description: Who may connect, with the cluster's own addresses. Empty means anyone.
@@ -4536,7 +5664,7 @@ spec:
                     type: object
                 type: object
               dnsAddress:
-                description: The address that the endpoint's DNS record holds.
+                description: The address that the endpoint's DNS record holds. Several have commas between them.
                 type: string
               etcdPorts:
                 description: The ports for the servers of an etcd cluster.

@@ -345,7 +345,7 @@ spec:
                       description: The port's MAC address. By default Neutron chooses.
                       type: string
                     nameSuffix:
-                      description: The port is named `<server>-<nameSuffix>`. The default is its place in the list, from 0.
+                      description: The end of its name. The default is a port's place in the list, from 0, and a subport's VLAN id.
                       type: string
                     network:
                       description: The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
@@ -416,6 +416,68 @@ spec:
                     propagateUplinkStatus:
                       description: Let a virtual function's link state follow that of its physical function.
                       type: boolean
+                    qosPolicy:
+                      description: The QoS policy for its traffic. The default is the network's.
+                      maxProperties: 1
+                      minProperties: 1
+                      properties:
+                        filter:
+                          description: Properties that the resource must have.
+                          minProperties: 1
+                          properties:
+                            description:
+                              description: The exact description.
+                              type: string
+                            isDefault:
+                              description: Whether it is its project's default.
+                              type: boolean
+                            name:
+                              description: The exact name.
+                              type: string
+                            notTags:
+                              description: Lacks at least one of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            notTagsAny:
+                              description: Has none of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            projectID:
+                              description: The project that owns the resource.
+                              type: string
+                            shared:
+                              description: Whether it is shared with all projects.
+                              type: boolean
+                            tags:
+                              description: Has all of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            tagsAny:
+                              description: Has at least one of these tags.
+                              items:
+                                minLength: 1
+                                pattern: ^[^,]+$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                          type: object
+                        id:
+                          description: The resource's id.
+                          format: uuid
+                          type: string
+                      type: object
                     securityGroups:
                       description: Groups that take the place of the cluster's managed group on this port.
                       items:
@@ -474,6 +536,368 @@ spec:
                             format: uuid
                             type: string
                         type: object
+                      type: array
+                    subports:
+                      description: Ports whose traffic goes through this one with a VLAN tag. They need `trunk`.
+                      items:
+                        description: A port on a trunk.
+                        properties:
+                          adminStateUp:
+                            description: False creates the port switched off.
+                            type: boolean
+                          allowedAddressPairs:
+                            description: More addresses that the port may send from.
+                            items:
+                              description: An address that a port may use beside its own.
+                              properties:
+                                ipAddress:
+                                  description: An address or a CIDR.
+                                  minLength: 1
+                                  type: string
+                                macAddress:
+                                  description: The default is the port's MAC address.
+                                  type: string
+                              required:
+                              - ipAddress
+                              type: object
+                            type: array
+                          description:
+                            description: Text for the port's description. The owner mark follows it.
+                            type: string
+                          enablePortSecurity:
+                            description: False turns off security groups, address pairs and anti-spoofing. The default is the network's.
+                            type: boolean
+                          fixedIPs:
+                            description: The port's addresses. By default Neutron chooses.
+                            items:
+                              description: One address of a port.
+                              properties:
+                                ipAddress:
+                                  description: The address. By default Neutron chooses.
+                                  type: string
+                                subnet:
+                                  description: The subnet to take the address from.
+                                  maxProperties: 1
+                                  minProperties: 1
+                                  properties:
+                                    filter:
+                                      description: Properties that the resource must have.
+                                      minProperties: 1
+                                      properties:
+                                        cidr:
+                                          description: The address range.
+                                          type: string
+                                        description:
+                                          description: The exact description.
+                                          type: string
+                                        gatewayIP:
+                                          description: The gateway's address.
+                                          type: string
+                                        ipVersion:
+                                          description: 4 or 6.
+                                          format: int32
+                                          type: integer
+                                        ipv6AddressMode:
+                                          description: How IPv6 addresses are assigned.
+                                          type: string
+                                        ipv6RAMode:
+                                          description: How IPv6 routers advertise.
+                                          type: string
+                                        name:
+                                          description: The exact name.
+                                          type: string
+                                        notTags:
+                                          description: Lacks at least one of these tags.
+                                          items:
+                                            minLength: 1
+                                            pattern: ^[^,]+$
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: set
+                                        notTagsAny:
+                                          description: Has none of these tags.
+                                          items:
+                                            minLength: 1
+                                            pattern: ^[^,]+$
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: set
+                                        projectID:
+                                          description: The project that owns the resource.
+                                          type: string
+                                        tags:
+                                          description: Has all of these tags.
+                                          items:
+                                            minLength: 1
+                                            pattern: ^[^,]+$
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: set
+                                        tagsAny:
+                                          description: Has at least one of these tags.
+                                          items:
+                                            minLength: 1
+                                            pattern: ^[^,]+$
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: set
+                                      type: object
+                                    id:
+                                      description: The resource's id.
+                                      format: uuid
+                                      type: string
+                                  type: object
+                              type: object
+                            type: array
+                          hostID:
+                            description: The host to bind the port to. Normally for administrators only.
+                            type: string
+                          macAddress:
+                            description: The port's MAC address. By default Neutron chooses.
+                            type: string
+                          nameSuffix:
+                            description: The end of its name. The default is a port's place in the list, from 0, and a subport's VLAN id.
+                            type: string
+                          network:
+                            description: The port's network. The default is that of the subnets in `fixedIPs`, or else the cluster's.
+                            maxProperties: 1
+                            minProperties: 1
+                            properties:
+                              filter:
+                                description: Properties that the resource must have.
+                                minProperties: 1
+                                properties:
+                                  description:
+                                    description: The exact description.
+                                    type: string
+                                  name:
+                                    description: The exact name.
+                                    type: string
+                                  notTags:
+                                    description: Lacks at least one of these tags.
+                                    items:
+                                      minLength: 1
+                                      pattern: ^[^,]+$
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  notTagsAny:
+                                    description: Has none of these tags.
+                                    items:
+                                      minLength: 1
+                                      pattern: ^[^,]+$
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  projectID:
+                                    description: The project that owns the resource.
+                                    type: string
+                                  tags:
+                                    description: Has all of these tags.
+                                    items:
+                                      minLength: 1
+                                      pattern: ^[^,]+$
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  tagsAny:
+                                    description: Has at least one of these tags.
+                                    items:
+                                      minLength: 1
+                                      pattern: ^[^,]+$
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                type: object
+                              id:
+                                description: The resource's id.
+                                format: uuid
+                                type: string
+                            type: object
+                          profile:
+                            description: Binding options. Normally for administrators only.
+                            properties:
+                              ovsHWOffload:
+                                description: Ask for Open vSwitch hardware offload.
+                                type: boolean
+                              trustedVF:
+                                description: Make the virtual function a trusted one.
+                                type: boolean
+                            type: object
+                          propagateUplinkStatus:
+                            description: Let a virtual function's link state follow that of its physical function.
+                            type: boolean
+                          qosPolicy:
+                            description: The QoS policy for its traffic. The default is the network's.
+                            maxProperties: 1
+                            minProperties: 1
+                            properties:
+                              filter:
+                                description: Properties that the resource must have.
+                                minProperties: 1
+                                properties:
+                                  description:
+                                    description: The exact description.
+                                    type: string
+                                  isDefault:
+                                    description: Whether it is its project's default.
+                                    type: boolean
+                                  name:
+                                    description: The exact name.
+                                    type: string
+                                  notTags:
+                                    description: Lacks at least one of these tags.
+                                    items:
+                                      minLength: 1
+                                      pattern: ^[^,]+$
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  notTagsAny:
+                                    description: Has none of these tags.
+                                    items:
+                                      minLength: 1
+                                      pattern: ^[^,]+$
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  projectID:
+                                    description: The project that owns the resource.
+                                    type: string
+                                  shared:
+                                    description: Whether it is shared with all projects.
+                                    type: boolean
+                                  tags:
+                                    description: Has all of these tags.
+                                    items:
+                                      minLength: 1
+                                      pattern: ^[^,]+$
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  tagsAny:
+                                    description: Has at least one of these tags.
+                                    items:
+                                      minLength: 1
+                                      pattern: ^[^,]+$
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                type: object
+                              id:
+                                description: The resource's id.
+                                format: uuid
+                                type: string
+                            type: object
+                          securityGroups:
+                            description: Groups that take the place of the cluster's managed group on this port.
+                            items:
+                              description: An existing resource, by id or by a filter.
+                              maxProperties: 1
+                              minProperties: 1
+                              properties:
+                                filter:
+                                  description: Properties that the resource must have.
+                                  minProperties: 1
+                                  properties:
+                                    description:
+                                      description: The exact description.
+                                      type: string
+                                    name:
+                                      description: The exact name.
+                                      type: string
+                                    notTags:
+                                      description: Lacks at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    notTagsAny:
+                                      description: Has none of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    projectID:
+                                      description: The project that owns the resource.
+                                      type: string
+                                    tags:
+                                      description: Has all of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    tagsAny:
+                                      description: Has at least one of these tags.
+                                      items:
+                                        minLength: 1
+                                        pattern: ^[^,]+$
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                  type: object
+                                id:
+                                  description: The resource's id.
+                                  format: uuid
+                                  type: string
+                              type: object
+                            type: array
+                          segmentationID:
+                            description: The VLAN id that the server sees.
+                            format: int32
+                            maximum: 4094.0
+                            minimum: 1.0
+                            type: integer
+                          segmentationType:
+                            description: The kind of tag. Neutron has only `vlan`, which is the default.
+                            enum:
+                            - vlan
+                            type: string
+                          tags:
+                            description: Tags for this port, beside the server's.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: set
+                          valueSpecs:
+                            description: More fields for Neutron's create request.
+                            items:
+                              description: One more field for a request.
+                              properties:
+                                key:
+                                  description: The field.
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  description: Identifies the entry in this list.
+                                  minLength: 1
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              - value
+                              type: object
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          vnicType:
+                            description: The kind of interface, such as `direct` for SR-IOV. The default is `normal`.
+                            type: string
+                        required:
+                        - segmentationID
+                        type: object
+                      maxItems: 64
                       type: array
                     tags:
                       description: Tags for this port, beside the server's.

@@ -25,6 +25,7 @@ mod octavia;
 mod odd_clouds;
 mod ownership;
 mod pools;
+mod ports;
 mod production;
 mod repair;
 mod schema;

@@ -40,6 +40,7 @@ OpenStack and a Cluster API management cluster on loopback. See docs/development
   external-etcd         filter the output of `clusterctl generate cluster` for the lab
   octavia PORT FILE     run another Octavia API in the foreground, with the settings in FILE
   s3 PORT               run an S3 server in the foreground, on PORT and the seven after it
+  sql STATEMENT         change the services' database, to make a state that no API offers
   images BINARY         put the provider's and Cluster API's images in a booted lab's registry
   certify KUBECONFIG    do cert-manager's work in a booted cluster, once
   resources [CLOUD]     list what a cloud's project owns (default: lab)
@@ -90,6 +91,8 @@ def main(args: list[str]) -> None:
             hand_over("cloud.octavia", args[1:])
         case ["s3", _]:
             hand_over("s3", args[1:])
+        case ["sql", _]:
+            hand_over("cloud.sql", args[1:])
         case ["images", _]:
             hand_over("boot.provider_images", args[1:])
         case ["certify", _]:

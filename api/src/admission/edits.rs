@@ -11,7 +11,8 @@ use crate::machine::MachineSpec;
 use crate::validate;
 
 const CLUSTER_TEMPLATE: [&str; 2] = ["tags", "apiServer.managedLoadBalancer.additionalPorts"];
-const CLUSTER: [&str; 14] = [
+const CLUSTER: [&str; 15] = [
+    "apiServer.managedLoadBalancer.allowCrossAZLoadBalancerMembers",
     "etcd.managedServerGroup",
     "cleanup",
     "lifecycle",
@@ -100,9 +101,26 @@ pub fn cluster(
             ("apiServer.floatingIP", floating.is_some() && after.floating_ip() == floating),
         ];
         free.extend(late.into_iter().filter(|(_, allowed)| *allowed).map(|(path, _)| path));
+        free.extend(zones(refused, before, after));
         pin(&mut old, &new, status);
     }
     compare(refused, [old, new], &free);
+}
+
+/// Zones may come and go, and the first takes the place of the single load balancer's settings. Returns those fields.
+fn zones(refused: &mut Findings, before: &ClusterSpec, after: &ClusterSpec) -> Vec<&'static str> {
+    const FIELD: &str = "apiServer.managedLoadBalancer.availabilityZoneSubnets";
+    let Some((old, new)) = before.load_balancer().zip(after.load_balancer()) else { return Vec::new() };
+    for (index, zone) in new.availability_zone_subnets.iter().enumerate() {
+        let was = old.availability_zone_subnets.iter().find(|it| it.availability_zone == zone.availability_zone);
+        refused.require(
+            was.is_none_or(|was| was == zone),
+            &format!("spec.{FIELD}[{index}].subnet"),
+            "cannot be changed",
+        );
+    }
+    let replaced = ["apiServer.floatingIP", "apiServer.fixedIP", "apiServer.managedLoadBalancer.availabilityZone"];
+    replaced.into_iter().filter(|_| !new.zones().is_empty()).chain([FIELD]).collect()
 }
 
 /// An edit reaches running servers, so one bad tag would make them all unready.

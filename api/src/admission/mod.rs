@@ -62,8 +62,10 @@ impl Review<'_> {
         if let Some(before) = self.before.filter(has_cluster) {
             let status = read(before, "/status").unwrap_or_default();
             refused.0.extend(blueprint::edit(&read(before, "/spec")?, &spec, &status).err().unwrap_or_default().0);
+        } else if self.object["metadata"]["annotations"].get(crate::annotation::GENERATED).is_none() {
+            refused.0.extend(validate::families(&spec, &[]).0);
         }
-        let mut warnings = Findings::default();
+        let mut warnings = validate::unreachable(&spec);
         warnings.add_under("spec.infrastructure", validate::unused(&spec.cluster_spec()).into_result());
         Ok(warnings)
     }
@@ -87,6 +89,9 @@ impl Review<'_> {
         spec.cloud_provider().inspect(|provider| provider.check(refused));
         // It is read on deletion, when nothing is validated any more.
         spec.cleanup.as_ref().filter(|_| ours).inspect(|cleanup| validate::cleanup(refused, cleanup, &spec));
+        if ours {
+            validate::networking(refused, &spec);
+        }
         let chosen = spec.region().is_some() && spec.identity_ref.region.is_some();
         refused.require(!chosen, "spec.identityRef.region", "the OpenStackRegion's regionName decides");
         let mut warnings = validate::unused(&spec);

@@ -7,10 +7,11 @@ use super::pool::{Pool, Workers};
 use super::{BlueprintSpec, CONTROL_PLANE, Cni};
 use crate::cloud_provider::CloudProvider;
 use crate::cluster::{ClusterSpec, EtcdInfrastructure};
+use crate::egress::Destination;
 use crate::load_balancer::LoadBalancerSpec;
 use crate::machine::{MachineSpec, ManagedServerGroup};
 use crate::non_empty;
-use crate::security::{Direction, EtherType, ManagedGroup, SecurityGroupRule};
+use crate::security::{EtherType, ManagedGroup, SecurityGroupRule};
 use crate::storage::{BlockDevice, Storage, StorageKind};
 use crate::subnet::ManagedSubnet;
 
@@ -147,30 +148,50 @@ impl BlueprintSpec {
         provider.proxy = provider.proxy.take().or(self.proxy.clone());
         if spec.has_port_security() {
             let has_ipv6 = self.pods().iter().any(|range| range.contains(':'));
+            let egress = if spec.restricts_egress() { self.destinations() } else { Vec::new() };
             let rules = &mut spec.managed_security_groups.get_or_insert_default().cluster_nodes_security_group_rules;
             // One of the user's with the same name wins.
-            let ours: Vec<_> =
-                self.cni_rules(has_ipv6).filter(|rule| rules.iter().all(|it| it.name != rule.name)).collect();
+            let ours = self.cni_rules(has_ipv6).chain(egress.iter().filter_map(Destination::rule));
+            let ours: Vec<_> = ours.filter(|rule| rules.iter().all(|it| it.name != rule.name)).collect();
             rules.extend(ours);
         }
         spec
     }
 
+    /// What the spec tells the machines to reach outside the cluster.
+    pub fn destinations(&self) -> Vec<Destination> {
+        let mut urls: Vec<(String, &String)> = Vec::new();
+        let mirrors = self.registry_mirrors.iter().enumerate();
+        urls.extend(mirrors.map(|(index, it)| (format!("spec.registryMirrors[{index}].endpoint"), &it.endpoint)));
+        let etcd = self.external_etcd.iter().flat_map(|it| &it.endpoints).enumerate();
+        urls.extend(etcd.map(|(index, url)| (format!("spec.externalEtcd.endpoints[{index}]"), url)));
+        let issuers = self.control_plane.oidc.iter().flat_map(|it| &it.issuers).enumerate();
+        urls.extend(issuers.map(|(index, it)| (format!("spec.controlPlane.oidc.issuers[{index}].url"), &it.url)));
+        urls.extend(
+            self.backup.iter().flat_map(|it| &it.s3).map(|it| ("spec.backup.s3.endpoint".into(), &it.endpoint)),
+        );
+        let mut all = Vec::from_iter(urls.into_iter().filter_map(|(field, url)| Destination::of_url(field, url)));
+        let registry = non_empty(&self.image_repository).map(|it| format!("https://{it}"));
+        all.extend(registry.and_then(|url| Destination::of_url("spec.imageRepository", &url)));
+        all.extend(self.proxy.iter().flat_map(|proxy| Destination::of_proxy("spec.proxy", proxy)));
+        let servers = self.ntp_servers.iter().enumerate();
+        all.extend(
+            servers.map(|(index, host)| Destination::new(format!("spec.ntpServers[{index}]"), host, "udp", 123)),
+        );
+        all
+    }
+
     fn cni_rules(&self, has_ipv6: bool) -> impl Iterator<Item = SecurityGroupRule> {
         let cni = self.named_cni().or(self.cni_addon().map(CniAddon::plugin)).unwrap_or_default();
+        let nodes = [ManagedGroup::ControlPlane, ManagedGroup::Worker];
         let families = [Some((EtherType::IPv4, "")), has_ipv6.then_some((EtherType::IPv6, "-ipv6"))];
         families.into_iter().flatten().flat_map(move |(family, suffix)| {
             traffic(cni).iter().map(move |(name, protocol, port)| SecurityGroupRule {
-                name: format!("{cni:?}-{name}{suffix}").to_lowercase(),
-                description: None,
-                direction: Direction::Ingress,
                 ether_type: Some(family),
                 protocol: Some((*protocol).into()),
                 port_range_min: *port,
                 port_range_max: *port,
-                remote_group_id: None,
-                remote_ip_prefix: None,
-                remote_managed_groups: vec![ManagedGroup::ControlPlane, ManagedGroup::Worker],
+                ..SecurityGroupRule::new(&format!("{cni:?}-{name}{suffix}").to_lowercase(), None, &nodes)
             })
         })
     }

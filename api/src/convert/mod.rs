@@ -46,10 +46,11 @@ const CLUSTER: [(&str, &str, &str); 12] = [
     ("", "externalRouterIPs", "managedRouter.externalIPs"),
     (".managedSecurityGroups", "allNodesSecurityGroupRules", "clusterNodesSecurityGroupRules"),
 ];
-const MACHINE: [(&str, &str, &str); 3] = [
+const MACHINE: [(&str, &str, &str); 4] = [
     ("", "flavorID", "flavor.id"),
     ("", "flavor", "flavor.filter.name"),
     (".ports.*", "disablePortSecurity", "!enablePortSecurity"),
+    (".ports.*.subports.*", "disablePortSecurity", "!enablePortSecurity"),
 ];
 const CLUSTER_STATUS: [(&str, &str, &str); 1] = [("", "apiServerLoadBalancer", "apiServerManagedLoadBalancer")];
 

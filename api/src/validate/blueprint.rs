@@ -1,18 +1,16 @@
-//! The checks of a blueprint's shape: names, versions, counts and ranges.
+//! The checks of a blueprint's shape: names, versions and counts.
 
 use std::collections::BTreeSet;
 
-use ipnet::IpNet;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::{addons, backup, control_plane, etcd, node};
+use super::{addons, backup, control_plane, etcd, network, node};
 use crate::blueprint::pool::{Effect, Pool, RolloutKind, Workers};
 use crate::blueprint::{BlueprintSpec, CONTROL_PLANE};
-use crate::cluster::ClusterSpec;
 use crate::finding::Findings;
 use crate::reference::ImageReference;
-use crate::syntax::{is_host, is_label, is_object_name, prefix};
-use crate::{non_empty, subnet, version};
+use crate::syntax::{is_host, is_label};
+use crate::{non_empty, version};
 
 /// Leaves room for `-control-plane` and a template's digest in 63 characters.
 const NAME_LIMIT: usize = 40;
@@ -76,7 +74,7 @@ pub fn blueprint(name: &str, spec: &BlueprintSpec) -> Result<(), Findings> {
         "spec.workers",
         "every group has a NoSchedule or NoExecute taint, so ordinary Pods could run nowhere",
     );
-    network(&mut found, spec, &cluster);
+    network::check(&mut found, spec, &cluster);
     addons::check(&mut found, name, spec);
     node::shared(&mut found, spec);
     found.0.dedup();
@@ -163,58 +161,4 @@ fn workers(found: &mut Findings, path: &str, group: &Workers) {
             "OnDelete takes no maxSurge or maxUnavailable",
         );
     }
-}
-
-fn ranges(found: &mut Findings, field: &str, texts: &[String]) -> Vec<IpNet> {
-    let mut ranges = Vec::new();
-    for text in texts {
-        let range = text.parse::<IpNet>().ok().filter(|range| *range == range.trunc());
-        found.require(range.is_some(), field, format_args!("{text:?} is not a CIDR"));
-        ranges.extend(range);
-    }
-    let families: BTreeSet<bool> = ranges.iter().map(|range| range.addr().is_ipv4()).collect();
-    found.require(families.len() == ranges.len(), field, "takes one CIDR for each address family");
-    ranges
-}
-
-fn network(found: &mut Findings, spec: &BlueprintSpec, cluster: &ClusterSpec) {
-    let (pods, services) =
-        (ranges(found, "spec.network.pods", &spec.pods()), ranges(found, "spec.network.services", &spec.services()));
-    let node_mask = spec.network.as_ref().and_then(|network| network.node_mask_size);
-    for range in &pods {
-        let mask = if range.addr().is_ipv4() { node_mask.unwrap_or(24) } else { 64 };
-        let cause = format_args!("a node's /{mask} must be longer than {range}, by at most 16 bits");
-        found.require((1..=16).contains(&(mask - i32::from(range.prefix_len()))), "spec.network.pods", cause);
-    }
-    found.require(
-        node_mask.is_none() || pods.iter().any(|range| range.addr().is_ipv4()),
-        "spec.network.nodeMaskSize",
-        "needs an IPv4 pod range",
-    );
-    for range in &services {
-        let cause = format_args!("{range} has more than 20 host bits, which kubeadm refuses");
-        found.require(range.max_prefix_len() - range.prefix_len() <= 20, "spec.network.services", cause);
-        let clash = pods.iter().find(|other| subnet::overlap(range, other));
-        found.refuse("spec.network.services", clash.map(|other| format!("{range} overlaps the pod range {other}")));
-    }
-    let managed =
-        subnet::ranges(&cluster.managed_subnets, non_empty(&cluster.network_cidr), |_| None).unwrap_or_default();
-    let endpoints = [cluster.fixed_ip(), cluster.floating_ip(), cluster.endpoint_host()];
-    found.0.extend(overlaps(spec, managed.into_iter().chain(endpoints.into_iter().flatten().filter_map(prefix))).0);
-    found.require(is_object_name(spec.service_domain()), "spec.network.serviceDomain", "is not a domain in lower case");
-}
-
-/// Where the pod and service ranges meet the machines' subnets or the endpoint.
-pub fn overlaps(spec: &BlueprintSpec, outside: impl Iterator<Item = IpNet>) -> Findings {
-    let mut found = Findings::default();
-    for other in outside {
-        for (field, texts) in [("spec.network.pods", spec.pods()), ("spec.network.services", spec.services())] {
-            let clash = texts.iter().filter_map(|text| prefix(text)).find(|range| subnet::overlap(range, &other));
-            found.refuse(
-                field,
-                clash.map(|range| format!("{range} overlaps {other}, which the machines or the endpoint use")),
-            );
-        }
-    }
-    found
 }

@@ -29,6 +29,7 @@ pub fn cluster(spec: &ClusterSpec) -> Result<(), Findings> {
         }
     }
     endpoint(&mut found, spec);
+    networking(&mut found, spec);
     rules(spec).for_each(|(path, entry)| rule(&mut found, &path, entry));
     tags(&mut found, "spec.tags", &spec.tags);
     spec.cloud_provider().inspect(|provider| provider.check(&mut found));
@@ -89,6 +90,11 @@ pub fn unused(spec: &ClusterSpec) -> Findings {
             "apiServer.floatingIP",
             "with enableFloatingIP: false",
         ),
+        (
+            spec.load_balancer().is_some_and(|it| it.allow_cross_az_members == Some(true) && it.zones().is_empty()),
+            "apiServer.managedLoadBalancer.allowCrossAZLoadBalancerMembers",
+            "without availabilityZoneSubnets",
+        ),
         (!serves_fixed && spec.fixed_ip().is_some(), "apiServer.fixedIP", "with a floating IP and no load balancer"),
         (bastion.is_some_and(|server| server.identity_ref.is_some()), "bastion.spec.identityRef", "on a bastion"),
         (bastion.is_some_and(|server| server.provider_id.is_some()), "bastion.spec.providerID", "on a bastion"),
@@ -113,6 +119,29 @@ fn load_balancer_spec(found: &mut Findings, load_balancer: &LoadBalancerSpec) {
     for (index, text) in load_balancer.allowed_cidrs.iter().enumerate() {
         let field = format!("{path}.allowedCIDRs[{index}]");
         found.require(prefix(text).is_some(), &field, format_args!("{text:?} is not a CIDR or an address"));
+    }
+}
+
+/// The checks of the fields that CAPO lacks. A cluster that fails them is not stored.
+pub(crate) fn networking(found: &mut Findings, spec: &ClusterSpec) {
+    let field = "spec.managedSecurityGroups.allowAllOutboundTraffic";
+    found.require(!spec.restricts_egress() || spec.has_port_security(), field, "false needs port security");
+    let Some(load_balancer) = spec.load_balancer().filter(|it| !it.zones().is_empty()) else { return };
+    let field = "spec.apiServer.managedLoadBalancer.availabilityZoneSubnets";
+    let has_name = spec.dns().is_some() || spec.endpoint_host().is_some_and(|host| host.parse::<IpAddr>().is_err());
+    found.require(has_name, field, "needs a name for the endpoint, in apiServer.dns or controlPlaneEndpoint.host");
+    found.require(non_empty(&load_balancer.provider) != Some(OVN), field, "the ovn provider has no zones");
+    for (other, is_set) in [
+        ("floatingIP", spec.floating_ip().is_some()),
+        ("fixedIP", spec.fixed_ip().is_some()),
+        ("managedLoadBalancer.availabilityZone", non_empty(&load_balancer.availability_zone).is_some()),
+    ] {
+        let problem = "is for a single load balancer, and cannot go with availabilityZoneSubnets";
+        found.require(!is_set, &format!("spec.apiServer.{other}"), problem);
+    }
+    let zones = load_balancer.zones();
+    for (index, zone) in zones.iter().enumerate() {
+        found.require(!zones[..index].contains(zone), &format!("{field}[{index}].availabilityZone"), "is listed twice");
     }
 }
 

@@ -8,13 +8,15 @@ mod cluster;
 mod control_plane;
 mod etcd;
 mod kubelet;
+mod network;
 mod node;
 mod server;
 mod shape;
 
-pub use self::blueprint::{blueprint, overlaps};
-pub(crate) use self::cluster::{cleanup, rules, single_remote};
+pub use self::blueprint::blueprint;
+pub(crate) use self::cluster::{cleanup, networking, rules, single_remote};
 pub use self::cluster::{cluster, unused};
+pub use self::network::{FLOATING_NEEDS_IPV4, families, has_egress_rules, overlaps, unreachable};
 pub(crate) use self::server::{contradictions, server_tags};
 pub use self::server::{creatable, machine};
 pub use self::shape::shape;

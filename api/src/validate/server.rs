@@ -7,7 +7,7 @@ use crate::finding::Findings;
 use crate::identity::IdentityKind;
 use crate::machine::{MachineSpec, server_id};
 use crate::non_empty;
-use crate::port::AddressPair;
+use crate::port::{self, AddressPair, Placed};
 use crate::storage::StorageKind;
 use crate::syntax::prefix;
 
@@ -33,9 +33,23 @@ pub(crate) fn contradictions(found: &mut Findings, spec: &MachineSpec) {
         let clashes = device.name == "root" && spec.root_volume.is_some();
         found.require(!clashes, &format!("spec.additionalBlockDevices[{index}].name"), "`root` is taken by rootVolume");
     }
+    for Placed { field, options, .. } in port::all(&spec.ports, "") {
+        let clashes = options.enable_port_security == Some(false) && !options.security_groups.is_empty();
+        found.require(!clashes, &format!("{field}.securityGroups"), "needs port security");
+    }
     for (index, port) in spec.ports.iter().enumerate() {
-        let clashes = port.enable_port_security == Some(false) && !port.security_groups.is_empty();
-        found.require(!clashes, &format!("spec.ports[{index}].securityGroups"), "needs port security");
+        let has_trunk = port.trunk.or(spec.trunk) == Some(true);
+        found.require(
+            has_trunk || port.subports.is_empty(),
+            &format!("spec.ports[{index}].subports"),
+            "needs trunk: true",
+        );
+        let mut ids = BTreeSet::new();
+        for (placed, subport) in port.placed_subports("", index) {
+            let (field, id) = (format!("{}.segmentationID", placed.field), subport.segmentation_id);
+            found.require((1..=4094).contains(&id), &field, format_args!("{id} is not between 1 and 4094"));
+            found.require(ids.insert(id), &field, format_args!("an earlier subport has {id} too"));
+        }
     }
 }
 
@@ -53,9 +67,9 @@ pub fn creatable(spec: &MachineSpec) -> Result<(), Findings> {
             "is the device's tag, which has at most 60 characters",
         );
     }
-    for (index, port) in spec.ports.iter().enumerate() {
-        let reserved = port.value_specs.iter().any(|entry| entry.key == "name");
-        found.require(!reserved, &format!("spec.ports[{index}].valueSpecs"), "cannot set the name; use nameSuffix");
+    for Placed { field, options, .. } in port::all(&spec.ports, "") {
+        let reserved = options.value_specs.iter().any(|entry| entry.key == "name");
+        found.require(!reserved, &format!("{field}.valueSpecs"), "cannot set the name; use nameSuffix");
     }
     found.into_result()
 }
@@ -82,9 +96,8 @@ pub fn machine(spec: &MachineSpec, cluster_tags: &[String]) -> Result<(), Findin
     }
     contradictions(&mut found, spec);
     let mut names = BTreeSet::new();
-    for (index, port) in spec.ports.iter().enumerate() {
-        let path = format!("spec.ports[{index}]");
-        found.require(names.insert(port.name("", index)), &path, "has the same name as an earlier port");
+    for Placed { field: path, name, options: port } in port::all(&spec.ports, "") {
+        found.require(names.insert(name), &path, "has the same name as an earlier port");
         tags(&mut found, &format!("{path}.tags"), &port.tags);
         for (index, AddressPair { ip_address, .. }) in port.allowed_address_pairs.iter().enumerate() {
             let field = format!("{path}.allowedAddressPairs[{index}].ipAddress");

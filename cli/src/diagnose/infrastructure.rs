@@ -1,11 +1,14 @@
 //! The network, the security groups and the load balancer, as the cloud has them now.
 
 use anyhow::Result;
-use capo_api::OpenStackCluster;
+use capo_api::cluster_status::LoadBalancerStatus;
 use capo_api::kind::{Kind, Status};
+use capo_api::load_balancer::LoadBalancerSpec;
+use capo_api::{OpenStackCluster, non_empty, validate};
 use capo_cloud::neutron::{PORTS, Port, ROUTERS, Router};
 use capo_cloud::octavia::{LOAD_BALANCERS, LoadBalancer, Pool};
 use capo_cloud::{Project, ResourceKind};
+use capo_kinds::shared::egress;
 use capo_resources::{load_balancer, member};
 use serde_json::Value;
 
@@ -24,7 +27,12 @@ pub async fn check(session: &Session, target: &Target, project: &Project, report
         return Ok(());
     };
     routers(object, project, report).await?;
-    members(target, object, project, report).await?;
+    for (known, options) in
+        object.status.iter().flat_map(|it| it.load_balancers()).zip(object.spec.load_balancer().into_iter().cycle())
+    {
+        members(target, known, options, project, report).await?;
+    }
+    egress(target, object, project, report).await?;
     if object.is_externally_managed() {
         return Ok(());
     }
@@ -56,6 +64,24 @@ fn drifted(action: &plan::Planned, report: &mut Report) {
     }
 }
 
+/// Names that restricted egress leaves out, and that no rule of the user's can stand for.
+async fn egress(target: &Target, object: &OpenStackCluster, project: &Project, report: &mut Report) -> Result<()> {
+    if !object.spec.restricts_egress() || validate::has_egress_rules(&object.spec) {
+        return Ok(());
+    }
+    let mut evidence = target.blueprint.as_ref().map(|it| validate::unreachable(&it.spec).lines()).unwrap_or_default();
+    let named = egress::of_cloud_provider(&object.spec, project).await?.into_iter().filter(|it| it.rule().is_none());
+    evidence.extend(named.map(|it| format!("{}: {}", it.source, it.advice())));
+    for line in evidence {
+        report.add(
+            Link::SecurityGroups,
+            line,
+            "Add an egress rule to managedSecurityGroups.clusterNodesSecurityGroupRules.",
+        );
+    }
+    Ok(())
+}
+
 async fn routers(object: &OpenStackCluster, project: &Project, report: &mut Report) -> Result<()> {
     let status = object.status.as_ref().filter(|it| it.external_network.is_some());
     let Some((network, external)) = status.and_then(|it| it.network.as_ref().zip(it.external_network.as_ref())) else {
@@ -80,10 +106,13 @@ async fn routers(object: &OpenStackCluster, project: &Project, report: &mut Repo
     Ok(())
 }
 
-async fn members(target: &Target, object: &OpenStackCluster, project: &Project, report: &mut Report) -> Result<()> {
-    let Some(known) = object.status.as_ref().and_then(|it| it.api_server_managed_load_balancer.as_ref()) else {
-        return Ok(());
-    };
+async fn members(
+    target: &Target,
+    (zone, known): (Option<&str>, &LoadBalancerStatus),
+    options: &LoadBalancerSpec,
+    project: &Project,
+    report: &mut Report,
+) -> Result<()> {
     let Some(balancer) = project.client.get::<LoadBalancer>(LOAD_BALANCERS, &known.named.id).await? else {
         report.add(
             Link::LoadBalancer,
@@ -96,12 +125,13 @@ async fn members(target: &Target, object: &OpenStackCluster, project: &Project, 
         report.add(
             Link::LoadBalancer,
             format!("load balancer {} is in ERROR", balancer.id),
-            "Ask the cloud's operator for a failover.",
+            "capo-rs mends it by itself. The OpenStackCluster's condition APIEndpointReady says how far it is.",
         );
     }
     let serving = Vec::from_iter(target.servers().into_iter().filter(|it| {
         it.machine
             .as_ref()
+            .filter(|it| options.has_member(zone, non_empty(&it.spec.failure_domain)))
             .is_some_and(|it| it.is_control_plane() && it.has_joined() && it.metadata.deletion_timestamp.is_none())
     }));
     for pool in project.client.list::<Pool>(&load_balancer::pools_of(&balancer)).await? {

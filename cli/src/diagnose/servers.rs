@@ -1,6 +1,8 @@
 //! The servers, and the images and console logs of those that are no Nodes.
 
 use anyhow::Result;
+use capo_api::capi;
+use capo_api::condition::Truth;
 use capo_api::condition::{self, INSTANCE_READY};
 use capo_api::kind::Kind;
 use capo_api::{non_empty, version};
@@ -109,6 +111,16 @@ async fn console(target: &Target, server: &Server, id: &str, project: &Project, 
     }
     let own = target.machines().into_iter().find(|it| it.name_any() == server.name);
     let running = own.and_then(|it| condition::get(it.conditions(), INSTANCE_READY)?.true_for(jiff::Timestamp::now()));
+    let is_unseen =
+        target.cluster.as_ref().is_some_and(|it| it.verdict(capi::REMOTE_CONNECTION_PROBE) != Some(Truth::True));
+    if is_unseen && log.contains("control-plane has initialized successfully") && running > Some(JOIN_PATIENCE / 3) {
+        let evidence = format!("kubeadm has finished on {}, and Cluster API cannot reach the API", server.name);
+        report.add(
+            Link::Api,
+            evidence,
+            "Check that allowedCIDRs admits the management cluster, and that it has a route to the endpoint.",
+        );
+    }
     if lines.is_empty() && running > Some(JOIN_PATIENCE) {
         report.add(
             Link::Nodes,

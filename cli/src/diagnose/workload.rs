@@ -36,7 +36,7 @@ pub async fn check(target: &Target, report: &mut Report) -> Result<()> {
         Ok(all) => all,
         Err(why) => {
             // The management cluster may have a way that this machine lacks.
-            let is_down = target.cluster.as_ref().and_then(|it| it.verdict("RemoteConnectionProbe"))
+            let is_down = target.cluster.as_ref().and_then(|it| it.verdict(capo_api::capi::REMOTE_CONNECTION_PROBE))
                 != Some(capo_api::condition::Truth::True);
             match is_down {
                 true => report.add(

@@ -50,6 +50,15 @@ impl Model {
                 let kept = items(&router["routes"]).iter().filter(|route| !items(&fields["routes"]).contains(route));
                 self.edit(plural, id, json!({"routes": Value::from_iter(kept.cloned())}));
             }
+            (_, Some("failover")) => self.edit(plural, id, json!({"provisioning_status": "ACTIVE"})),
+            (_, Some("add_subports")) => {
+                let trunk = self.get(plural, id).unwrap_or_default();
+                self.edit(
+                    plural,
+                    id,
+                    json!({"sub_ports": ([items(&trunk["sub_ports"]), items(&body["sub_ports"])].concat())}),
+                );
+            }
             (_, Some("action")) if body.get("forceDelete").is_some() => self.delete(plural, id),
             (_, Some("action")) => {
                 self.edit(

@@ -20,7 +20,7 @@ impl Route {
     /// `path` is below the service's root.
     pub fn parse(path: &[impl AsRef<str>]) -> Self {
         let words: Vec<&str> =
-            path.iter().map(AsRef::as_ref).filter(|word| !["", "lbaas", "detail"].contains(word)).collect();
+            path.iter().map(AsRef::as_ref).filter(|word| !["", "lbaas", "qos", "detail"].contains(word)).collect();
         let (plural, parent, rest) = match words[..] {
             ["projects", project, "users", user, "roles", ..] => {
                 ("grants", Some(format!("{project}/{user}")), &words[5..])
@@ -36,7 +36,11 @@ impl Route {
 
     /// The key around a list.
     pub fn list_key(&self) -> &str {
-        if self.plural == "grants" { "roles" } else { &self.plural }
+        match self.plural.as_str() {
+            "grants" => "roles",
+            "availabilityzones" => "availability_zones",
+            plural => plural,
+        }
     }
 
     /// The key around one resource. Designate and Glance have none.

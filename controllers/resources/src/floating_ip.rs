@@ -1,11 +1,12 @@
-//! A floating IP. It has no name, so an owner has at most one.
+//! A floating IP. It has no name, so an owner has one, or one for each zone, which its description tells.
 
+use capo_api::digest;
 use std::sync::Arc;
 
 use capo_api::condition::Reason;
 use capo_cloud::neutron::{FLOATING_IPS, FixedIp, FloatingIp, Port};
 use capo_cloud::{Action, Cause, Request, ResourceKind, Verb};
-use capo_runtime::{NotReady, Step};
+use capo_runtime::{Mark, NotReady, Step};
 use serde_json::json;
 
 use crate::Scope;
@@ -21,10 +22,22 @@ pub struct WantedFloatingIp<'a> {
     pub port_id: Option<&'a str>,
 }
 
+const OF_ZONE: &str = "kubeapi in ";
+
+/// The name of the slot for the API's address in one zone.
+pub fn zone_slot(zone: &str) -> String {
+    digest::fitted(format!("{OF_ZONE}{zone}"), 100)
+}
+
 impl Owned for FloatingIp {
     const KIND: ResourceKind = ResourceKind::FloatingIP;
     const HAS_NAME: bool = false;
     described!();
+
+    fn has_name(&self, name: &str) -> bool {
+        let text = Mark::text_of(&self.description);
+        text == name || !(text.starts_with(OF_ZONE) || name.starts_with(OF_ZONE))
+    }
 }
 
 impl Wanted for WantedFloatingIp<'_> {
@@ -36,6 +49,7 @@ impl Wanted for WantedFloatingIp<'_> {
 
     fn creation(&self) -> Request {
         FLOATING_IPS.create(json!({
+            "description": Some(&self.slot.name).filter(|name| name.starts_with(OF_ZONE)),
             "floating_network_id": self.external_network_id,
             "floating_ip_address": self.address,
             "port_id": self.port_id,

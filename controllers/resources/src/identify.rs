@@ -22,7 +22,7 @@ pub fn accepts_evidence<T: Owned>(seen: &T, mark: &Mark) -> bool {
 /// Whether `seen` has any bearing on the slot called `name`.
 pub fn is_candidate<T: Owned>(seen: &T, name: &str, mark: &Mark) -> bool {
     let is_ours = || mark.claim(seen.mark_field()) == Claim::Ours;
-    if T::HAS_NAME { seen.name() == name && (T::ADOPTABLE || is_ours()) } else { is_ours() }
+    seen.has_name(name) && ((T::HAS_NAME && T::ADOPTABLE) || is_ours())
 }
 
 /// Chooses among the resources that have the slot's name. `None` leaves the way free to create one.

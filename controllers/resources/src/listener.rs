@@ -35,6 +35,14 @@ pub fn name(load_balancer: &str, port: i32) -> String {
     format!("{load_balancer}-{port}")
 }
 
+/// The names of the listeners that someone else has added.
+pub async fn of_others(scope: &Scope<'_>, load_balancer: &LoadBalancer) -> Step<Vec<String>> {
+    let query = LISTENERS.list().filter("load_balancer_id", &load_balancer.id);
+    let all: Vec<Listener> = scope.lookup(&query, |_| false).await?;
+    let others = all.iter().filter(|it| it.name != name(&load_balancer.name, it.protocol_port));
+    Ok(others.map(|it| format!("{} ({})", it.name, it.id)).collect())
+}
+
 fn algorithm(provider: &str) -> &'static str {
     if provider == OVN { "SOURCE_IP_PORT" } else { "ROUND_ROBIN" }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use capo_api::condition::Reason;
 use capo_cloud::neutron::Subnet;
 use capo_cloud::octavia::{LOAD_BALANCERS, LoadBalancer, POOLS, PROVIDERS, Pool, Provider};
-use capo_cloud::{Action, Cause, Instant, Query, Request, ResourceKind, Verb};
+use capo_cloud::{Action, Cause, Instant, Method, Query, Request, ResourceKind, Verb};
 use capo_runtime::{NotReady, Step, Timer};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -60,7 +60,7 @@ impl Owned for LoadBalancer {
     fn during(&self, verb: Verb) -> Option<Self> {
         let status = match verb {
             Verb::Create | Verb::Restart | Verb::Shelve | Verb::Unshelve => return None,
-            Verb::Adopt | Verb::Update => "PENDING_UPDATE",
+            Verb::Adopt | Verb::Update | Verb::Failover => "PENDING_UPDATE",
             Verb::Delete => "PENDING_DELETE",
         };
         Some(Self { provisioning_status: status.into(), ..self.clone() })
@@ -130,6 +130,14 @@ impl WantedLoadBalancer<'_> {
 /// Left out when empty, for Octavia from before tags.
 pub fn tags(tags: &[String]) -> Option<&[String]> {
     Some(tags).filter(|tags| !tags.is_empty())
+}
+
+/// Asks Octavia to build its amphorae again. By default only an administrator may.
+pub async fn fail_over(scope: &Scope<'_>, load_balancer: &LoadBalancer) -> Step {
+    let request = LOAD_BALANCERS.call(Method::PUT, &[&load_balancer.id, "failover"], "failover");
+    scope.act(&load_balancer.action(Verb::Failover, request)).await?;
+    load_balancer.during(Verb::Failover).into_iter().for_each(|busy| scope.watch(&*scope.store(busy)));
+    Ok(())
 }
 
 /// Done if the load balancer takes changes now.

@@ -123,3 +123,12 @@ pub async fn addresses(scope: &Scope<'_>, load_balancer: &LoadBalancer) -> Step<
     }
     Ok(addresses)
 }
+
+/// Whether the load balancer has any member to send traffic to.
+pub async fn exists(scope: &Scope<'_>, load_balancer: &LoadBalancer, port: i32) -> Step<bool> {
+    let pools: Vec<Pool> =
+        load_balancer::parts(scope, load_balancer, &load_balancer::pools_of(load_balancer), |_| true).await?;
+    let Some(pool) = pools.iter().find(|it| it.name.ends_with(&listener::name("", port))) else { return Ok(false) };
+    let members: Vec<Member> = load_balancer::parts(scope, load_balancer, &members_of(pool), |_| true).await?;
+    Ok(members.iter().any(|it| matches!(it.provisioning_status.as_str(), "ACTIVE" | "PENDING_UPDATE")))
+}

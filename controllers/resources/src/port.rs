@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use capo_api::non_empty;
-use capo_api::port::PortSpec;
+use capo_api::port::PortOptions;
 use capo_api::syntax::prefix;
 use capo_cloud::neutron::{AddressPair, FixedIp, PORTS, Port};
 use capo_cloud::{Action, Request, ResourceKind, Verb};
@@ -20,8 +20,9 @@ pub struct WantedPort {
     pub fixed_ips: Vec<WantedAddress>,
     /// With none, Neutron applies the project's default group.
     pub security_group_ids: Vec<String>,
+    pub qos_policy_id: Option<String>,
     /// For the settings that need no lookup.
-    pub options: PortSpec,
+    pub options: PortOptions,
     /// Whether Neutron has a field for a trusted function. An older one takes it in the binding profile.
     pub has_trusted_field: bool,
 }
@@ -45,7 +46,7 @@ impl Owned for Port {
 }
 
 /// The spec's address pairs. A port without port security can have none.
-pub fn pairs(spec: &PortSpec) -> Vec<AddressPair> {
+pub fn pairs(spec: &PortOptions) -> Vec<AddressPair> {
     let pairs = spec.allowed_address_pairs.iter().filter(|_| spec.enable_port_security != Some(false));
     pairs
         .map(|pair| AddressPair {
@@ -90,6 +91,7 @@ impl Wanted for WantedPort {
             "fixed_ips": Some(&self.fixed_ips).filter(|addresses| !addresses.is_empty()),
             "security_groups": Some(&self.security_group_ids).filter(|ids| !ids.is_empty() && !unfiltered),
             "allowed_address_pairs": Some(pairs(options)).filter(|pairs| !pairs.is_empty()),
+            "qos_policy_id": self.qos_policy_id,
             "admin_state_up": options.admin_state_up,
             "mac_address": non_empty(&options.mac_address),
             "port_security_enabled": options.enable_port_security,
@@ -120,6 +122,7 @@ mod tests {
                 network_id,
                 fixed_ips: vec![],
                 security_group_ids: vec![],
+                qos_policy_id: None,
                 options,
                 has_trusted_field,
             };

@@ -61,7 +61,7 @@ impl Owned for Server {
         match verb {
             Verb::Create => Some(Self { status: "BUILD".into(), ..self.clone() }),
             Verb::Delete => Some(Self { task_state: Some("deleting".into()), ..self.clone() }),
-            Verb::Adopt | Verb::Update | Verb::Restart | Verb::Shelve | Verb::Unshelve => None,
+            Verb::Adopt | Verb::Update | Verb::Restart | Verb::Failover | Verb::Shelve | Verb::Unshelve => None,
         }
     }
 }

@@ -46,7 +46,7 @@ pub use self::reconcile::{Reconcile, Sent};
 pub use self::reconciler::{Reconciler, waiting_for_owner};
 pub use self::record::{Entry, Record};
 pub use self::secrets::Data as SecretData;
-pub use self::step::{Combine, both, each, ignore_waiting, join, then};
+pub use self::step::{Combine, both, each, join, then};
 pub use self::store::Stores;
 pub use self::timer::{Timer, may_replace};
 pub use self::waker::{Change, Waker};

@@ -186,6 +186,15 @@ impl Reconcile {
         *requeue = delay.min(*requeue);
     }
 
+    /// For a step that need only be under way. It is still looked at again in its time.
+    pub fn ignore_waiting(&self, step: Step) -> Step {
+        match step {
+            Err(why) if why.is_waiting() => self.requeue_after(why.delay()),
+            step => step?,
+        }
+        Ok(())
+    }
+
     /// For objects beside this one.
     pub fn api<K: Resource<DynamicType = (), Scope = NamespaceResourceScope>>(&self) -> Api<K> {
         Api::namespaced(self.context.client.clone(), &self.namespace)

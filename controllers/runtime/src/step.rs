@@ -4,11 +4,6 @@ pub use futures::join;
 
 use crate::not_ready::Step;
 
-/// For a step that need only be under way.
-pub fn ignore_waiting(step: Step) -> Step {
-    step.or_else(|why| if why.is_waiting() { Ok(()) } else { Err(why) })
-}
-
 /// Both values, or what stopped either.
 pub fn both<A, B>(a: Step<A>, b: Step<B>) -> Step<(A, B)> {
     match (a, b) {

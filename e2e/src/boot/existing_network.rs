@@ -20,7 +20,8 @@ async fn machines_reach_a_floating_endpoint_through_a_router_that_the_spec_does_
     let flags = ["--network=own", outside, "--control-plane-count=1", "--worker-count=1", "--zones=az1"];
     let demo = Demo::apply_as(t, &flags, |_| ()).await;
     demo.ready(2).await;
-    let address = text(&router["external_gateway_info"]["external_fixed_ips"][0]["ip_address"]);
+    let address = column(items(&router["external_gateway_info"]["external_fixed_ips"]), "ip_address");
+    let address = address.iter().find(|it| !it.contains(':')).unwrap();
     assert!(sorted(&demo.t.cloud.only("listeners").await["allowed_cidrs"]).contains(&format!("{address}/32")));
     demo.t.delete(BLUEPRINT, "demo").await;
     demo.t.finish(&theirs).await;

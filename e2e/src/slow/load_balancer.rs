@@ -117,3 +117,19 @@ async fn the_network_s_settings_and_a_load_balancer_on_its_own_network() {
     assert_eq!(member["subnet_id"], t.cloud.named("subnets", "-c").await["id"]);
     t.finish(&theirs).await;
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_failed_load_balancer_is_failed_over_by_whoever_may_ask_for_that() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::with_roles("failover", &["admin"]).await);
+    t.cluster("c", tenant::full()).await;
+    t.ready(OSC, "c").await;
+    let before = t.cloud.only("loadbalancers").await;
+    lab::fail_load_balancer(&before).await;
+    t.reason(OSC, "c", "LoadBalancerError", &["is in ERROR"]).await;
+    t.event("SuccessfulFailoverLoadBalancer", "failover LoadBalancer").await;
+    t.ready(OSC, "c").await;
+    let same = json!({"id": before["id"], "vip_address": before["vip_address"], "provisioning_status": "ACTIVE"});
+    assert_has(&t.cloud.only("loadbalancers").await, same);
+    t.finish(&[]).await;
+}

@@ -6,6 +6,7 @@ mod cleanup;
 mod cli;
 mod endpoints;
 mod faults;
+mod large_pool;
 mod load_balancer;
 mod maintenance;
 mod networks;

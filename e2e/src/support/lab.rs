@@ -155,3 +155,10 @@ pub async fn fetch(address: &str, path: &str) -> Option<String> {
 pub fn free_address() -> String {
     std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
 }
+
+/// Leaves it as Octavia does when it has lost the amphora and cannot replace it. In the booted lab it stops forwarding.
+pub async fn fail_load_balancer(load_balancer: &Value) {
+    let tables = "octavia.load_balancer b JOIN octavia.amphora a ON a.load_balancer_id = b.id";
+    let changes = "b.provisioning_status = 'ERROR', a.status = 'ERROR'";
+    run(&["hack/lab", "sql", &format!("UPDATE {tables} SET {changes} WHERE b.id = {}", load_balancer["id"])], "").await;
+}

@@ -89,8 +89,11 @@ fn cluster(api: &mut ApiServer, cluster: &Value, is_boot_stalled: bool) {
         let has_node = parts.iter().any(|it| it["kind"] != "Machine" || it["status"]["nodeRef"].is_object());
         let initialization =
             json!({"infrastructureProvisioned": true, "controlPlaneInitialized": has_node || !is_boot_stalled});
-        let mut status =
-            json!({"initialization": initialization, "conditions": [{"type": "Available", "status": "True"}]});
+        let mut conditions = vec![json!({"type": "Available", "status": "True"})];
+        // Those that a test has set stay.
+        conditions
+            .extend(items(&cluster["status"]["conditions"]).iter().filter(|it| it["type"] != "Available").cloned());
+        let mut status = json!({"initialization": initialization, "conditions": conditions});
         if let Some(it) = api.objects.get(&control_plane).cloned() {
             status["controlPlane"] = machines::play(api, &it, is_boot_stalled).unwrap_or_else(|| replicas(&it));
         }

@@ -12,10 +12,13 @@ TOOLS = CACHE / "tools"  # a Debian root with no more than the programs that `to
 DISTROLESS = CACHE / "distroless"  # and one with only what the provider needs
 REGISTRY = CACHE / "registry"
 
-# The lab's own address, which is all that lies beyond the external network.
+# The lab's own addresses, which are all that lies beyond the external network.
 OUTSIDE = "192.0.2.1"
+OUTSIDE_IPV6 = "2001:db8::1"
+EXTERNAL_IPV6_RANGE = "2001:db8:0:1::/64"
 EXTERNAL_RANGES = ("198.51.100.0/24", "203.0.113.0/24")
 REGISTRY_HOST = "registry.lab.test"
+DESIGNATE_DOMAIN = "dns.lab.test"  # names below it are asked of Designate
 PROXY_PORT = 3128
 
 # The ids of a server's user namespace, on the host.

@@ -24,9 +24,13 @@ def create(processes: Processes) -> None:
         f"127.0.0.1 localhost {socket.gethostname()}\n{layout.OUTSIDE} {layout.REGISTRY_HOST}\n"
     )
     linux.mount(hosts, "/etc/hosts", flags=linux.BIND)
+    resolver = Path("/run/resolv.conf")
+    resolver.write_text(f"nameserver {layout.OUTSIDE}\n")
+    linux.mount(resolver, "/etc/resolv.conf", flags=linux.BIND)
     for line in (
         "link set lo up",
         f"address add {layout.OUTSIDE}/32 dev lo",
+        f"address add {layout.OUTSIDE_IPV6}/128 dev lo",
         f"netns attach {OUTSIDE} {os.getpid()}",
         f"netns add {SWITCH}",
     ):

@@ -23,12 +23,17 @@ def start(state: State) -> None:
     _add_real_programs(state)
     registry = python.module("boot.registry", state.root)
     processes.start("registry", Command(registry, python.ENV))
-    names = f"--host-record={layout.REGISTRY_HOST},{layout.OUTSIDE}"
+    names = [
+        f"--host-record={layout.REGISTRY_HOST},{layout.OUTSIDE}",
+        f"--server=/{layout.DESIGNATE_DOMAIN}/127.0.0.1#{state.settings.ports['dns']}",
+    ]
+    addresses = (layout.OUTSIDE, layout.OUTSIDE_IPV6)
     alone = ["--no-daemon", "--conf-file=/dev/null", "--no-resolv", "--no-hosts", "--local=/#/"]
-    listen = ["--bind-interfaces", f"--listen-address={layout.OUTSIDE}"]
-    processes.start("dns", Command([*layout.tool("dnsmasq"), *alone, *listen, names]))
+    listen = ["--bind-interfaces", *(f"--listen-address={each}" for each in addresses)]
+    processes.start("dns", Command([*layout.tool("dnsmasq"), *alone, *listen, *names]))
     config = state.root / "etc" / "proxy.cfg"
-    config.write_text(f"Listen {layout.OUTSIDE}\nPort {layout.PROXY_PORT}\nLogLevel Connect\n")
+    listening = "".join(f"Listen {each}\n" for each in addresses)
+    config.write_text(f"{listening}Port {layout.PROXY_PORT}\nLogLevel Connect\n")
     processes.start("proxy", Command([*layout.tool("tinyproxy"), "-d", "-c", config]))
     network = python.module("boot.network.main", state.root, ready)
     processes.start("network", Command(network, python.ENV, ready_file=ready))

@@ -42,7 +42,7 @@ def write_config_drive(server, instance, injected_files, network_info):
     """Nova's own files. No DHCP server runs, so they hold what one would say."""
     static = copy.deepcopy(network_info)
     for subnet in (subnet for vif in static for subnet in vif["network"]["subnets"]):
-        subnet["meta"].update(dhcp_server=None, enable_dhcp=False)
+        subnet["meta"].update(dhcp_server=None, enable_dhcp=False, ipv6_address_mode=None)
     metadata = InstanceMetadata(instance, content=injected_files, network_info=static)
     for name, content in metadata.metadata_for_config_drive():
         path = server.config_drive / name

@@ -130,7 +130,7 @@ def identity(admin):
 
 
 def balancer_options(admin):
-    """An Octavia flavor and an Octavia availability zone, each with the profile that it needs."""
+    """An Octavia flavor and an Octavia zone for each of Nova's, each with the profile that it needs."""
 
     def profile(path, kind, name, **data):
         fields = {key: json.dumps(value) for key, value in data.items()}
@@ -141,19 +141,20 @@ def balancer_options(admin):
     admin.create(
         "octavia", "/v2/lbaas/flavors", "flavor", name="small", flavor_profile_id=small["id"]
     )
-    zone = profile(
-        "/v2/lbaas/availabilityzoneprofiles",
-        "availability_zone_profile",
-        ZONES[0],
-        availability_zone_data={"compute_zone": ZONES[0]},
-    )
-    admin.create(
-        "octavia",
-        "/v2/lbaas/availabilityzones",
-        "availability_zone",
-        name=ZONES[0],
-        availability_zone_profile_id=zone["id"],
-    )
+    for name in ZONES:
+        zone = profile(
+            "/v2/lbaas/availabilityzoneprofiles",
+            "availability_zone_profile",
+            name,
+            availability_zone_data={"compute_zone": name},
+        )
+        admin.create(
+            "octavia",
+            "/v2/lbaas/availabilityzones",
+            "availability_zone",
+            name=name,
+            availability_zone_profile_id=zone["id"],
+        )
 
 
 def image(admin, name, version, content):
@@ -193,6 +194,18 @@ def cloud(admin):
         )
 
     if BOOT:
+        admin.create(
+            "neutron",
+            "/v2.0/subnets",
+            "subnet",
+            name="public-ipv6",
+            network_id=network["id"],
+            cidr=layout.EXTERNAL_IPV6_RANGE,
+            gateway_ip=layout.EXTERNAL_IPV6_RANGE.replace("::/64", "::1"),
+            ip_version=6,
+            enable_dhcp=False,
+            dns_nameservers=[layout.OUTSIDE_IPV6],
+        )
         for version in layout.VERSIONS:
             with layout.node_image(version).open("rb") as content:
                 image(admin, f"node-v{version}", version, content)

@@ -33,6 +33,7 @@ fn cilium(spec: &BlueprintSpec, registry: Option<&str>) -> Value {
         "routingMode": "tunnel",
         "tunnelProtocol": "vxlan",
         "tunnelPort": 8472,
+        "underlayProtocol": (!has(false)).then_some("ipv6"),
         "ipv4": {"enabled": has(false)},
         "ipv6": {"enabled": has(true)},
         "image": image("cilium"),

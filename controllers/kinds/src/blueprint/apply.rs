@@ -55,7 +55,7 @@ pub async fn run(scope: &BlueprintScope<'_>, status: &mut BlueprintStatus) -> St
         report_rolls(scope, &held, &rollout, status).await;
         let stopped =
             addons::autoscaler(scope, &rendered, facts.running_version.as_ref().unwrap_or(&spec.version)).await;
-        let outcome = explain(scope, capo_runtime::ignore_waiting(rollout).and(hibernated).and(stopped));
+        let outcome = explain(scope, scope.reconcile.ignore_waiting(rollout).and(hibernated).and(stopped));
         return upgrade.proceed(outcome, true, status).await;
     }
 

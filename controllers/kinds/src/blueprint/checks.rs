@@ -42,6 +42,7 @@ async fn run(scope: &Scope<'_>, object: &OpenStackBlueprint, growth: &[Growth<'_
     let (spec, cluster, mut report) = (&object.spec, object.spec.cluster_spec(), Report::default());
     if is_new {
         let subnets = checks::cluster(scope, "spec.infrastructure", &cluster, &mut report).await?;
+        report.found.0.extend(validate::families(spec, &subnets).0);
         report.found.0.extend(validate::overlaps(spec, subnets.into_iter()).0);
         if let Some(etcd) = &spec.etcd {
             let (count, region) = (etcd.size() as u64, cluster.region());

@@ -164,7 +164,7 @@ impl<'a> Live<'a> {
         let all: Vec<_> = self.machines_of(CONTROL_PLANE).collect();
         let lost = all.iter().filter(|it| is_deleted(it)).count();
         let running = all.iter().filter(|it| it.has_joined() && !is_deleted(it)).count();
-        let is_unreachable = cluster.verdict("RemoteConnectionProbe") == Some(Truth::False);
+        let is_unreachable = cluster.verdict(capo_api::capi::REMOTE_CONNECTION_PROBE) == Some(Truth::False);
         let state = if running == 0 && (lost > 0 || (is_unreachable && self.machines.iter().any(|it| it.has_joined())))
         {
             "no control-plane server is left".into()

@@ -85,7 +85,7 @@ pub async fn course(object: &OpenStackBlueprint, reconcile: &Reconcile) -> Step<
 pub async fn require_own(object: &OpenStackBlueprint, reconcile: &Reconcile, rendered: &Rendered) -> Step {
     let cluster = cluster_of(object, reconcile);
     let scope = BlueprintScope::new(object, reconcile, cluster.as_deref());
-    capo_runtime::ignore_waiting(ownership::require_cluster(&scope))?;
+    scope.reconcile.ignore_waiting(ownership::require_cluster(&scope))?;
     for key in rendered.objects().map(Key::of).filter(|key| !scope.generated.has(key)).collect::<Vec<_>>() {
         // Whoever may apply a blueprint need not be allowed to read all that it generates.
         if let Ok(Some(live)) = scope.generated.get(&key).await {

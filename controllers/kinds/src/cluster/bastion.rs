@@ -87,18 +87,20 @@ async fn run(cluster: &ClusterScope<'_>, references: &References, bastion: &Bast
     instance.require_active(scope, &running.server).await?;
 
     let chosen = non_empty(&bastion.floating_ip);
+    // It is then reached at its own address.
+    let is_ipv6_only = port.is_some_and(|port| port.fixed_ips.iter().all(|it| it.ip_address.contains(':')));
     if spec.floating_ip_pool_ref.is_some() && chosen.is_none() {
         floating::give_up(scope, &cluster.names, None, None).await?;
         status.floating_ip = instance.attach_floating_ip(scope, &running).await?;
         cluster.status.lock().bastion = Some(status);
-    } else if references.external_network.is_some() || chosen.is_some() {
+    } else if (references.external_network.is_some() && !is_ipv6_only) || chosen.is_some() {
         let port =
             port.ok_or_else(|| NotReady::needs_user(Reason::FloatingIPError, "the bastion has lost its port"))?;
         if let Some(before) = reported.filter(|before| chosen.is_some_and(|chosen| chosen != *before)) {
             floating::give_up(scope, &cluster.names, Some(before), chosen).await?;
             floating::detach(scope, before, &port.id).await?;
         }
-        let address = Address { scope, slot: "bastion", chosen, known: reported, lasting: false };
+        let address = Address { scope, slot: "bastion".into(), chosen, known: reported, lasting: false };
         status.floating_ip = scope
             .managed(Type::FloatingIp, address.attach(cluster, references, Target::of(port)))
             .await?

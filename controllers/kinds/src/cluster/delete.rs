@@ -36,7 +36,7 @@ pub struct Evidence<'a> {
     has_others: bool,
     server_groups: Vec<&'a str>,
     virtual_ip: Option<&'a str>,
-    load_balancer: Option<&'a str>,
+    load_balancers: Vec<&'a str>,
     /// An address, not an id.
     floating_ip: Option<&'a str>,
 }
@@ -61,7 +61,11 @@ impl<'a> Evidence<'a> {
             has_others: status.bastion.is_some() || status.ssh_key.is_some() || status.credentials.is_some(),
             server_groups: status.server_groups.iter().map(|group| &*group.id).collect(),
             virtual_ip: status.virtual_ip.as_ref().map(|address| &*address.port_id),
-            load_balancer: load_balancer.map(|load_balancer| &*load_balancer.named.id),
+            load_balancers: status
+                .load_balancers()
+                .filter(|_| spec.load_balancer().is_some())
+                .map(|(_, it)| &*it.named.id)
+                .collect(),
             floating_ip: load_balancer
                 .and_then(|load_balancer| non_empty(&load_balancer.ip))
                 .or(spec.endpoint_host())
@@ -137,7 +141,7 @@ async fn require_unused(scope: &Scope<'_>, object: &OpenStackCluster, evidence: 
     let is_adopted = scope.reconcile.may_adopt || !State::of(&scope.reconcile.record).earlier_owners.all().is_empty();
     let load_balancers = async {
         match is_adopted && object.spec.load_balancer().is_some() {
-            true => scope.owned::<LoadBalancer>(evidence.load_balancer).await,
+            true => scope.owned::<LoadBalancer>(evidence.load_balancers.clone()).await,
             false => Ok(Vec::new()),
         }
     };
@@ -178,7 +182,7 @@ async fn delete_endpoint(scope: &Scope<'_>, object: &OpenStackCluster, evidence:
     };
     let behind = async {
         if object.spec.load_balancer().is_some() {
-            scope.remove::<LoadBalancer>(evidence.load_balancer).await?;
+            scope.remove::<LoadBalancer>(evidence.load_balancers.clone()).await?;
         }
         scope.remove::<Port>(evidence.virtual_ip).await
     };

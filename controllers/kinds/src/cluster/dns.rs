@@ -1,6 +1,5 @@
 //! The endpoint's record in Designate.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,9 +27,9 @@ fn slot(cluster: &ClusterScope<'_>, dns: &Dns) -> Slot {
     Slot::new(&dns.name, &[], cluster.before.dns_address.as_deref())
 }
 
-async fn create(cluster: &ClusterScope<'_>, dns: &Dns, address: &str, ttl: i32) -> Step<Arc<RecordSet>> {
+async fn create(cluster: &ClusterScope<'_>, dns: &Dns, addresses: &[String], ttl: i32) -> Step<Arc<RecordSet>> {
     let (scope, zone_id) = (cluster.scope, &dns_zone::find(cluster.scope, dns).await?);
-    let wanted = WantedRecordSet { slot: slot(cluster, dns), zone_id, address, ttl, mark: None };
+    let wanted = WantedRecordSet { slot: slot(cluster, dns), zone_id, addresses, ttl, mark: None };
     cluster.state.dns_name.set(&dns.name);
     scope.create(wanted.slot(), wanted.creation()).await.map_err(|why| learn_least_ttl(cluster, why))
 }
@@ -61,16 +60,19 @@ fn learn_least_ttl(cluster: &ClusterScope<'_>, why: NotReady) -> NotReady {
 /// Gives the name a placeholder, unless it has a record.
 pub async fn reserve(cluster: &ClusterScope<'_>, dns: &Dns) -> Step {
     if cluster.scope.find::<RecordSet>(&slot(cluster, dns)).await?.is_none() {
-        create(cluster, dns, non_empty(&dns.placeholder).unwrap_or(PLACEHOLDER), allowed_ttl(cluster, PLACEHOLDER_TTL))
-            .await?;
+        let placeholder = non_empty(&dns.placeholder).unwrap_or(PLACEHOLDER);
+        create(cluster, dns, &[placeholder.into()], allowed_ttl(cluster, PLACEHOLDER_TTL)).await?;
     }
     Ok(())
 }
 
-/// Done when the name servers answer with `address`.
-pub async fn point(cluster: &ClusterScope<'_>, dns: &Dns, address: IpAddr) -> Step {
-    let (scope, address, ttl) =
-        (cluster.scope, &address.to_string(), dns.ttl.unwrap_or(allowed_ttl(cluster, DEFAULT_TTL)));
+pub fn ttl(cluster: &ClusterScope<'_>, dns: &Dns) -> i32 {
+    dns.ttl.unwrap_or(allowed_ttl(cluster, DEFAULT_TTL))
+}
+
+/// Done when the name servers answer with `addresses`.
+pub async fn point(cluster: &ClusterScope<'_>, dns: &Dns, addresses: &[String]) -> Step {
+    let (scope, ttl) = (cluster.scope, ttl(cluster, dns));
     let (slot, policy) = (slot(cluster, dns), cluster.spec.policy(Type::DnsRecord));
     let waiting = NotReady::waiting_for(
         LOOK_AGAIN,
@@ -79,13 +81,13 @@ pub async fn point(cluster: &ClusterScope<'_>, dns: &Dns, address: IpAddr) -> St
     );
     cluster.state.dns_name.set(&dns.name);
     let Some(seen) = scope.find::<RecordSet>(&slot).await? else {
-        return create(cluster, dns, address, ttl).await.and(Err(waiting));
+        return create(cluster, dns, addresses, ttl).await.and(Err(waiting));
     };
     let wanted =
-        WantedRecordSet { slot, zone_id: &seen.zone_id, address, ttl, mark: policy.writes().then_some(&scope.mark) };
+        WantedRecordSet { slot, zone_id: &seen.zone_id, addresses, ttl, mark: policy.writes().then_some(&scope.mark) };
     let changes = wanted.changes(&seen);
     if !changes.is_empty() {
-        match seen.kind == kind_for(address) {
+        match seen.kind == kind_for(addresses) {
             true => _ = scope.update(seen.clone(), changes).await.map_err(|why| learn_least_ttl(cluster, why))?,
             false => scope.delete(&*seen).await?,
         }
@@ -95,7 +97,7 @@ pub async fn point(cluster: &ClusterScope<'_>, dns: &Dns, address: IpAddr) -> St
     }
     match seen.status.as_str() {
         "ACTIVE" => {
-            cluster.status.lock().dns_address = Some(address.clone());
+            cluster.status.lock().dns_address = Some(addresses.join(","));
             Ok(())
         }
         "ERROR" => {

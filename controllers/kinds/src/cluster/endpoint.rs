@@ -1,13 +1,17 @@
 //! A cluster's API endpoint: a load balancer, a virtual IP, a floating IP, or an address that the user serves, and its name.
 
+use std::net::IpAddr;
+
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::lifecycle::Type;
-use capo_api::load_balancer::LoadBalancerSpec;
 use capo_api::non_empty;
-use capo_runtime::{NotReady, Step, all, ignore_waiting};
+use capo_runtime::{NotReady, Step};
+use futures::FutureExt;
 use serde_json::json;
 
+use super::load_balancer::Balancer;
+use super::load_balancer::zones::{self, Reached};
 use super::scope::ClusterScope;
 use super::security::Groups;
 use super::{dns, floating, load_balancer, security, vip};
@@ -28,16 +32,18 @@ pub async fn ensure(
     others: Others<impl Future<Output = Step>, impl Future<Output = Step>, impl Future<Output = Step<Option<Groups>>>>,
 ) -> Step {
     let (spec, scope) = (cluster.spec, cluster.scope);
-    let address = if let Some(options) = spec.load_balancer() {
-        scope.managed(Type::LoadBalancer, balanced(cluster, references, network, options, others)).await?
-    } else if spec.has_virtual_ip() {
-        scope.managed(Type::LoadBalancer, vip::ensure(cluster, references, network, others.router)).await?
-    } else {
-        others.router.await?;
-        let floating =
-            scope.managed(Type::FloatingIp, floating::on_control_plane(cluster, references, network)).await?;
-        floating.flatten().or(spec.fixed_ip().map(String::from))
-    };
+    let reached = Box::pin(reach(cluster, references, network, others.router, others.bastion)).await;
+    // A rule that is left out is removed, so the groups wait until all that their rules need is known.
+    let is_known = reached.is_ok() || (!spec.restricts_egress() && cluster.before.load_balancers().next().is_some());
+    if security::waits_for_endpoint(spec)
+        && is_known
+        && let Some(groups) = others.groups.await?
+    {
+        let addresses = reached.as_ref().map_or(&[][..], |it| &it.addresses);
+        Box::pin(groups.fill_for_endpoint(cluster, references, load_balancer::left_to_groups(cluster), addresses))
+            .await?;
+    }
+    let reached = reached?;
     let no_address = || match spec.lifecycle {
         Some(_) => NotReady::waiting(
             Reason::NotManaged,
@@ -51,19 +57,31 @@ pub async fn ensure(
             ),
         ),
     };
+    let mut pointed = Ok(());
     if let Some(dns) = spec.dns() {
         let point = async {
-            dns::point(cluster, dns, address.as_ref().and_then(|text| text.parse().ok()).ok_or_else(no_address)?).await
+            let is_address =
+                !reached.addresses.is_empty() && reached.addresses.iter().all(|it| it.parse::<IpAddr>().is_ok());
+            if is_address { dns::point(cluster, dns, &reached.addresses).await } else { Err(no_address()) }
         };
-        let pointed = scope.managed(Type::DnsRecord, point).await.map(drop);
-        if cluster.in_service() { ignore_waiting(pointed)? } else { pointed? }
+        pointed = scope.managed(Type::DnsRecord, point).await.map(drop);
     }
+    scope.managed(Type::LoadBalancer, zones::retire(cluster, &reached, pointed.is_ok())).await?;
+    if cluster.in_service() {
+        scope.reconcile.ignore_waiting(pointed)?
+    } else {
+        pointed?
+    }
+    reached.trouble?;
 
     let published = spec.control_plane_endpoint.as_ref().is_some_and(|endpoint| endpoint.port.is_some());
     if published && spec.endpoint_host().is_some() {
         return Ok(());
     }
-    let host = spec.endpoint_host().or(spec.dns().map(|dns| dns.name.as_str())).or(address.as_deref());
+    let host = spec
+        .endpoint_host()
+        .or(spec.dns().map(|dns| dns.name.as_str()))
+        .or(reached.addresses.first().map(String::as_str));
     let endpoint = match host.filter(|host| !host.is_empty()) {
         Some(host) => json!({"host": host, "port": spec.api_port()}),
         // Some hosted control planes tell only the Cluster.
@@ -75,30 +93,33 @@ pub async fn ensure(
     cluster.scope.reconcile.patch_spec(json!({"controlPlaneEndpoint": endpoint})).await
 }
 
-/// The load balancer is created beside the router and the bastion, but its allow-list needs their addresses.
-async fn balanced(
+async fn reach(
     cluster: &ClusterScope<'_>,
     references: &References,
     network: &ClusterNetwork,
-    options: &LoadBalancerSpec,
-    others: Others<impl Future<Output = Step>, impl Future<Output = Step>, impl Future<Output = Step<Option<Groups>>>>,
-) -> Step<String> {
-    let (load_balancer, ()) = all!(load_balancer::ensure(cluster, options, network), others.router)?;
-    if !options.allowed_cidrs.is_empty() {
-        // A bastion in trouble has its own condition, and must not hold up the endpoint.
-        _ = others.bastion.await;
+    router: impl Future<Output = Step>,
+    bastion: impl Future<Output = Step>,
+) -> Step<Reached> {
+    let (spec, scope) = (cluster.spec, cluster.scope);
+    if let Some(options) = spec.load_balancer() {
+        let others = async {
+            router.await?;
+            if !options.allowed_cidrs.is_empty() {
+                // A bastion in trouble has its own condition, and must not hold up the endpoint.
+                _ = bastion.await;
+            }
+            Ok(())
+        };
+        let all = zones::ensure(Balancer { cluster, options, references, network, zone: None }, others.shared());
+        return Ok(scope.managed(Type::LoadBalancer, all).await?.unwrap_or(Reached::at(None)));
     }
-    if security::waits_for_load_balancer(cluster.spec)
-        && let Some(groups) = others.groups.await?
-    {
-        groups
-            .fill_control_plane(cluster, references, load_balancer::left_to_groups(cluster, options, &load_balancer))
-            .await?;
+    if spec.has_virtual_ip() {
+        return scope
+            .managed(Type::LoadBalancer, vip::ensure(cluster, references, network, router))
+            .await
+            .map(Reached::at);
     }
-    cluster.scope.managed(Type::LoadBalancer, load_balancer::ensure_parts(cluster, options, &load_balancer)).await?;
-    let floating = floating::on_port(cluster, references, &load_balancer.vip_port_id).await?;
-    if let Some(status) = &mut cluster.status.lock().api_server_managed_load_balancer {
-        status.ip.clone_from(&floating);
-    }
-    Ok(floating.unwrap_or_else(|| load_balancer.vip_address.clone()))
+    router.await?;
+    let floating = scope.managed(Type::FloatingIp, floating::on_control_plane(cluster, references, network)).await?;
+    Ok(Reached::at(floating.flatten().or(spec.fixed_ip().map(String::from))))
 }

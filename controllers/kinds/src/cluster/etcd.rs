@@ -46,6 +46,7 @@ pub async fn ensure(
                     network_id: network.network.id.clone(),
                     fixed_ips: vec![WantedAddress { subnet_id, ip_address }],
                     security_group_ids: group.iter().map(|it| it.id.clone()).collect(),
+                    qos_policy_id: None,
                     options: Default::default(),
                     has_trusted_field: false,
                 };

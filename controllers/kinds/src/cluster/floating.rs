@@ -10,7 +10,7 @@ use capo_api::non_empty;
 use capo_cloud::Instant;
 use capo_cloud::neutron::FloatingIp;
 use capo_resources::floating_ip::{self, Target, WantedFloatingIp, detachment};
-use capo_resources::{Scope, Wanted};
+use capo_resources::{Owned, Scope, Wanted};
 use capo_runtime::{Claim, NotReady, Step, each};
 
 use super::holder;
@@ -22,7 +22,7 @@ use crate::shared::references::{ClusterNetwork, References};
 /// The one floating IP of a scope.
 pub struct Address<'a> {
     pub scope: &'a Scope<'a>,
-    pub slot: &'static str,
+    pub slot: String,
     /// From the spec. It is never released.
     pub chosen: Option<&'a str>,
     /// What has been published or reported so far.
@@ -31,14 +31,18 @@ pub struct Address<'a> {
     pub lasting: bool,
 }
 
-fn api_address<'a>(cluster: &ClusterScope<'a>) -> Address<'a> {
+/// The name of the slot for the API's address.
+pub fn api_slot(zone: Option<&str>) -> String {
+    zone.map_or("kubeapi".into(), floating_ip::zone_slot)
+}
+
+fn api_address<'a>(cluster: &ClusterScope<'a>, zone: Option<&str>) -> Address<'a> {
     let published = cluster.spec.endpoint_host().filter(|host| host.parse::<IpAddr>().is_ok());
-    let reported =
-        cluster.before.api_server_managed_load_balancer.as_ref().and_then(|load_balancer| non_empty(&load_balancer.ip));
+    let reported = cluster.before.load_balancer(zone).and_then(|load_balancer| non_empty(&load_balancer.ip));
     let reported = reported.or(cluster.before.virtual_ip.as_ref().and_then(|address| non_empty(&address.floating_ip)));
     Address {
         scope: cluster.scope,
-        slot: "kubeapi",
+        slot: api_slot(zone),
         chosen: cluster.spec.floating_ip(),
         known: published.or(reported),
         lasting: cluster.spec.dns().is_none(),
@@ -46,11 +50,16 @@ fn api_address<'a>(cluster: &ClusterScope<'a>) -> Address<'a> {
 }
 
 /// Attaches the API's address to the load balancer's port or the virtual IP's, and returns it.
-pub async fn on_port(cluster: &ClusterScope<'_>, references: &References, port_id: &str) -> Step<Option<String>> {
+pub async fn on_port(
+    cluster: &ClusterScope<'_>,
+    references: &References,
+    zone: Option<&str>,
+    port_id: &str,
+) -> Step<Option<String>> {
     if !cluster.spec.wants_floating_ip() {
         return Ok(None);
     }
-    let address = api_address(cluster);
+    let address = api_address(cluster, zone);
     let attached = cluster
         .scope
         .managed(Type::FloatingIp, address.attach(cluster, references, Target { port_id, fixed_ips: &[] }))
@@ -74,8 +83,8 @@ pub async fn on_control_plane(
     if !cluster.spec.wants_floating_ip() {
         return Ok(None);
     }
-    let address = api_address(cluster);
-    let was_ours = cluster.scope.entry::<FloatingIp>(address.slot).id().is_some() || cluster.spec.dns().is_some();
+    let address = api_address(cluster, None);
+    let was_ours = cluster.scope.entry::<FloatingIp>(&address.slot).id().is_some() || cluster.spec.dns().is_some();
     let floating = match address.find(cluster, None).await? {
         Some(floating) => floating,
         // The endpoint is not a floating IP of this project, and never was: the user serves it.
@@ -119,7 +128,7 @@ impl Address<'_> {
         let by_capo = allocated_by_capo(scope, &cluster.names, self.known.filter(|_| self.chosen.is_none())).await?;
         let attached = self.on_adopted_port(port_id).await?;
         let evidence = by_capo.or(self.adoptable(cluster, attached.as_deref()).await?);
-        let ours = scope.find::<FloatingIp>(&cluster.slot(self.slot.into(), evidence.as_ref())).await?;
+        let ours = scope.find::<FloatingIp>(&cluster.slot(self.slot.clone(), evidence.as_ref())).await?;
         let (None, Some(address)) = (&ours, self.chosen.or(self.known)) else { return Ok(ours.or(attached)) };
         let at_address = |floating: &FloatingIp| floating.floating_ip_address == address;
         let mut found = scope.select(at_address).await?;
@@ -158,7 +167,9 @@ impl Address<'_> {
         Ok(match attached {
             Some(it) => (is_namesake(it) || it.description == cluster.names.capo_description()).then(|| it.id.clone()),
             None => {
-                let fits = |it: &FloatingIp| self.known.is_none_or(|known| known == it.floating_ip_address);
+                let fits = |it: &FloatingIp| {
+                    it.has_name(&self.slot) && self.known.is_none_or(|known| known == it.floating_ip_address)
+                };
                 self.scope.select(|it| is_namesake(it) && fits(it)).await?.first().map(|it| it.id.clone())
             }
         })
@@ -181,7 +192,7 @@ impl Address<'_> {
         let no_network = || explain(NotReady::needs_user(Reason::OpenStackError, "there is no external network"));
         let external = references.external_network.as_ref().ok_or_else(no_network)?;
         let wanted = WantedFloatingIp {
-            slot: cluster.slot(self.slot.into(), None),
+            slot: cluster.slot(self.slot.clone(), None),
             external_network_id: &external.id,
             address,
             port_id,

@@ -1,27 +1,14 @@
 //! With no load balancer, which control-plane machine holds the API's floating IP.
 
+use super::candidates::{Candidate, candidates};
 use std::sync::Arc;
 
-use capo_api::capi::Machine;
-use capo_api::kind::namespace_of;
-use capo_api::{machine, non_empty};
 use capo_cloud::neutron::{FloatingIp, PORTS, Port};
 use capo_resources::floating_ip::{self, Target};
 use capo_runtime::Step;
-use kube::ResourceExt;
 
 use super::scope::ClusterScope;
 use crate::shared::references::ClusterNetwork;
-use crate::shared::related;
-
-/// A control-plane machine that has a server.
-#[derive(Debug, PartialEq)]
-struct Candidate {
-    server_id: String,
-    /// Its server runs, and its Machine is not being deleted.
-    stays: bool,
-    joined: bool,
-}
 
 /// The server that should get the address, if it should move. `holder` has it now.
 fn next_holder<'a>(candidates: &'a [Candidate], holder: Option<&str>) -> Option<&'a Candidate> {
@@ -57,29 +44,13 @@ pub async fn place(cluster: &ClusterScope<'_>, network: &ClusterNetwork, floatin
     floating_ip::attach(scope, &current, &Vec::from_iter(ports.iter().map(Target::of))).await
 }
 
-fn candidates(cluster: &ClusterScope<'_>) -> Vec<Candidate> {
-    let stores = &cluster.scope.reconcile.context.stores;
-    let machines = stores.in_cluster::<Machine>(namespace_of(cluster.owner), &cluster.owner.name_any());
-    let candidate = |machine: &Arc<Machine>| {
-        let infrastructure = related::openstack_machine(stores, machine).filter(|_| machine.is_control_plane())?;
-        let state = infrastructure.status.as_ref().and_then(|status| status.instance_state.as_deref());
-        Some(Candidate {
-            server_id: machine::server_id(non_empty(&infrastructure.spec.provider_id)?)?.into(),
-            stays: matches!(state, None | Some("ACTIVE" | "MIGRATING"))
-                && machine.metadata.deletion_timestamp.is_none(),
-            joined: machine.has_joined(),
-        })
-    };
-    machines.iter().filter_map(candidate).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn the_address_moves_only_from_a_leaving_machine_to_a_joined_one() {
-        let machine = |id: &str, stays, joined| Candidate { server_id: id.into(), stays, joined };
+        let machine = |id: &str, stays, joined| Candidate { server_id: id.into(), zone: None, stays, joined };
         let next =
             |candidates: &[Candidate], holder| next_holder(candidates, holder).map(|next| next.server_id.clone());
         assert_eq!(next(&[machine("first", true, false)], None).unwrap(), "first");

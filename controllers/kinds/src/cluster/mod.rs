@@ -3,6 +3,7 @@
 mod adoption;
 mod bastion;
 mod blockers;
+mod candidates;
 mod cleanup;
 mod cloud_provider;
 mod credential;
@@ -51,7 +52,7 @@ use self::state::State;
 use crate::shared::disposable::{Disposable, has_cleanup};
 use crate::shared::names::Names;
 use crate::shared::references::{References, Resolver};
-use crate::shared::{identity, related};
+use crate::shared::{checks, identity, related};
 
 pub fn setup(controllers: &mut Controllers) {
     controllers.validate::<OpenStackCluster>(|review| review.decide());
@@ -144,6 +145,10 @@ impl ClusterScope<'_> {
         let references = async { reconcile.condition_unless_done(NETWORK_READY, References::resolve(&resolver).await) };
         let (references, ()) = all!(references, zones::report(self))?;
 
+        if !self.in_service() && !reconcile.has_resources() {
+            let possible = checks::require_endpoint(self.scope, self.spec, &references).await;
+            reconcile.condition_unless_done(API_ENDPOINT_READY, possible)?;
+        }
         if let Some(dns) = self.spec.dns().filter(|_| !self.in_service()) {
             reconcile.condition_unless_done(
                 API_ENDPOINT_READY,

@@ -1,14 +1,16 @@
 //! A cluster's managed security groups.
 
+use crate::shared::egress;
 use std::sync::Arc;
 
 use capo_api::cluster::ClusterSpec;
 use capo_api::cluster_status::GroupStatus;
+use capo_api::egress::Destination;
 use capo_api::lifecycle::Type;
-use capo_api::load_balancer::OVN;
-use capo_api::non_empty;
+use capo_api::load_balancer::{LoadBalancerSpec, OVN};
 use capo_api::security::ManagedGroup::{self, Bastion, ControlPlane, Worker};
 use capo_api::security::ManagedSecurityGroups;
+use capo_api::{non_empty, validate};
 use capo_cloud::neutron::SecurityGroup;
 use capo_resources::security_group::WantedGroup;
 use capo_resources::{Scope, rules};
@@ -27,12 +29,13 @@ pub struct Groups {
     pub etcd: Option<Arc<SecurityGroup>>,
 }
 
-/// Whether the control plane's rules depend on the load balancer: with `ovn` they have to do the work of its allow-list.
-pub fn waits_for_load_balancer(spec: &ClusterSpec) -> bool {
-    spec.policy(Type::LoadBalancer).guarantees()
-        && spec
-            .load_balancer()
-            .is_some_and(|it| !it.allowed_cidrs.is_empty() && non_empty(&it.provider).is_none_or(|name| name == OVN))
+/// Whether the nodes' rules depend on the endpoint. Restricted egress has to allow its addresses, and with `ovn` the
+/// control plane's rules do the work of the load balancer's allow-list.
+pub fn waits_for_endpoint(spec: &ClusterSpec) -> bool {
+    let may_filter =
+        |it: &LoadBalancerSpec| !it.allowed_cidrs.is_empty() && non_empty(&it.provider).is_none_or(|name| name == OVN);
+    spec.restricts_egress()
+        || (spec.policy(Type::LoadBalancer).guarantees() && spec.load_balancer().is_some_and(may_filter))
 }
 
 pub async fn ensure(cluster: &ClusterScope<'_>, references: &References) -> Step<Option<Groups>> {
@@ -57,9 +60,10 @@ pub async fn ensure(cluster: &ClusterScope<'_>, references: &References) -> Step
     )?;
     let groups = Groups { spec: spec.clone(), control_plane, worker, bastion, etcd };
 
-    let control_plane = Some(&groups.control_plane).filter(|_| !waits_for_load_balancer(cluster.spec));
-    let present = [(control_plane, ControlPlane), (Some(&groups.worker), Worker), (groups.bastion.as_ref(), Bastion)];
-    let policy = groups.policy(cluster, references, Vec::new());
+    let control_plane = Some(&groups.control_plane).filter(|_| !waits_for_endpoint(cluster.spec));
+    let worker = Some(&groups.worker).filter(|_| !spec.restricts_egress());
+    let present = [(control_plane, ControlPlane), (worker, Worker), (groups.bastion.as_ref(), Bastion)];
+    let policy = groups.policy(cluster, references);
     let fills: Vec<_> =
         present.into_iter().filter_map(|(seen, role)| Some(fill(scope, seen?, &policy, role))).collect();
     each(fills).await?;
@@ -82,20 +86,49 @@ async fn fill(scope: &Scope<'_>, seen: &Arc<SecurityGroup>, policy: &Policy<'_>,
 }
 
 impl Groups {
-    fn policy(&self, cluster: &ClusterScope<'_>, references: &References, clients: Vec<String>) -> Policy<'_> {
+    fn policy(&self, cluster: &ClusterScope<'_>, references: &References) -> Policy<'_> {
         let ids = (&*self.control_plane.id, &*self.worker.id, self.bastion.as_ref().map(|group| group.id.as_str()));
-        Policy { clients, ..Policy::new(cluster.spec, &self.spec, references, ids) }
+        Policy {
+            etcd_id: self.etcd.as_ref().map(|it| it.id.as_str()),
+            ..Policy::new(cluster.spec, &self.spec, references, ids)
+        }
     }
 
-    /// `clients` may reach the API. With none, anyone may.
-    pub async fn fill_control_plane(
+    /// `clients` may reach the API, and with none anyone may. It is at `addresses`, and at those in status.
+    pub async fn fill_for_endpoint(
         &self,
         cluster: &ClusterScope<'_>,
         references: &References,
         clients: Vec<String>,
+        addresses: &[String],
     ) -> Step {
-        fill(cluster.scope, &self.control_plane, &self.policy(cluster, references, clients), ControlPlane).await
+        let (scope, mut policy) = (cluster.scope, Policy { clients, ..self.policy(cluster, references) });
+        if self.spec.restricts_egress() {
+            policy.destinations = [endpoint(cluster, addresses), cloud(cluster).await?].concat();
+            fill(scope, &self.worker, &policy, Worker).await?;
+        }
+        fill(scope, &self.control_plane, &policy, ControlPlane).await
     }
+}
+
+fn endpoint(cluster: &ClusterScope<'_>, addresses: &[String]) -> Vec<Destination> {
+    let (spec, status) = (cluster.spec, cluster.status.lock());
+    let balanced = status.load_balancers().flat_map(|(_, it)| [&it.ip, &it.internal_ip]).flatten();
+    let own = addresses.iter().chain(balanced).chain(status.virtual_ip.iter().map(|it| &it.address));
+    let all = own.map(String::as_str).chain(spec.endpoint_host());
+    all.flat_map(|host| {
+        spec.balanced_ports().into_iter().map(move |port| Destination::new("Endpoint", host, "tcp", port))
+    })
+    .collect()
+}
+
+async fn cloud(cluster: &ClusterScope<'_>) -> Step<Vec<Destination>> {
+    let (spec, scope) = (cluster.spec, cluster.scope);
+    let all = egress::of_cloud_provider(spec, &scope.project).await?;
+    for named in all.iter().filter(|it| it.rule().is_none() && !validate::has_egress_rules(spec)) {
+        scope.reconcile.warn_once("EgressRestricted", format!("{}: {}", named.source, named.advice()));
+    }
+    Ok(all)
 }
 
 async fn group(

@@ -34,7 +34,7 @@ impl Services {
         let mut found =
             Self { has_load_balancers: project.has(Service::LoadBalancer).await.map_err(unread)?, ..Self::default() };
         found.load_balancer_provider =
-            status.api_server_managed_load_balancer.as_ref().and_then(|it| non_empty(&it.provider)).map(String::from);
+            status.load_balancers().find_map(|(_, it)| non_empty(&it.provider)).map(String::from);
         if found.has_load_balancers && found.load_balancer_provider.is_none() {
             let names = list::<Provider>(scope, PROVIDERS).await?.into_iter().map(|provider| provider.name);
             let best = names.min_by_key(|name| (name != AMPHORA[0], !AMPHORA.contains(&name.as_str()), name.clone()));

@@ -2,12 +2,19 @@
 
 use capo_runtime::record::{Digest, Entries, Field, Map, Record, Set};
 use ipnet::IpNet;
+use jiff::Timestamp;
 
 pub struct State {
     /// The ranges that were carved for subnets, by their places in the spec.
     pub carved_ranges: Map<usize, IpNet>,
     /// The ids of those that were deleted for having failed to build.
     pub failed_load_balancers: Set,
+    /// The zones that have or have had a load balancer. The single one, once there are zones, is the empty name.
+    pub load_balancer_zones: Set,
+    /// The address of each failed load balancer that is being mended, by its name.
+    pub mending: Map<String, String>,
+    /// When the attempts of the last hour were made, by `<name>/<what>/<id>`.
+    pub mends: Map<String, Timestamp>,
     /// The endpoint's name, from before its record is made.
     pub dns_name: Field,
     /// The least TTL that Designate takes, if it has refused one of ours.
@@ -37,6 +44,9 @@ impl State {
         Self {
             carved_ranges: record.map("cidr"),
             failed_load_balancers: record.set("failed-loadbalancer"),
+            load_balancer_zones: record.set("loadbalancer-zone"),
+            mending: record.map("mending-loadbalancer"),
+            mends: record.map("mend"),
             dns_name: record.field("recordset", "kubeapi"),
             least_ttl: record.field("least-ttl", "kubeapi"),
             key_pair_name: record.field("keypair", "ssh"),

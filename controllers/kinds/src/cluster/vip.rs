@@ -15,8 +15,8 @@ use super::scope::ClusterScope;
 use crate::shared::references::{ClusterNetwork, References};
 use crate::shared::resolve;
 
-pub fn slot(cluster: &ClusterScope<'_>) -> Slot {
-    cluster.slot(cluster.names.vip_port(), cluster.before.virtual_ip.as_ref().map(|address| &address.port_id))
+pub fn slot(cluster: &ClusterScope<'_>, zone: Option<&str>) -> Slot {
+    cluster.slot(cluster.names.vip_port(zone), cluster.before.virtual_ip.as_ref().map(|address| &address.port_id))
 }
 
 /// The cluster's subnets that the address may come from.
@@ -25,16 +25,19 @@ pub async fn subnets(cluster: &ClusterScope<'_>, network: &ClusterNetwork) -> St
     Ok(vec![resolve::subnet(cluster.scope, "spec.primarySubnet", primary, Some(&network.network.id)).await?])
 }
 
-/// The address is on the first of `subnets` that suits.
-pub fn choose<'a>(cluster: &'a ClusterScope<'_>, subnets: &'a [Subnet]) -> Step<WantedVip<'a>> {
+/// The address is on the first of `subnets` that suits. `earlier` is one to have again.
+pub fn choose<'a>(
+    cluster: &'a ClusterScope<'_>,
+    subnets: &'a [Subnet],
+    earlier: Option<&'a str>,
+) -> Step<WantedVip<'a>> {
     let spec = cluster.spec;
     let holds = |subnet: &Subnet, address| {
         prefix(&subnet.cidr).zip(prefix(address)).is_some_and(|(range, it)| range.contains(&it))
     };
-    let published = spec
-        .endpoint_host()
-        .filter(|host| !spec.wants_floating_ip() && subnets.iter().any(|subnet| holds(subnet, host)));
-    let fixed = spec.fixed_ip().or(published);
+    let published = spec.endpoint_host().filter(|_| !spec.wants_floating_ip());
+    let mut known = published.into_iter().chain(earlier);
+    let fixed = spec.fixed_ip().or(known.find(|address| subnets.iter().any(|subnet| holds(subnet, address))));
     let subnet = match fixed {
         Some(address) => subnets.iter().find(|subnet| holds(subnet, address)),
         // A floating IP can only lead to an IPv4 address.
@@ -50,13 +53,14 @@ pub fn choose<'a>(cluster: &'a ClusterScope<'_>, subnets: &'a [Subnet]) -> Step<
     Ok(WantedVip { network_id: &subnet.network_id, subnet: Some(subnet), address: fixed })
 }
 
-pub fn port(cluster: &ClusterScope<'_>, vip: &WantedVip<'_>) -> WantedPort {
+pub fn port(slot: Slot, vip: &WantedVip<'_>) -> WantedPort {
     let (subnet_id, ip_address) = (vip.subnet.map(|subnet| subnet.id.clone()), vip.address.map(String::from));
     WantedPort {
-        slot: slot(cluster),
+        slot,
         network_id: vip.network_id.into(),
         fixed_ips: vec![WantedAddress { subnet_id, ip_address }],
         security_group_ids: Vec::new(),
+        qos_policy_id: None,
         options: Default::default(),
         has_trusted_field: false,
     }
@@ -70,10 +74,11 @@ pub async fn ensure(
     router: impl Future<Output = Step>,
 ) -> Step<String> {
     let reserved = async {
-        match cluster.scope.find::<Port>(&slot(cluster)).await? {
-            Some(port) => Ok(port),
-            None => cluster.scope.ensure(&port(cluster, &choose(cluster, &subnets(cluster, network).await?)?)).await,
+        if let Some(port) = cluster.scope.find::<Port>(&slot(cluster, None)).await? {
+            return Ok(port);
         }
+        let subnets = subnets(cluster, network).await?;
+        cluster.scope.ensure(&port(slot(cluster, None), &choose(cluster, &subnets, None)?)).await
     };
     let (port, ()) = all!(reserved, router)?;
     // Neutron adds an address of its own accord on a SLAAC subnet.
@@ -82,7 +87,7 @@ pub async fn ensure(
     });
     let no_address = || NotReady::needs_user(Reason::OpenStackError, format!("Port {} has no address", port.id));
     let address = fixed.ok_or_else(no_address)?.ip_address.clone();
-    let floating_ip = floating::on_port(cluster, references, &port.id).await?;
+    let floating_ip = floating::on_port(cluster, references, None, &port.id).await?;
     cluster.status.lock().virtual_ip =
         Some(VirtualIpStatus { port_id: port.id.clone(), address: address.clone(), floating_ip: floating_ip.clone() });
     Ok(floating_ip.unwrap_or(address))

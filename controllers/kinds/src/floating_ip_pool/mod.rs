@@ -1,6 +1,6 @@
 //! The OpenStackFloatingIPPool controller.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -23,6 +23,8 @@ use crate::shared::{identity, leases, resolve};
 const ADDRESS_FINALIZER: &str = "openstackfloatingippool.infrastructure.cluster.x-k8s.io/delete-floating-ip";
 /// The slot of a floating IP until it has an address, which then takes its place.
 const NEW: &str = "new";
+/// How many ids the record has room for, beside the leases. The other floating IPs are known by their marks.
+const RECORDED: usize = 500;
 
 pub fn setup(controllers: &mut Controllers) {
     controllers
@@ -53,7 +55,7 @@ impl Reconciler for FloatingIpPoolReconciler {
     }
 
     async fn delete(object: &OpenStackFloatingIPPool, reconcile: &Reconcile, _: Option<&Cluster>) -> Step {
-        let leases = Leases::open(reconcile, object, ADDRESS_FINALIZER)?;
+        let mut leases = Leases::open(reconcile, object, ADDRESS_FINALIZER)?;
         let known = leases.taken();
         leases.drain().await?;
         if !reconcile.has_resources() && !Self::has_evidence(object) {
@@ -91,7 +93,7 @@ struct Supply<'a> {
 }
 
 impl Source for Supply<'_> {
-    async fn next(&self, taken: &BTreeSet<IpAddr>) -> Step<IpAddr> {
+    async fn next(&self, taken: &BTreeSet<IpAddr>, _: Option<IpAddr>) -> Step<IpAddr> {
         if let Some(address) = self.spare.iter().find(|address| !taken.contains(address)) {
             return Ok(*address);
         }
@@ -104,7 +106,9 @@ impl Source for Supply<'_> {
         let wanted = WantedFloatingIp { slot, external_network_id: self.network_id, address: None, port_id: None };
         let floating: Arc<FloatingIp> = scope.create(wanted.slot(), wanted.creation()).await?;
         scope.note::<FloatingIp>(NEW, Entry::Absent);
-        scope.note::<FloatingIp>(&floating.floating_ip_address, Entry::Id(floating.id.clone()));
+        if scope.entries::<FloatingIp>().all().len() < RECORDED {
+            scope.note::<FloatingIp>(&floating.floating_ip_address, Entry::Id(floating.id.clone()));
+        }
         let unreadable =
             |_| NotReady::needs_user(Reason::FloatingIPError, format!("floating IP {} has no address", floating.id));
         floating.floating_ip_address.parse().map_err(unreadable)
@@ -112,7 +116,7 @@ impl Source for Supply<'_> {
 }
 
 async fn run(pool: &OpenStackFloatingIPPool, reconcile: &Reconcile, status: &mut FloatingPoolStatus) -> Step {
-    let leases = Leases::open(reconcile, pool, ADDRESS_FINALIZER)?;
+    let mut leases = Leases::open(reconcile, pool, ADDRESS_FINALIZER)?;
     let known = leases.taken();
     leases.collect().await?;
     pool.spec.validate()?;
@@ -177,30 +181,40 @@ async fn holdings(
 ) -> Step<Vec<Arc<FloatingIp>>> {
     let described = format!("Created by cluster-api-provider-openstack OpenStackFloatingIPPool {}", pool.name_any());
     let is_marked = |floating: &FloatingIp| scope.mark.claim(&floating.description) == Claim::Ours;
+    let reported = BTreeSet::from_iter(reported(pool));
     let is_capo_s = |floating: &FloatingIp| {
-        let listed = is_in(known, floating) || reported(pool).any(|it| *it == floating.floating_ip_address);
+        let listed = is_in(known, floating) || reported.contains(&floating.floating_ip_address);
         // A mark follows the description once some pool has adopted it.
         let adopted = scope.mark.claim(&floating.description) == Claim::Namesake;
         (listed || scope.reconcile.may_adopt) && (floating.description == described || adopted)
     };
     let pending = scope.entry::<FloatingIp>(NEW) == Entry::Pending;
     let since = if pending { Instant::now() } else { scope.reconcile.since() };
+    let recorded = scope.entries::<FloatingIp>().all().into_iter().filter(|(address, _)| address != NEW);
+    let mut ids =
+        BTreeMap::from_iter(recorded.map(|(address, entry)| (address, entry.id().unwrap_or_default().to_owned())));
     for floating in scope.select_since(since, |it: &FloatingIp| is_marked(it) || is_capo_s(it)).await? {
-        if scope.entry::<FloatingIp>(&floating.floating_ip_address) == Entry::Absent && is_marked(&floating) {
+        let is_known = is_in(known, &floating) || reported.contains(&floating.floating_ip_address);
+        if ids.insert(floating.floating_ip_address.clone(), floating.id.clone()).is_none()
+            && is_marked(&floating)
+            && !is_known
+        {
             scope.note::<FloatingIp>(NEW, Entry::Absent);
         }
-        scope.note::<FloatingIp>(&floating.floating_ip_address, Entry::Id(floating.id.clone()));
     }
     scope.settle::<FloatingIp>(NEW).await?;
 
-    let (mut owned, entries) = (Vec::new(), scope.entries::<FloatingIp>().all());
-    for (address, entry) in entries {
-        let exists = scope.get::<FloatingIp>(entry.id().unwrap_or_default()).await?.is_some();
-        if exists && address != NEW && !pool.spec.pre_allocated_floating_ips.contains(&address) {
+    let mut owned = Vec::new();
+    for (address, id) in ids {
+        let is_ours =
+            scope.get::<FloatingIp>(&id).await?.is_some() && !pool.spec.pre_allocated_floating_ips.contains(&address);
+        if is_ours {
+            scope.note::<FloatingIp>(&address, Entry::Id(id));
             owned.extend(
                 scope.find::<FloatingIp>(&slot(pool, &address)).await?.filter(|it| it.floating_ip_address == address),
             );
-        } else {
+        }
+        if !is_ours || owned.len() > RECORDED {
             scope.note::<FloatingIp>(&address, Entry::Absent);
         }
     }

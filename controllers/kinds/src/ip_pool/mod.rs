@@ -30,7 +30,7 @@ impl Reconciler for IpPoolReconciler {
         _: Option<&Cluster>,
         status: &mut IpPoolStatus,
     ) -> Step {
-        let leases = Leases::open(reconcile, object, ADDRESS_FINALIZER)?;
+        let mut leases = Leases::open(reconcile, object, ADDRESS_FINALIZER)?;
         leases.collect().await?;
         let addresses = object.spec.addresses()?;
         let served = leases.serve(&addresses).await;
@@ -45,9 +45,9 @@ impl Reconciler for IpPoolReconciler {
 }
 
 impl Source for Addresses {
-    async fn next(&self, taken: &BTreeSet<IpAddr>) -> Step<IpAddr> {
+    async fn next(&self, taken: &BTreeSet<IpAddr>, last: Option<IpAddr>) -> Step<IpAddr> {
         let message = || format!("the pool has no free address: {} are in use; add a range", taken.len());
-        self.first_free(taken).ok_or_else(|| NotReady::needs_user(Reason::PoolExhausted, message()))
+        self.first_free(taken, last).ok_or_else(|| NotReady::needs_user(Reason::PoolExhausted, message()))
     }
 
     fn subnet_of(&self, address: IpAddr) -> Option<(u8, Option<IpAddr>)> {

@@ -65,7 +65,8 @@ impl Reconciler for MachineReconciler {
             let name = object.name_any();
             let join = async {
                 let scope = cluster_scope(scope, object, infrastructure).await?;
-                ingress::join(&scope, &name, infrastructure, &running, &mut status.addresses).await
+                let member = (&*name, non_empty(&machine.spec.failure_domain));
+                ingress::join(&scope, member, infrastructure, &running, &mut status.addresses).await
             };
             reconcile.with_condition(API_SERVER_INGRESS_READY, join).await?;
         }

@@ -13,10 +13,12 @@ fn editable(spec: &MachineSpec) -> Value {
         .ports
         .iter()
         .enumerate()
-        .filter(|(_, port)| !port.tags.is_empty() || !port.allowed_address_pairs.is_empty());
+        .filter(|(_, port)| !port.options.tags.is_empty() || !port.options.allowed_address_pairs.is_empty());
     json!([
         spec.tags,
-        ports.map(|(index, port)| json!([index, port.tags, port.allowed_address_pairs])).collect::<Value>()
+        ports
+            .map(|(index, port)| json!([index, port.options.tags, port.options.allowed_address_pairs]))
+            .collect::<Value>()
     ])
 }
 
@@ -35,7 +37,8 @@ pub async fn follow(reconcile: &Reconcile, object: &OpenStackMachine) -> Step {
     ports.resize_with(ports.len().max(source.ports.len().min(1)), Default::default);
     for (index, port) in ports.iter_mut().enumerate() {
         let from = source.ports.get(index).cloned().unwrap_or_default();
-        (port.tags, port.allowed_address_pairs) = (from.tags, from.allowed_address_pairs);
+        (port.options.tags, port.options.allowed_address_pairs) =
+            (from.options.tags, from.options.allowed_address_pairs);
     }
     reconcile.patch_spec(json!({"tags": source.tags, "ports": ports})).await?;
     state.template.set(&editable(source));

@@ -134,7 +134,7 @@ impl Job<'_> {
             requested,
             last_restart: self.history.state().iter().rfind(|it| it.machine == name && it.action != Remedy::Replace),
             peers: peers::of(stores, self.machine, self.cluster, self.history.state(), &self.request.spec, now),
-            is_unreachable: self.cluster.verdict("RemoteConnectionProbe") == Some(Truth::False),
+            is_unreachable: self.cluster.verdict(capo_api::capi::REMOTE_CONNECTION_PROBE) == Some(Truth::False),
             has_replacer: self.machine.owner_references().iter().any(|owner| owner.controller == Some(true)),
             now,
         };

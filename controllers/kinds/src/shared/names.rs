@@ -1,9 +1,13 @@
 //! The names of a cluster's resources. They are CAPO's, so that either provider finds what the other made.
 
 use capo_api::OpenStackCluster;
+use capo_api::digest;
 use capo_api::kind::Kind;
 use capo_api::security::ManagedGroup;
 use kube::ResourceExt;
+
+/// Leaves room for the rest of a load balancer's name, and for those of its parts.
+const ZONED_LIMIT: usize = 200;
 
 /// Holds `<namespace>-<cluster>`.
 pub struct Names(String);
@@ -22,13 +26,18 @@ impl Names {
         format!("k8s-clusterapi-cluster-{}", self.0)
     }
 
-    pub fn load_balancer(&self) -> String {
-        format!("k8s-clusterapi-cluster-{}-kubeapi", self.0)
+    fn in_zone(&self, zone: Option<&str>) -> String {
+        zone.map_or(self.0.clone(), |zone| digest::fitted(format!("{}-{zone}", self.0), ZONED_LIMIT))
+    }
+
+    /// A single load balancer has no zone.
+    pub fn load_balancer(&self, zone: Option<&str>) -> String {
+        format!("k8s-clusterapi-cluster-{}-kubeapi", self.in_zone(zone))
     }
 
     /// CAPO has no such port, but clears away ports with this prefix when it deletes a cluster.
-    pub fn vip_port(&self) -> String {
-        format!("{}-kubeapi-vip", self.0)
+    pub fn vip_port(&self, zone: Option<&str>) -> String {
+        format!("{}-kubeapi-vip", self.in_zone(zone))
     }
 
     /// Its index comes after this.

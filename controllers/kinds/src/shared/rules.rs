@@ -1,6 +1,7 @@
 //! The rules that each managed group should have. No I/O.
 
 use capo_api::cluster::{ClusterSpec, DEFAULT_API_PORT};
+use capo_api::egress::Destination;
 use capo_api::non_empty;
 use capo_api::security::ManagedGroup::{self, Bastion, ControlPlane, Worker};
 use capo_api::security::{Direction, EtherType, ManagedSecurityGroups, SecurityGroupRule};
@@ -10,12 +11,15 @@ use capo_resources::rules::WantedRule;
 use super::references::References;
 
 const NODE_PORTS: (i32, i32) = (30000, 32767);
+/// Where cloud-init gets its user data, without a config drive.
+const METADATA: [&str; 2] = ["169.254.169.254", "fe80::a9fe:a9fe"];
 
 pub struct Policy<'a> {
     pub groups: &'a ManagedSecurityGroups,
     pub control_plane_id: &'a str,
     pub worker_id: &'a str,
     pub bastion_id: Option<&'a str>,
+    pub etcd_id: Option<&'a str>,
     /// The API's port, then the load balancer's additional ones.
     pub ports: Vec<i32>,
     /// The CIDRs of the cluster's subnets.
@@ -24,6 +28,10 @@ pub struct Policy<'a> {
     pub clients: Vec<String>,
     /// Likewise for the bastion's SSH.
     pub bastion_clients: Vec<String>,
+    /// The addresses or ranges of the subnets' DNS servers.
+    pub dns_servers: Vec<String>,
+    /// What else the nodes have to reach, if their egress is restricted.
+    pub destinations: Vec<Destination>,
 }
 
 impl<'a> Policy<'a> {
@@ -39,6 +47,9 @@ impl<'a> Policy<'a> {
             control_plane_id,
             worker_id,
             bastion_id,
+            etcd_id: None,
+            dns_servers: dns_servers(spec, references),
+            destinations: Vec::new(),
             ports: spec.balanced_ports(),
             clients: Vec::new(),
             bastion_clients: spec.bastion().map(|(bastion, _)| bastion.allowed_cidrs.clone()).unwrap_or_default(),
@@ -62,12 +73,15 @@ impl<'a> Policy<'a> {
         for family in [EtherType::IPv4, EtherType::IPv6] {
             let in_family =
                 self.subnets.iter().map(String::as_str).filter(|cidr| family_of(cidr) == family).collect::<Vec<_>>();
-            let mut built_in = vec![SecurityGroupRule { direction: Direction::Egress, ..rule("Full open", None, &[]) }];
+            let mut built_in = Vec::from_iter(self.open_egress());
             if family == EtherType::IPv4 || !in_family.is_empty() {
                 built_in.extend(self.ingress(role, family, &in_family));
+                built_in.extend(self.egress_to_groups(role));
             }
             specs.extend(built_in.into_iter().map(|rule| SecurityGroupRule { ether_type: Some(family), ..rule }));
         }
+        specs.extend(self.egress_to_services());
+        specs.extend(self.destinations.iter().filter(|_| role != Bastion).filter_map(Destination::rule));
         let all = specs.iter().chain(users.iter().copied().flatten());
         all.flat_map(|spec| self.expand(spec)).collect()
     }
@@ -75,20 +89,45 @@ impl<'a> Policy<'a> {
     /// Those of etcd's own group, which has the id `own`. Workers cannot reach it.
     pub fn etcd_rules(&self, own: &str) -> Vec<WantedRule> {
         let tcp = |port| Some(("tcp", (port, port)));
-        let specs = [
-            SecurityGroupRule { direction: Direction::Egress, ..rule("Full open", None, &[]) },
-            rule("Etcd clients", tcp(2379), &[ControlPlane]),
-            SecurityGroupRule { remote_group_id: Some(own.into()), ..rule("Etcd peers", tcp(2380), &[]) },
-            rule("SSH", tcp(22), &[Bastion]),
-        ];
+        let to_own = |rule| SecurityGroupRule { remote_group_id: Some(own.into()), ..rule };
+        let peers = to_own(rule("Etcd peers", tcp(2380), &[]));
+        let egress = self.open_egress().unwrap_or(peers.clone().egress());
+        let specs = [egress, rule("Etcd clients", tcp(2379), &[ControlPlane]), peers, rule("SSH", tcp(22), &[Bastion])];
         let is_used = |family: &EtherType| self.subnets.iter().any(|cidr| family_of(cidr) == *family);
         let in_family = |family| specs.clone().map(|rule| SecurityGroupRule { ether_type: Some(family), ..rule });
-        [EtherType::IPv4, EtherType::IPv6]
-            .into_iter()
-            .filter(is_used)
-            .flat_map(in_family)
-            .flat_map(|it| self.expand(&it))
-            .collect()
+        let built_in = [EtherType::IPv4, EtherType::IPv6].into_iter().filter(is_used).flat_map(in_family);
+        // They pull their image as the nodes do.
+        let users = self.groups.cluster_nodes_security_group_rules.iter();
+        let users = users.filter(|it| self.groups.restricts_egress() && it.direction == Direction::Egress).cloned();
+        built_in.chain(self.egress_to_services()).chain(users).flat_map(|it| self.expand(&it)).collect()
+    }
+
+    fn open_egress(&self) -> Option<SecurityGroupRule> {
+        (!self.groups.restricts_egress()).then(|| rule("Full open", None, &[]).egress())
+    }
+
+    /// With restricted egress. The other side's ingress rules say what is let in.
+    fn egress_to_groups(&self, role: ManagedGroup) -> Vec<SecurityGroupRule> {
+        let port = |number| Some(("tcp", (number, number)));
+        let (name, to_nodes, to_etcd) = match role {
+            _ if !self.groups.restricts_egress() => return Vec::new(),
+            Bastion => ("SSH", port(22), port(22)),
+            ControlPlane => ("In-cluster Egress", None, port(2379)),
+            Worker => ("In-cluster Egress", None, None),
+        };
+        let etcd = self.etcd_id.filter(|_| to_etcd.is_some());
+        let etcd = etcd.map(|id| SecurityGroupRule { remote_group_id: Some(id.into()), ..rule(name, to_etcd, &[]) });
+        etcd.into_iter().chain([rule(name, to_nodes, &[ControlPlane, Worker])]).map(SecurityGroupRule::egress).collect()
+    }
+
+    /// With restricted egress, what any server needs in order to boot. Neutron lets DHCP through by itself.
+    fn egress_to_services(&self) -> Vec<SecurityGroupRule> {
+        let to =
+            |name, protocol, port, prefix| rule(name, Some((protocol, (port, port))), &[]).egress().with_prefix(prefix);
+        let dns = self.dns_servers.iter().flat_map(|server| ["udp", "tcp"].map(|it| to("DNS", it, 53, server)));
+        let is_used = |address: &&str| self.subnets.iter().any(|cidr| family_of(cidr) == family_of(address));
+        let metadata = METADATA.into_iter().filter(is_used).map(|address| to("Metadata", "tcp", 80, address));
+        dns.chain(metadata).filter(|_| self.groups.restricts_egress()).collect()
     }
 
     fn ingress(&self, role: ManagedGroup, family: EtherType, subnets: &[&str]) -> Vec<SecurityGroupRule> {
@@ -174,19 +213,20 @@ fn family_of(prefix: &str) -> EtherType {
     if prefix.contains(':') { EtherType::IPv6 } else { EtherType::IPv4 }
 }
 
+/// A subnet that names none has Neutron's own, on one of its addresses.
+fn dns_servers(spec: &ClusterSpec, references: &References) -> Vec<String> {
+    let existing =
+        references.network.iter().flat_map(|it| &it.subnets).map(|it| (it.cidr.clone(), &it.dns_nameservers));
+    let managed =
+        references.ranges.iter().zip(&spec.managed_subnets).map(|(range, it)| (range.to_string(), &it.dns_nameservers));
+    existing
+        .chain(managed)
+        .flat_map(|(range, named)| if named.is_empty() { vec![range] } else { named.clone() })
+        .collect()
+}
+
 fn rule(name: &str, traffic: Option<(&str, (i32, i32))>, remotes: &[ManagedGroup]) -> SecurityGroupRule {
-    SecurityGroupRule {
-        name: name.into(),
-        description: None,
-        direction: Direction::Ingress,
-        ether_type: None,
-        protocol: traffic.map(|(protocol, _)| protocol.into()),
-        port_range_min: traffic.map(|(_, ports)| ports.0),
-        port_range_max: traffic.map(|(_, ports)| ports.1),
-        remote_group_id: None,
-        remote_ip_prefix: None,
-        remote_managed_groups: remotes.to_vec(),
-    }
+    SecurityGroupRule::new(name, traffic, remotes)
 }
 
 #[cfg(test)]
@@ -202,6 +242,9 @@ mod tests {
             control_plane_id: "cp",
             worker_id: "w",
             bastion_id: None,
+            etcd_id: None,
+            dns_servers: Vec::new(),
+            destinations: Vec::new(),
             ports: vec![443],
             subnets: vec![subnet.into()],
             clients: Vec::new(),

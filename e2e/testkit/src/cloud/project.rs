@@ -42,6 +42,9 @@ impl Project {
             ("providers", json!({"name": "amphora"})),
             ("extensions", json!({"alias": "standard-attr-tag"})),
             ("extensions", json!({"alias": "trunk"})),
+            ("extensions", json!({"alias": "qos"})),
+            ("availabilityzones", json!({"name": "az1"})),
+            ("availabilityzones", json!({"name": "az2"})),
         ] {
             model.create(plural, None, with(fields, json!({"is_preset": true})));
         }
@@ -132,7 +135,7 @@ impl Project {
         all.truncate(limit);
         let next =
             all.get(limit - 1).map(|last| json!({"rel": "next", "href": format!("?marker={}", text(&last["id"]))}));
-        json!({&route.plural: all, format!("{}_links", route.plural): Vec::from_iter(next)})
+        json!({route.list_key(): all, format!("{}_links", route.plural): Vec::from_iter(next)})
     }
 
     /// The load balancer that a write is about, or about a part of.
@@ -162,7 +165,9 @@ impl Project {
         let (plural, short) = (route.plural.as_str(), self.build_time / 4);
         let load_balancer = self.load_balancer(route, &body);
         let state = load_balancer.as_ref().map_or("ACTIVE", |it| text(&it["provisioning_status"]));
-        if state != "ACTIVE" && (state, method, plural) != ("ERROR", "DELETE", "loadbalancers") {
+        let is_failover = route.action.as_deref() == Some("failover");
+        if state != "ACTIVE" && ((state, plural) != ("ERROR", "loadbalancers") || !(is_failover || method == "DELETE"))
+        {
             return refuse(409, "Load Balancer is immutable and cannot be updated.");
         }
         let going = match plural {
@@ -194,7 +199,8 @@ impl Project {
             self.model.edit(plural, id, json!({"provisioning_status": built}));
         }
         if let Some(it) = load_balancer {
-            let [during, after] = ["PENDING_UPDATE", "ACTIVE"].map(|state| json!({"provisioning_status": state}));
+            let [during, after] = ["PENDING_UPDATE", if is_failover { built } else { "ACTIVE" }]
+                .map(|state| json!({"provisioning_status": state}));
             self.begin(now, ("loadbalancers", text(&it["id"])), during, after, short);
             return (200, reply);
         }

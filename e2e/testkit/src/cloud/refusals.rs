@@ -141,7 +141,7 @@ fn is_in_use(model: &Model, plural: &str, id: &str) -> bool {
         "subnets" => any("ports", "fixed_ips", &format!("subnet_id={id}")),
         "routers" => any("ports", "device_id", id),
         "security_groups" => any("ports", "security_groups", id),
-        "ports" => any("trunks", "port_id", id),
+        "ports" => any("trunks", "port_id", id) || any("trunks", "sub_ports", &format!("port_id={id}")),
         "trunks" => model
             .get(plural, id)
             .and_then(|it| model.get("ports", text(&it["port_id"])))

@@ -13,11 +13,6 @@ fn ready(spec: Value) -> Scenario {
     }
 }
 
-fn with_zone(kit: &mut Kit) {
-    namespace(kit);
-    kit.world(|world| world.cloud.project("p").model.create("zones", None, json!({"name": "lab.test."})));
-}
-
 mod behind_a_load_balancer {
     use super::*;
 

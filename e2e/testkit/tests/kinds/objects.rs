@@ -1,6 +1,7 @@
 //! Objects for the tests, in the namespace `n` and the project `p`.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use capo_testkit::api_server::Key;
 use capo_testkit::cloud::Cloud;
@@ -182,4 +183,36 @@ pub fn assert_is_empty(kit: &Kit) {
 pub fn assert_reports(kit: &Kit, reason: &str, part: &str) {
     let all = kit.events(reason);
     assert!(all.iter().any(|it| it.contains(part)), "{reason} {part} in {all:#?}");
+}
+
+pub fn with_zone(kit: &mut Kit) {
+    namespace(kit);
+    kit.world(|world| world.cloud.project("p").model.create("zones", None, json!({"name": "lab.test."})));
+}
+
+/// Runs `kit` to its end, and then again from each of the writes on the way, as after a crash there.
+pub fn assert_survives_any_crash(kinds: Kinds, mut kit: Kit, prepare: fn(&Kit), verify: impl Fn(&Kit)) {
+    let steps = kit.settle_in_steps();
+    assert!(!steps.is_empty());
+    for (index, step) in steps.iter().enumerate() {
+        println!("after a crash at write {index}");
+        let mut resumed = Kit::resume(kinds, step);
+        prepare(&resumed);
+        resumed.settle();
+        resumed.run_for(Duration::from_secs(120));
+        resumed.settle();
+        assert_eq!((resumed.complaints(), resumed.counts()), (Vec::new(), kit.counts()));
+        verify(&resumed);
+    }
+    verify(&kit);
+}
+
+/// The machines that are a load balancer's members.
+pub fn members(kit: &Kit, load_balancer: &Value) -> Vec<String> {
+    let pools = kit.resources("pools").into_iter().filter(|it| it["loadbalancer_id"] == load_balancer["id"]);
+    let pools = Vec::from_iter(pools.map(|it| text(&it["name"]).to_owned()));
+    let all = kit.resources("members");
+    let machine =
+        |it: &Value| Some(pools.iter().find_map(|pool| text(&it["name"]).strip_prefix(pool))?[1..].to_owned());
+    Vec::from_iter(BTreeSet::from_iter(all.iter().filter_map(machine)))
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lablib.boot.network.database import Snapshot
 from lablib.boot.network.hosts import Host
 from lablib.boot.network.neutron import Neutron
-from lablib.boot.network.routers import interface
+from lablib.boot.network.routers import default_routes, interface
 from lablib.documents import Document
 
 ALIVE = "enabled AND provisioning_status NOT IN ('DELETED', 'PENDING_DELETE')"
@@ -30,7 +30,7 @@ def read(db: Snapshot, neutron: Neutron) -> dict[str, Amphora]:
             continue
         ports = neutron.ports_of(row["compute_id"])
         interfaces = [interface(port, [row["ha_ip"]] if port == front else []) for port in ports]
-        routes = [f"default via {front.gateway}"] if front.gateway else []
+        routes = default_routes(front)
         lines: list[str] = []
         for listener in listeners[row["load_balancer_id"]]:
             for pool in pools[listener["default_pool_id"]] if listener["protocol"] != "UDP" else []:

@@ -4,9 +4,9 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
 
-import pymysql
 import pymysql.cursors
 
+from lablib.cloud import sql
 from lablib.documents import Document
 from lablib.state import State
 
@@ -29,6 +29,5 @@ class Snapshot:
 @contextlib.contextmanager
 def snapshot(state: State) -> Iterator[Snapshot]:
     """One transaction, so the tables agree with each other."""
-    path = str(state.root / "run" / "mysql.sock")
-    with pymysql.connect(unix_socket=path, user="root", ssl_disabled=True) as connection:
+    with sql.connect(state) as connection:
         yield Snapshot(connection.cursor(pymysql.cursors.DictCursor))

@@ -6,6 +6,8 @@ from pathlib import Path
 from lablib.boot.namespace import OUTSIDE, SWITCH
 from lablib.boot.network.ip import ip, links, nft, run
 
+FORWARDING = ("/proc/sys/net/ipv4/ip_forward", "/proc/sys/net/ipv6/conf/all/forwarding")
+
 
 @dataclass(frozen=True)
 class Interface:
@@ -39,13 +41,12 @@ class Host:
                 peer = f"peer name {name} mtu {mtu} netns {SWITCH}"
                 lines.append(f"link add {name} address {interface.mac} mtu {mtu} type veth {peer}")
             known = present.get(name, {}).get("addr_info", [])
-            had = {
-                f"{each['local']}/{each['prefixlen']}" for each in known if each["family"] == "inet"
-            }
+            had = {f"{x['local']}/{x['prefixlen']}" for x in known if x["scope"] == "global"}
             lines += [f"address delete {old} dev {name}" for old in had - set(interface.addresses)]
-            lines += [f"address replace {new} dev {name}" for new in interface.addresses]
+            lines += [f"address replace {new} dev {name} nodad" for new in interface.addresses]
             lines.append(f"link set {name} up")
         routes = [f"route replace {route} proto static" for route in self.routes]
+        run(namespace, ["ip", "-6", "route", "flush", "proto", "static"])
         ip(namespace, *lines, "link set lo up", "route flush proto static", *routes)
         nft(namespace, self.rules)
-        run(namespace, ["tee", "/proc/sys/net/ipv4/ip_forward"], str(int(self.forwards)))
+        run(namespace, ["tee", *FORWARDING], str(int(self.forwards)))

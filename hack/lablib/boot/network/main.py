@@ -17,6 +17,11 @@ from lablib.processes import Command
 from lablib.state import State
 
 POLL_SECONDS = 0.5
+# The switch filters both families.
+SWITCH_SETTINGS = (
+    "bridge/bridge-nf-call-iptables",
+    "bridge/bridge-nf-call-ip6tables",
+)
 
 
 class Network:
@@ -81,7 +86,9 @@ def _connect(neutron: Neutron) -> None:
     bridges = set(map(bridge_name, neutron.networks))
     wanted = {tap_name(port.id): port.network_id for port in neutron.ports.values() if port.is_up}
     wanted |= {tap_name(network_id): network_id for network_id in neutron.external_subnets}
-    lines = [f"link add {name} up type bridge" for name in bridges - present.keys()]
+    lines = [
+        f"link add {name} up type bridge mcast_snooping 0" for name in bridges - present.keys()
+    ]
     for name, link in present.items():
         bridge = bridge_name(wanted[name]) if name in wanted else None
         if name.startswith("br") and name not in bridges:
@@ -97,7 +104,7 @@ def main(args: list[str]) -> None:
     root, ready = map(Path, args)
     journal = Journal()
     network = Network(State(root), journal)
-    run(SWITCH, ["tee", "/proc/sys/net/bridge/bridge-nf-call-iptables"], "1")
+    run(SWITCH, ["tee", *(f"/proc/sys/net/{each}" for each in SWITCH_SETTINGS)], "1")
     network.follow()  # a failure this early ends the process, and so `up`
     ready.touch()
     while True:

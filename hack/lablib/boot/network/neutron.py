@@ -1,11 +1,13 @@
-"""What Neutron says about IPv4 packets."""
+"""What Neutron says about packets."""
 
 from dataclasses import dataclass
-from ipaddress import IPv4Interface
+from ipaddress import IPv4Interface, IPv6Interface, ip_interface
 from typing import Self
 
 from lablib.boot.network.database import Snapshot
 from lablib.documents import Document
+
+Address = IPv4Interface | IPv6Interface
 
 
 @dataclass(frozen=True)
@@ -17,8 +19,8 @@ class Port:
     mtu: int
     is_up: bool
     is_filtered: bool
-    addresses: list[IPv4Interface]
-    gateway: str | None
+    addresses: list[Address]  # IPv4 first
+    gateways: list[str]  # one for each family
     pairs: list[Document]
     groups: list[str]
 
@@ -38,10 +40,7 @@ class Neutron:
         return cls(
             networks=[row["id"] for row in db.rows("SELECT id FROM neutron.networks")],
             ports=_ports(db),
-            rules=db.grouped(
-                "security_group_id",
-                "SELECT * FROM neutron.securitygrouprules WHERE ethertype = 'IPv4'",
-            ),
+            rules=db.grouped("security_group_id", "SELECT * FROM neutron.securitygrouprules"),
             routers=db.rows("SELECT * FROM neutron.routers WHERE admin_state_up"),
             routes=db.grouped("router_id", "SELECT * FROM neutron.routerroutes"),
             floating_ips=db.grouped(
@@ -50,7 +49,7 @@ class Neutron:
             external_subnets=db.grouped(
                 "network_id",
                 "SELECT network_id, cidr, gateway_ip FROM neutron.subnets"
-                " JOIN neutron.externalnetworks USING (network_id) WHERE ip_version = 4",
+                " JOIN neutron.externalnetworks USING (network_id)",
             ),
         )
 
@@ -62,11 +61,9 @@ def _ports(db: Snapshot) -> dict[str, Port]:
     addresses = db.grouped(
         "port_id",
         "SELECT port_id, ip_address, cidr, gateway_ip FROM neutron.ipallocations"
-        " JOIN neutron.subnets ON subnets.id = subnet_id WHERE ip_version = 4",
+        " JOIN neutron.subnets ON subnets.id = subnet_id ORDER BY ip_version, ip_address",
     )
-    pairs = db.grouped(
-        "port_id", "SELECT * FROM neutron.allowedaddresspairs WHERE ip_address NOT LIKE '%:%'"
-    )
+    pairs = db.grouped("port_id", "SELECT * FROM neutron.allowedaddresspairs")
     groups = db.grouped("port_id", "SELECT * FROM neutron.securitygroupportbindings")
     rows = db.rows(
         "SELECT ports.*, mtu, port_security_enabled FROM neutron.ports"
@@ -83,7 +80,7 @@ def _ports(db: Snapshot) -> dict[str, Port]:
             is_up=bool(row["admin_state_up"]),
             is_filtered=bool(row["port_security_enabled"]),
             addresses=[with_prefix(each["ip_address"], each) for each in addresses[row["id"]]],
-            gateway=next((each["gateway_ip"] for each in addresses[row["id"]]), None),
+            gateways=_gateways(addresses[row["id"]]),
             pairs=pairs[row["id"]],
             groups=[each["security_group_id"] for each in groups[row["id"]]],
         )
@@ -91,5 +88,10 @@ def _ports(db: Snapshot) -> dict[str, Port]:
     }
 
 
-def with_prefix(address: str, subnet: Document) -> IPv4Interface:
-    return IPv4Interface(f"{address}/{subnet['cidr'].partition('/')[2]}")
+def _gateways(subnets: list[Document]) -> list[str]:
+    named = [each["gateway_ip"] for each in reversed(subnets) if each["gateway_ip"]]
+    return list({":" in gateway: gateway for gateway in named}.values())
+
+
+def with_prefix(address: str, subnet: Document) -> Address:
+    return ip_interface(f"{address}/{subnet['cidr'].partition('/')[2]}")

@@ -1,5 +1,7 @@
 """Routers with their floating IPs, and the gateway of each external network."""
 
+from ipaddress import ip_interface
+
 from lablib.boot.network.hosts import Host, Interface
 from lablib.boot.network.ip import tap_name
 from lablib.boot.network.neutron import Neutron, Port, with_prefix
@@ -7,7 +9,7 @@ from lablib.documents import Document
 
 
 def interface(port: Port, more_addresses: list[str]) -> Interface:
-    addresses = [*map(str, port.addresses), *(f"{address}/32" for address in more_addresses)]
+    addresses = [*map(str, port.addresses), *(str(ip_interface(each)) for each in more_addresses)]
     return Interface(tap_name(port.id), port.mac, port.mtu, addresses)
 
 
@@ -18,7 +20,22 @@ def outside(neutron: Neutron) -> Host:
         addresses = [str(with_prefix(s["gateway_ip"], s)) for s in subnets if s["gateway_ip"]]
         return Interface(tap_name(network_id), "02:00:00:00:00:01", 1500, addresses)
 
-    return Host([gateway(*each) for each in neutron.external_subnets.items() if each[1]])
+    gateways = [gateway(*each) for each in neutron.external_subnets.items() if each[1]]
+    return Host(gateways, [route for row in neutron.routers for route in _announced(neutron, row)])
+
+
+def _announced(neutron: Neutron, row: Document) -> list[str]:
+    """IPv6 has no NAT. These are the routes that a real cloud would announce by BGP."""
+    uplink = neutron.ports.get(row["gw_port_id"])
+    inner = [
+        each for port in neutron.ports_of(row["id"]) if port != uplink for each in port.addresses
+    ]
+    hops = [each.ip for each in uplink.addresses if each.version == 6] if uplink else []
+    return [f"{each.network} via {hop}" for hop in hops for each in inner if each.version == 6]
+
+
+def default_routes(port: Port) -> list[str]:
+    return [f"default via {gateway}" for gateway in port.gateways]
 
 
 def router(neutron: Neutron, row: Document) -> Host:
@@ -31,7 +48,7 @@ def router(neutron: Neutron, row: Document) -> Host:
         each["floating_ip_address"]: each["fixed_ip_address"]
         for each in neutron.floating_ips[row["id"]]
     }
-    routes += [f"default via {uplink.gateway}"] if uplink.gateway else []
+    routes += default_routes(uplink)
     rules = _translation(uplink, floating, bool(row["enable_snat"]))
     return Host([*inner, interface(uplink, list(floating))], routes, rules, forwards=True)
 

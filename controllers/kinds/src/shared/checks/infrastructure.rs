@@ -1,8 +1,9 @@
 //! Whether the cloud can give a new cluster its network and its endpoint.
 
+use super::endpoint;
 use capo_api::cluster::ClusterSpec;
-use capo_api::non_empty;
 use capo_api::syntax::prefix;
+use capo_api::{non_empty, validate};
 use capo_cloud::neutron::{FloatingIp, Network, PORTS, Port};
 use capo_cloud::{Instant, Service};
 use capo_resources::Scope;
@@ -12,7 +13,7 @@ use ipnet::IpNet;
 use super::machine::{self, Wanted};
 use super::report::Report;
 use crate::shared::references::{References, Resolver};
-use crate::shared::{dns_zone, resolve};
+use crate::shared::{dns_zone, egress, resolve};
 
 /// Checks a cluster that has yet to be made. Returns the ranges of the existing subnets that it would use.
 pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &mut Report) -> Step<Vec<IpNet>> {
@@ -36,14 +37,11 @@ pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &m
         )
         .await?;
     }
+    let has_octavia =
+        scope.project.has(Service::LoadBalancer).await.map_err(|error| NotReady::cloud("read the catalog", &error))?;
     if let Some(load_balancer) = spec.load_balancer() {
         let field = "spec.apiServer.managedLoadBalancer";
-        if scope
-            .project
-            .has(Service::LoadBalancer)
-            .await
-            .map_err(|error| NotReady::cloud("read the catalog", &error))?
-        {
+        if has_octavia {
             report.take(
                 path,
                 resolve::load_balancer_flavor(scope, &format!("{field}.flavor"), non_empty(&load_balancer.flavor))
@@ -53,6 +51,14 @@ pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &m
             report
                 .found
                 .refuse(&field.replacen("spec", path, 1), Some("the cloud has no Octavia, so use virtualIP".into()));
+        }
+    }
+    if spec.restricts_egress() && !validate::has_egress_rules(spec) {
+        for named in egress::of_cloud_provider(spec, &scope.project).await?.iter().filter(|it| it.rule().is_none()) {
+            report.found.warn(
+                format_args!("{path}.managedSecurityGroups"),
+                format_args!("{}: {}", named.source, named.advice()),
+            );
         }
     }
     if let Some(dns) = spec.dns() {
@@ -98,6 +104,9 @@ pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &m
     }
     if let Some(references) = &references {
         report.demand.add_rules(spec, references);
+        if spec.load_balancer().is_none() || has_octavia {
+            report.take(path, endpoint::require(scope, spec, references).await)?;
+        }
     }
     report
         .demand

@@ -1,5 +1,6 @@
 //! Whether the cloud can build a machine.
 
+use capo_api::port::{self, Placed};
 use std::collections::BTreeMap;
 
 use capo_api::blueprint::pool::Architecture;
@@ -67,8 +68,14 @@ impl Wanted<'_> {
         report.take(path, resolve::key_pair(scope, "spec.sshKeyName", non_empty(&spec.ssh_key_name)).await)?;
         report.take(path, resolve::server_group(scope, "spec.serverGroup", spec.server_group.as_ref()).await)?;
         report.take(path, resolve::security_groups(scope, "spec.securityGroups", &spec.security_groups).await)?;
-        for index in 0..spec.ports.len() {
-            self.port(scope, path, index, report).await?;
+        for placed in port::all(&spec.ports, "") {
+            Self::port(scope, path, placed, report).await?;
+        }
+        let on_port = spec.ports.iter().position(|port| port.trunk.or(spec.trunk) == Some(true));
+        let trunk = on_port.map(|index| format!("spec.ports[{index}].trunk"));
+        if let Some(field) = trunk.or((spec.ports.is_empty() && spec.trunk == Some(true)).then(|| "spec.trunk".into()))
+        {
+            report.take(path, resolve::extension(scope, &field, "trunk", "trunks").await)?;
         }
         if let Some((name, image)) = self.region.zip(image.as_ref()) {
             report.take(path, region::require_signed(&scope.reconcile.context.stores, name, image))?;
@@ -95,8 +102,9 @@ impl Wanted<'_> {
         Ok(())
     }
 
-    async fn port(&self, scope: &Scope<'_>, path: &str, index: usize, report: &mut Report) -> Step {
-        let (port, field) = (&self.spec.ports[index], format!("spec.ports[{index}]"));
+    async fn port(scope: &Scope<'_>, path: &str, placed: Placed<'_>, report: &mut Report) -> Step {
+        let Placed { field, options: port, .. } = placed;
+        report.take(path, resolve::qos_policy(scope, &field, port.qos_policy.as_ref()).await)?;
         let mut network: Option<Network> = None;
         if let Some(reference) = &port.network {
             network = report

@@ -1,5 +1,6 @@
 //! What is about to be created, against what the quotas leave.
 
+use capo_api::port;
 use std::collections::{HashMap, HashSet};
 
 use capo_api::cluster::ClusterSpec;
@@ -42,7 +43,7 @@ impl Demand {
             (Compute, "instances", 1),
             (Compute, "cores", flavor.map_or(0, |flavor| flavor.vcpus)),
             (Compute, "ram", flavor.map_or(0, |flavor| flavor.ram)),
-            (Network, "port", spec.ports.len().max(1) as u64),
+            (Network, "port", port::all(&spec.ports, "").len().max(1) as u64),
             (BlockStorage, "volumes", sizes.len() as u64),
             (BlockStorage, "gigabytes", sizes.iter().sum()),
         ] {
@@ -82,7 +83,8 @@ impl Demand {
     pub fn add_cluster(&mut self, spec: &ClusterSpec, has_external_network: bool) {
         let (subnets, bastion) = (spec.managed_subnets.len() as u64, spec.bastion());
         let routed = subnets > 0 && spec.router.is_none() && (has_external_network || subnets > 1);
-        let own_address = spec.wants_floating_ip() && spec.floating_ip().is_none();
+        let endpoints = spec.load_balancer().map_or(1, |it| it.zones().len().max(1) as u64);
+        let own_addresses = endpoints * u64::from(spec.wants_floating_ip() && spec.floating_ip().is_none());
         let bastion_address = has_external_network && bastion.is_some_and(|(bastion, _)| bastion.floating_ip.is_none());
         let groups = spec.managed_security_groups.as_ref().map_or(0, |_| 2 + u64::from(bastion.is_some()));
         for (kind, service, name, amount) in [
@@ -90,10 +92,10 @@ impl Demand {
             (Type::Subnet, Network, "subnet", subnets),
             (Type::Router, Network, "router", routed.into()),
             (Type::Router, Network, "port", u64::from(routed) * subnets),
-            (Type::LoadBalancer, Network, "port", spec.has_endpoint_port().into()),
-            (Type::FloatingIp, Network, "floatingip", u64::from(own_address) + u64::from(bastion_address)),
+            (Type::LoadBalancer, Network, "port", endpoints * u64::from(spec.has_endpoint_port())),
+            (Type::FloatingIp, Network, "floatingip", own_addresses + u64::from(bastion_address)),
             (Type::SecurityGroup, Network, "security_group", groups),
-            (Type::LoadBalancer, LoadBalancer, "load_balancer", spec.load_balancer().is_some().into()),
+            (Type::LoadBalancer, LoadBalancer, "load_balancer", endpoints * u64::from(spec.load_balancer().is_some())),
         ] {
             self.add(service, name, if spec.policy(kind).writes() { amount } else { 0 });
         }

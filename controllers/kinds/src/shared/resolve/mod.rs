@@ -2,14 +2,17 @@
 
 mod orc;
 
+use capo_api::load_balancer::LoadBalancerSpec;
 use std::time::Duration;
 
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::non_empty;
-use capo_api::reference::{FlavorReference, ImageReference, NameFilter, NeutronFilter, Reference, SubnetFilter, Tag};
+use capo_api::reference::{
+    FlavorReference, ImageReference, NameFilter, NeutronFilter, QosPolicyFilter, Reference, SubnetFilter, Tag,
+};
 use capo_cloud::glance::{self, IMAGES, Image};
-use capo_cloud::neutron::{Common, SECURITY_GROUPS, SUBNETS, SecurityGroup, Subnet};
+use capo_cloud::neutron::{Common, QOS_POLICIES, SECURITY_GROUPS, SUBNETS, SecurityGroup, Subnet};
 use capo_cloud::nova::{FLAVORS, Flavor, KEY_PAIRS, KeyPair, SERVER_GROUPS, ServerGroup};
 use capo_cloud::{Cause, Collection, Instant, Query, Resource, octavia};
 use capo_resources::Scope;
@@ -49,6 +52,12 @@ impl Filter for SubnetFilter {
     }
 }
 
+impl Filter for QosPolicyFilter {
+    fn narrow(&self, query: Query) -> Query {
+        self.common.narrow(query).filter_if("shared", self.shared).filter_if("is_default", self.is_default)
+    }
+}
+
 /// A filter of empty strings would match everything, so it is refused.
 pub fn query(collection: Collection, field: &str, reference: &Reference<impl Filter>) -> Step<Query> {
     let query = collection.list().filter_if("id", non_empty(&reference.id));
@@ -77,8 +86,9 @@ fn not_found(field: &str, noun: &str, criteria: &str) -> NotReady {
 fn only<T>(field: &str, noun: &str, criteria: &str, mut found: Vec<T>, id: impl Fn(&T) -> &str) -> Step<T> {
     if found.len() > 1 {
         let (count, ids) = (found.len(), found.iter().take(5).map(id).collect::<Vec<_>>().join(", "));
+        let nouns = noun.strip_suffix('y').map_or(format!("{noun}s"), |stem| format!("{stem}ies"));
         let message =
-            Finding::error(field, format!("{count} {noun}s match {criteria} ({ids}); narrow the filter or give an id"));
+            Finding::error(field, format!("{count} {nouns} match {criteria} ({ids}); narrow the filter or give an id"));
         return Err(NotReady::needs_user(Reason::ReferenceAmbiguous, message));
     }
     found.pop().ok_or_else(|| not_found(field, noun, criteria))
@@ -136,6 +146,56 @@ pub async fn security_groups(
         ids.extend(some::<SecurityGroup>(scope, &field, &query).await?.into_iter().map(|group| group.common.id));
     }
     Ok(ids)
+}
+
+/// Done if Neutron has the extension that `field` needs.
+pub async fn extension(scope: &Scope<'_>, field: &str, alias: &str, what: &str) -> Step {
+    let problem = || Finding::error(field, format!("this cloud's Neutron has no {what}"));
+    if scope.has_extension(alias).await? { Ok(()) } else { Err(NotReady::needs_user(Reason::InvalidSpec, problem())) }
+}
+
+/// The id of the QoS policy of the port at `path`.
+pub async fn qos_policy(
+    scope: &Scope<'_>,
+    path: &str,
+    reference: Option<&Reference<QosPolicyFilter>>,
+) -> Step<Option<String>> {
+    let (Some(reference), field) = (reference, &format!("{path}.qosPolicy")) else { return Ok(None) };
+    extension(scope, field, "qos", "QoS policies").await?;
+    let query = query(QOS_POLICIES, field, reference)?;
+    let found: Vec<Common> = scope.lookup(&query, |found| found.len() == 1).await?;
+    Ok(Some(only(field, QOS_POLICIES.singular, &describe(&query), found, |it| &it.id)?.id))
+}
+
+/// Done unless Octavia says that it has no such zone.
+pub async fn load_balancer_zone(scope: &Scope<'_>, field: &str, name: &str) -> Step {
+    let names = |all: &[octavia::Zone]| {
+        Vec::from_iter(all.iter().filter(|it| it.enabled != Some(false)).map(|it| it.name.clone()))
+    };
+    let known = match scope.lookup(&octavia::ZONES.list(), |all| names(all).iter().any(|it| it == name)).await {
+        Err(why) if why.is_forbidden => return Ok(()),
+        all => names(&all?),
+    };
+    let problem = || Finding::error(field, format!("Octavia has no zone {name:?}; it has {known:?}"));
+    if known.iter().any(|it| it == name) {
+        Ok(())
+    } else {
+        Err(NotReady::needs_user(Reason::ReferenceNotFound, problem()))
+    }
+}
+
+/// Checks one of `availabilityZoneSubnets`, and returns the subnet that it names.
+pub async fn zone_subnet(
+    scope: &Scope<'_>,
+    spec: &LoadBalancerSpec,
+    index: usize,
+    network_id: Option<&String>,
+) -> Step<Option<Subnet>> {
+    let path = format!("spec.apiServer.managedLoadBalancer.availabilityZoneSubnets[{index}]");
+    let zone = &spec.availability_zone_subnets[index];
+    load_balancer_zone(scope, &format!("{path}.availabilityZone"), &zone.availability_zone).await?;
+    let Some(reference) = &zone.subnet else { return Ok(None) };
+    subnet(scope, &format!("{path}.subnet"), reference, network_id).await.map(Some)
 }
 
 /// The items of a recent list that `keep` accepts.

@@ -15,7 +15,7 @@ pub async fn note_status(scope: &Scope<'_>, object: &OpenStackServer) -> Step {
     let (Some(status), name) = (&object.status, object.name_any()) else { return Ok(()) };
     let ports = status.resources.iter().flat_map(|resources| &resources.ports);
     for (index, (spec, port)) in object.spec.ports.iter().zip(ports).enumerate() {
-        scope.note_evidence::<Port>(&spec.port.name(&name, index), &port.id);
+        scope.note_evidence::<Port>(&spec.port.placed(&name, index).name, &port.id);
         // CAPO may have stopped between creating the server and noting it.
         if status.instance_id.is_none()
             && scope.entry::<Server>(&name) == Entry::Absent

@@ -186,7 +186,7 @@ pub async fn delete(scope: &Scope<'_>, name: &str, spec: &MachineSpec, published
     all!(ports, volumes::delete(scope, spec)).map(drop)
 }
 
-/// A trunk's subports are released with it. They are someone else's, so they stay.
+/// A trunk's subports are released with it. Those that are someone else's then stay.
 async fn remove_ports(scope: &Scope<'_>) -> Step {
     scope.remove::<Trunk>(None).await?;
     scope.remove::<Port>(None).await

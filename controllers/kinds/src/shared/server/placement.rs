@@ -5,14 +5,13 @@ use std::net::IpAddr;
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::non_empty;
-use capo_api::port::PortSpec;
+use capo_api::port::Placed;
 use capo_api::syntax::prefix;
 use capo_cloud::neutron::{NETWORKS, Network};
 use capo_resources::Scope;
 use capo_resources::port::WantedAddress;
 use capo_runtime::{NotReady, Step};
 
-use super::claims;
 use super::instance::Instance;
 use crate::shared::resolve;
 
@@ -22,13 +21,14 @@ pub struct Placement {
     pub fixed_ips: Vec<WantedAddress>,
 }
 
-pub async fn placement(scope: &Scope<'_>, instance: &Instance<'_>, port: &PortSpec, index: usize) -> Step<Placement> {
-    let field = format!("spec.ports[{index}]");
-    let mut pooled = None;
-    if let Some(pool) = &port.ip_pool_ref {
-        let (field, name) = (format!("{field}.ipPoolRef"), claims::fixed_name(instance.name, index));
-        pooled = Some(claims::address(scope, &field, &name, pool, claims::Read::Live).await?);
-    }
+/// `pooled` is its address from a pool.
+pub async fn placement(
+    scope: &Scope<'_>,
+    instance: &Instance<'_>,
+    placed: &Placed<'_>,
+    mut pooled: Option<IpAddr>,
+) -> Step<Placement> {
+    let Placed { field, options: port, .. } = placed;
     let mut network_id = None;
     if let Some(reference) = &port.network {
         let field = format!("{field}.network");

@@ -6,7 +6,7 @@ use capo_api::condition::Reason;
 use capo_cloud::nova::Server;
 use capo_resources::Scope;
 use capo_runtime::record::Field;
-use capo_runtime::{EventType, NotReady, Step, Timer, ignore_waiting, may_replace};
+use capo_runtime::{EventType, NotReady, Step, Timer, may_replace};
 use jiff::Timestamp;
 
 use super::group;
@@ -61,7 +61,7 @@ async fn rebuild(scope: &Scope<'_>, instance: &Instance<'_>, server: &Server, ha
     if !server.is_deleting() && (falls_back || may_replace(reconcile, &server.id)) {
         times.push(now);
         history(scope).set(&times.iter().map(i64::to_string).collect::<Vec<_>>().join(","));
-        ignore_waiting(scope.delete(server).await)?;
+        scope.reconcile.ignore_waiting(scope.delete(server).await)?;
         // It may be gone at once, and then nothing is left to wake us.
         reconcile.requeue_after(Duration::from_secs(2));
         if falls_back {

@@ -12,7 +12,7 @@ use capo_cloud::nova::Server;
 use capo_cloud::{Action, Instant, ResourceKind, Verb};
 use capo_resources::volume::WantedVolume;
 use capo_resources::{Owned, Part, Scope, Slot};
-use capo_runtime::{Entry, NotReady, Step, each, ignore_waiting, may_replace};
+use capo_runtime::{Entry, NotReady, Step, each, may_replace};
 use serde_json::json;
 
 use super::instance::Instance;
@@ -121,7 +121,7 @@ async fn ensure_one(scope: &Scope<'_>, wanted: &WantedVolume<'_>) -> Step<Arc<Vo
         return Err(NotReady::waiting(Reason::WaitingForVolume, message));
     }
     if may_replace(scope.reconcile, &volume.id) {
-        ignore_waiting(scope.delete(&*volume).await)?;
+        scope.reconcile.ignore_waiting(scope.delete(&*volume).await)?;
     }
     Err(NotReady::needs_user(Reason::VolumeError, format!("{message}; it will be made again")))
 }

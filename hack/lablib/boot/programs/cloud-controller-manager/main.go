@@ -67,6 +67,9 @@ func addresses(server *servers.Server) []core.NodeAddress {
 			found = append(found, core.NodeAddress{Type: kinds[entry["OS-EXT-IPS:type"]], Address: entry["addr"].(string)})
 		}
 	}
+	// The real one sorts by address-sort-order, in which capo-rs puts IPv4 first.
+	isIPv6 := func(it core.NodeAddress) int { return min(strings.Count(it.Address, ":"), 1) }
+	slices.SortStableFunc(found, func(a, b core.NodeAddress) int { return isIPv6(a) - isIPv6(b) })
 	return found
 }
 

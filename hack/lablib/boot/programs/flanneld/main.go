@@ -6,6 +6,7 @@ import (
 	"context"
 	"flag"
 	"log"
+	"math/big"
 	"net"
 	"net/http"
 	"os"
@@ -81,7 +82,7 @@ func main() {
 	check(rules.Init(ctx))
 	if *masquerade {
 		var none ip.IP4Net
-		var none6 ip.IP6Net
+		none6 := ip.IP6Net{IP: (*ip.IP6)(new(big.Int))}
 		check(rules.SetupAndEnsureMasqRules(
 			ctx, config.Network, none, none, config.IPv6Network, none6, none6, lease, resyncSeconds, false))
 	}
