@@ -2,6 +2,7 @@
 
 mod logging;
 mod reference;
+mod traces;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -101,8 +102,7 @@ fn main() -> ExitCode {
             )
         }
         Command::Manager { options, logging } => {
-            logging.install();
-            exit_code(run_manager(*options), |error| tracing::error!("{error:#}"))
+            exit_code(run_manager(*options, &logging), |error| tracing::error!("{error:#}"))
         }
         Command::Crds { output_dir } => exit_code(write_crds(output_dir), complain),
         Command::Schemas { output_dir } => {
@@ -133,9 +133,13 @@ fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()
 }
 
-fn run_manager(options: capo_manager::Options) -> Result<()> {
-    let runtime = runtime()?;
+fn run_manager(options: capo_manager::Options, logging: &logging::Options) -> Result<()> {
+    let runtime = runtime().inspect_err(|error| eprintln!("capo-rs: {error}"))?;
+    let traces = logging.install(runtime.handle())?;
     let result = runtime.block_on(Box::pin(capo_manager::run(options)));
+    if let (Ok(()), Some(traces)) = (&result, traces) {
+        _ = traces.shutdown();
+    }
     // No reconcile may go on, and none is waited for: the Lease may be someone else's by now.
     runtime.shutdown_background();
     result

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 use std::time::Duration;
+use tracing::Instrument;
+use tracing::field::Empty;
 
 use reqwest::Method;
 use serde::de::DeserializeOwned;
@@ -71,7 +73,17 @@ impl Client {
 
     async fn attempt(&self, token: &Token, request: &Request) -> Result<Reply> {
         let _turn = self.budget.turn().await?;
-        let result = self.metrics.measure(request.label, token.transport.send(request)).await;
+        let (resource, verb) = request.label;
+        let span = tracing::debug_span!(
+            "request",
+            otel.name = format!("{resource}_{verb}"),
+            otel.kind = "client",
+            request_id = Empty,
+            otel.status_code = Empty
+        );
+        let result = self.metrics.measure(request.label, token.transport.send(request)).instrument(span.clone()).await;
+        span.record("request_id", result.as_ref().map_or_else(|error| &error.request_id, |reply| &reply.request_id));
+        span.record("otel.status_code", result.is_err().then_some("error"));
         let secrets = [token.value.to_str().unwrap_or_default(), request.secret().unwrap_or_default()];
         let result = result.map_err(|error| error.without(&secrets));
         match &result {

@@ -1,6 +1,6 @@
-//! CAPO's three request metrics, under its names.
+//! CAPO's three request metrics under its names, and the time of each poll.
 
-use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry};
+use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, Registry};
 use tokio::time::Instant;
 
 use crate::error::{Cause, Result};
@@ -10,6 +10,7 @@ pub(crate) struct Metrics {
     total: IntCounterVec,
     errors: IntCounterVec,
     duration: HistogramVec,
+    pub polled: IntGaugeVec,
 }
 
 impl Metrics {
@@ -20,7 +21,12 @@ impl Metrics {
             total: counter("capo_openstack_api_requests_total", "Requests sent to OpenStack.")?,
             errors: counter("capo_openstack_api_request_errors_total", "Requests to OpenStack that failed.")?,
             duration: HistogramVec::new(duration, &["request"])?,
+            polled: IntGaugeVec::new(
+                Opts::new("capo_openstack_last_poll_timestamp_seconds", "When a project's resources were last listed."),
+                &["project", "region", "resource"],
+            )?,
         };
+        registry.register(Box::new(metrics.polled.clone()))?;
         registry.register(Box::new(metrics.total.clone()))?;
         registry.register(Box::new(metrics.errors.clone()))?;
         registry.register(Box::new(metrics.duration.clone()))?;

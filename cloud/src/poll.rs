@@ -1,5 +1,7 @@
 //! Polls a table for everyone who watches it.
 
+use crate::client::Client;
+use prometheus::IntGaugeVec;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,9 +36,10 @@ impl<T: Resource> Table<T> {
     }
 
     async fn poll(self: Arc<Self>) {
-        let mut not_before = Instant::now();
+        let (mut not_before, mut shown) = (Instant::now(), None);
         while let Some((ids, watcher)) = self.observer.interest() {
             let (polled, busy_since) = self.activity(&ids);
+            shown.get_or_insert_with(|| LastPoll::new(&watcher.client, T::COLLECTION.plural)).set(polled);
             let due = polled.map_or(not_before, |polled| not_before.max(polled + interval(polled, busy_since)));
             if Instant::now() < due {
                 // Holding on to it would keep a paused object's credentials in use.
@@ -53,6 +56,28 @@ impl<T: Resource> Table<T> {
                 not_before = Instant::now() + BUSY_INTERVAL / 2;
             }
         }
+    }
+}
+
+/// A table's series in the metrics, for as long as it is polled.
+struct LastPoll(IntGaugeVec, [String; 3]);
+
+impl LastPoll {
+    fn new(client: &Client, plural: &str) -> Self {
+        let region = client.login.credentials.region.clone().unwrap_or_default();
+        Self(client.metrics.polled.clone(), [client.project_id.to_string(), region, plural.into()])
+    }
+
+    fn set(&self, polled: Option<Instant>) {
+        if let Some(polled) = polled {
+            self.0.with_label_values(&self.1).set((jiff::Timestamp::now() - polled.elapsed()).as_second());
+        }
+    }
+}
+
+impl Drop for LastPoll {
+    fn drop(&mut self) {
+        _ = self.0.remove_label_values(&self.1);
     }
 }
 

@@ -11,7 +11,11 @@ metadata:
   name: capo-controller-manager
   namespace: capo-system
 spec:
-  replicas: 1
+  replicas: 2
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
   selector:
     matchLabels: &labels
       cluster.x-k8s.io/provider: infrastructure-openstack
@@ -21,7 +25,16 @@ spec:
       labels: *labels
     spec:
       serviceAccountName: capo-manager
-      terminationGracePeriodSeconds: 15
+      terminationGracePeriodSeconds: 20
+      # Only preferred, so that a management cluster of one node works too.
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels: *labels
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -64,6 +77,11 @@ spec:
             - name: cert
               mountPath: /tmp/k8s-webhook-server/serving-certs
               readOnly: true
+          # It answers webhooks until the Service has dropped it.
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
           livenessProbe:
             httpGet:
               path: /healthz
@@ -82,3 +100,16 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: capo-controller-manager
+  namespace: capo-system
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/provider: infrastructure-openstack
+      control-plane: capo-controller-manager

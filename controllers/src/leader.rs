@@ -1,5 +1,8 @@
 //! Leader election on a Lease, compatible with client-go's.
 
+use futures::StreamExt;
+use kube::runtime::{WatchStreamExt, watcher};
+use std::future::ready;
 use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow};
@@ -46,13 +49,17 @@ impl Election {
 
     /// Returns once we lead.
     pub async fn acquire(&mut self) {
+        // It only makes us look sooner, so its failures do not matter.
+        let own = watcher::Config::default().fields(&format!("metadata.name={}", self.name));
+        let mut changes = watcher(self.api.clone(), own).default_backoff().filter(|it| ready(it.is_ok())).boxed();
         loop {
             match timeout(self.renew_deadline, self.take()).await.unwrap_or_else(|late| Err(late.into())) {
                 Ok(true) => return tracing::info!(identity = self.identity, "leading"),
                 Ok(false) => {}
                 Err(error) => tracing::warn!(%error, lease = self.name, "cannot take the Lease"),
             }
-            sleep(self.retry_period).await;
+            let left = self.left().filter(|left| !left.is_zero());
+            _ = timeout(left.map_or(self.retry_period, |left| left.min(self.retry_period)), changes.next()).await;
         }
     }
 
@@ -120,9 +127,15 @@ impl Election {
 
     fn is_held(&mut self, spec: &LeaseSpec) -> bool {
         self.observed.take_if(|(observed, _)| observed != spec);
-        let (_, since) = self.observed.get_or_insert_with(|| (spec.clone(), Instant::now()));
+        self.observed.get_or_insert_with(|| (spec.clone(), Instant::now()));
+        self.left().is_some_and(|left| !left.is_zero())
+    }
+
+    /// For how much longer the Lease that was last read runs, if someone holds it.
+    fn left(&self) -> Option<Duration> {
+        let (spec, since) = self.observed.as_ref()?;
+        spec.holder_identity.as_ref().filter(|holder| !holder.is_empty())?;
         let duration = spec.lease_duration_seconds.and_then(|seconds| seconds.try_into().ok()).map(Duration::from_secs);
-        spec.holder_identity.as_ref().is_some_and(|holder| !holder.is_empty())
-            && since.elapsed() < duration.unwrap_or(self.lease_duration)
+        Some(duration.unwrap_or(self.lease_duration).saturating_sub(since.elapsed()))
     }
 }

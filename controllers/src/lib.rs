@@ -8,9 +8,11 @@ mod retired;
 mod tls;
 mod webhooks;
 
+use prometheus::process_collector::ProcessCollector;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+use tokio::sync::Notify;
 
 use anyhow::{Context as _, Result};
 use capo_cloud::{Clouds, Settings};
@@ -40,6 +42,7 @@ pub async fn run(options: Options) -> Result<()> {
     controllers.register(&registry)?;
     let leading = IntGauge::new("leader_election_master_status", "1 while this manager runs the controllers.")?;
     registry.register(Box::new(leading.clone()))?;
+    registry.register(Box::new(ProcessCollector::for_self()))?;
     let settings = Settings {
         requests_per_second: options.openstack_qps,
         request_timeout: options.openstack_timeout,
@@ -72,7 +75,7 @@ pub async fn run(options: Options) -> Result<()> {
     }
 }
 
-/// Runs the controllers for as long as this manager is the leader.
+/// Keeps the caches warm from the start, and runs the controllers for as long as this manager is the leader.
 async fn lead(
     options: &Options,
     controllers: Controllers,
@@ -80,20 +83,44 @@ async fn lead(
     leading: IntGauge,
     stop: &CancellationToken,
 ) -> Result<()> {
-    let mut election = options.leader_elect.then(|| Election::new(context.client.clone(), options));
-    if let Some(election) = &mut election
-        && stop.run_until_cancelled(election.acquire()).await.is_none()
-    {
-        return Ok(());
-    }
-    leading.set(1);
-    let work = control(options, controllers, context, stop);
-    let Some(election) = &mut election else { return work.await };
+    let (client, in_sync, elected) = (context.client.clone(), Notify::new(), Notify::new());
+    let kinds: Vec<_> = controllers.validators.iter().map(|(kind, _)| kind.clone()).collect();
+    let mut election = options.leader_elect.then(|| Election::new(client.clone(), options));
+    let leadership = async {
+        // One that is still listing must not take the Lease from one that could start at once.
+        in_sync.notified().await;
+        tracing::info!("watches are in sync");
+        if let Some(election) = &mut election {
+            election.acquire().await;
+        }
+        leading.set(1);
+        elected.notify_one();
+        tracing::info!("controllers are running");
+        if options.migrates() {
+            tokio::spawn(migrate::stored_versions(client, kinds));
+        }
+        match &mut election {
+            Some(election) => election.hold().await,
+            None => std::future::pending().await,
+        }
+    };
+    let leads = async {
+        in_sync.notify_one();
+        elected.notified().await;
+    };
+    let overdue = async {
+        stop.cancelled().await;
+        tokio::time::sleep(GRACE).await;
+    };
     tokio::select! {
-        lost = election.hold() => return Err(lost),
-        ended = work => ended?,
+        lost = leadership => return Err(lost),
+        ended = controllers.run(context, options.for_controllers(), stop, leads) => ended.map_err(anyhow::Error::from_boxed)?,
+        () = overdue => tracing::warn!("reconciles are still waiting on the cloud"),
     }
-    election.release().await;
+    if let Some(election) = &election {
+        election.release().await;
+    }
+    tracing::info!("stopped");
     Ok(())
 }
 
@@ -103,31 +130,6 @@ async fn report_ready(client: Client, ready: Arc<AtomicBool>) {
         tokio::time::sleep(Duration::from_secs(2)).await;
     }
     ready.store(true, Ordering::Relaxed);
-}
-
-async fn control(
-    options: &Options,
-    controllers: Controllers,
-    context: Context,
-    stop: &CancellationToken,
-) -> Result<()> {
-    let client = context.client.clone();
-    let kinds: Vec<_> = controllers.validators.iter().map(|(kind, _)| kind.clone()).collect();
-    let in_sync = || {
-        tracing::info!("watches are in sync; controllers are running");
-        if options.migrates() {
-            tokio::spawn(migrate::stored_versions(client, kinds));
-        }
-    };
-    let overdue = async {
-        stop.cancelled().await;
-        tokio::time::sleep(GRACE).await;
-    };
-    tokio::select! {
-    ended = controllers.run(context, options.for_controllers(), stop, in_sync) => ended.map(|()| tracing::info!("stopped")).map_err(anyhow::Error::from_boxed)?,
-    () = overdue => tracing::warn!("stopped with reconciles still waiting on the cloud"),
-    }
-    Ok(())
 }
 
 async fn connect(options: &Options) -> Result<Client> {

@@ -207,3 +207,27 @@ async fn new_writes_a_secret_only_to_a_file_that_others_cannot_read() {
     let printed = lab::run(&[&["env"], &variables[..], &["sh", "-c", script, &binary]].concat(), "").await;
     assert_eq!(printed, "blueprint 644\nboth 600\nsecret 600\nboth\nsecret\n");
 }
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_plan_and_a_check_understand_zones_and_restricted_egress() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("zoned").await);
+    let spec = |zone: &str| {
+        let zones = json!({"availabilityZoneSubnets": [{"availabilityZone": "az1"}, {"availabilityZone": zone}]});
+        let own = json!({
+            "controlPlaneEndpoint": {"host": "api.localhost", "port": 6443},
+            "apiServer": {"managedLoadBalancer": zones},
+            "managedSecurityGroups": {"allowAllOutboundTraffic": false},
+        });
+        manifests(&with(with(tenant::full(), json!({"managedSubnets": [{"cidr": "10.6.0.0/24"}]})), own))
+    };
+    let (status, printed, _) = t.cli(&["check", "-f", "-"], &spec("az9")).await;
+    assert!(
+        status != 0 && printed.contains("availabilityZoneSubnets[1].availabilityZone: Octavia has no zone"),
+        "{printed}"
+    );
+    let planned = assert_plan_is_kept(&t, &spec("az2")).await;
+    assert_eq!(items(&planned["actions"]).iter().filter(|it| it["kind"] == "LoadBalancer").count(), 2);
+    assert_eq!(column(&t.cloud.list("loadbalancers").await, "availability_zone"), ["az1", "az2"]);
+    t.finish(&[]).await;
+}

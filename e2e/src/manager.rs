@@ -14,6 +14,9 @@ async fn one_manager_leads_hands_over_on_sigterm_and_stops_when_it_cannot_renew(
     let first = Manager::start(&args).await;
     first.leads().await;
     let second = Manager::start(&args).await;
+    let is_warm =
+        async || check(second.metric("capo_watch_synced{resource=\"openstackmachines\"}").await, |it| *it == 1.0);
+    until("the standby's caches", is_warm).await;
     assert_eq!(second.metric("leader_election_master_status").await, 0.0);
     assert_eq!(lab::fetch(&second.health, "/healthz").await.unwrap(), "ok");
 

@@ -20,6 +20,7 @@ mod identities;
 mod lifecycle;
 mod machines;
 mod manager;
+mod monitoring;
 mod networks;
 mod octavia;
 mod odd_clouds;

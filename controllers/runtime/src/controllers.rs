@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::error::Error;
 use std::sync::Arc;
+use tokio::task::JoinSet;
 
 use capo_api::admission::Review;
 use capo_api::capi::Cluster;
@@ -142,33 +143,42 @@ impl Controllers {
         self.sources.iter().for_each(|source| source.insert_if_cluster_scoped(manifest));
     }
 
-    /// Starts the watches, calls `in_sync`, and reconciles until `stop`. It fails when a watch gives up.
+    /// Starts the watches. Once they are in sync it waits for `leads`, and reconciles until `stop`. It fails when a watch
+    /// gives up.
     pub async fn run(
         self,
         context: Context,
         options: RunOptions,
         stop: &CancellationToken,
-        in_sync: impl FnOnce(),
+        leads: impl Future<Output = ()>,
     ) -> Result<(), Box<dyn Error + Send + Sync>> {
         let metrics = self.metrics.map_or_else(|| Metrics::register(&Registry::new()), Ok)?;
-        let (started, context) = ((Instant::now(), (context.clock)()), Arc::new(context));
-        let shared = Arc::new(Shared { context, options, metrics, limiter: Default::default(), started });
-        let (client, namespace) = (&shared.context.client, shared.options.namespace.as_deref());
-        let mut tasks = Tasks::new();
-        let secrets = follow_secrets(shared.context.clone(), self.protection.clone(), namespace, &mut tasks);
+        let (context, namespace, mut queues) = (Arc::new(context), options.namespace.clone(), self.queues);
+        let (client, namespace) = (&context.client, namespace.as_deref());
+        let mut tasks = Tasks { running: JoinSet::new(), synced: metrics.synced.clone() };
+        let secrets = follow_secrets(context.clone(), self.protection.clone(), namespace, &mut tasks);
         let lists =
             try_join_all(self.sources.into_iter().map(|it| it.follow(client, namespace, &mut tasks)).chain([secrets]));
-        let work = async {
-            match stop.run_until_cancelled(lists).await {
-                Some(Ok(_)) => in_sync(),
-                Some(Err(_)) => std::future::pending().await,
-                None => return,
+        let turn = async {
+            // A watch that has ended says why, below.
+            if lists.await.is_err() {
+                std::future::pending().await
             }
-            let queues = join_all(self.queues.into_iter().map(|queue| queue.run(shared.clone(), stop.clone())));
+            leads.await;
+        };
+        let work = async {
+            tokio::select! {
+                () = turn => {}
+                () = stop.cancelled() => return,
+                _ = join_all(queues.iter_mut().map(|queue| queue.stand_by())) => return,
+            }
+            let (started, limiter) = ((Instant::now(), (context.clock)()), Default::default());
+            let shared = Arc::new(Shared { context: context.clone(), options, metrics, limiter, started });
+            let queues = join_all(queues.into_iter().map(|queue| queue.run(shared.clone(), stop.clone())));
             tokio::join!(queues, stop.run_until_cancelled(self.protection.run(client, namespace)));
         };
         tokio::select! {
-        Some(ended) = tasks.join_next() => Err(ended?.into()),
+        Some(ended) = tasks.running.join_next() => Err(ended?.into()),
         () = work => Ok(()),
         }
     }

@@ -32,6 +32,8 @@ pub struct Memory {
     pub timers: HashMap<(&'static str, String), Instant>,
     /// How many resources were deleted in order to try again.
     pub replacements: u32,
+    /// Whether it came as a new object, and has not been ready yet.
+    pub is_new: bool,
     pub warned: HashSet<String>,
     /// Its part in the count of objects that are not ready.
     pub not_ready: Option<Counted>,
@@ -49,6 +51,7 @@ impl Memory {
             refused: None,
             timers: HashMap::new(),
             replacements: 0,
+            is_new: false,
             warned: HashSet::new(),
             not_ready: None,
         }))

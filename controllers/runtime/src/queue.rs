@@ -26,7 +26,7 @@ use crate::metrics::Metrics;
 use crate::not_ready::NotReady;
 use crate::reconcile::Reconcile;
 use crate::reconciler::{self, Reconciler};
-use crate::report;
+use crate::report::{self, Outcome};
 use crate::startup::StartupLimiter;
 use crate::waker::{Wake, Waker};
 use crate::watch::UNREADABLE;
@@ -65,6 +65,9 @@ pub struct Shared {
 
 /// A queue of some kind.
 pub trait Run {
+    /// Drops its wake-ups, since a start looks at every object anyway. It never ends.
+    fn stand_by(&mut self) -> LocalBoxFuture<'_, usize>;
+
     /// Reconciles every object, and more as they are woken, until `stop`. Then it lets those under way finish.
     fn run(self: Box<Self>, shared: Arc<Shared>, stop: CancellationToken) -> LocalBoxFuture<'static, ()>;
 }
@@ -77,6 +80,10 @@ pub struct Queue<R: Reconciler> {
 }
 
 impl<R: Reconciler> Run for Queue<R> {
+    fn stand_by(&mut self) -> LocalBoxFuture<'_, usize> {
+        Box::pin(self.woken.by_ref().count())
+    }
+
     fn run(self: Box<Self>, shared: Arc<Shared>, stop: CancellationToken) -> LocalBoxFuture<'static, ()> {
         let options = &shared.options;
         let is_off = options.disabled_feature_gates.iter().any(|gate| Some(gate.as_str()) == R::FEATURE_GATE);
@@ -103,8 +110,10 @@ impl<R: Reconciler> Queue<R> {
             let kind = R::Object::kind(&());
             let span = tracing::info_span!(parent: None, "reconcile", %kind, namespace = object.namespace(), name);
             let cluster = format!("{}/{}", namespace_of(&*object), object.cluster_name().unwrap_or(&name));
+            let queued = shared.metrics.queued(&kind);
             let admitted = async move {
                 let once = || async {
+                    drop(queued);
                     let (object, reference) = (latest.get(&reference)?, reference.clone());
                     reconcile::<R>(&object, &shared, &memories, Arc::new(move || waker.send(reference.clone()))).await
                 };
@@ -141,7 +150,12 @@ async fn reconcile<R: Reconciler>(
     wake: Wake,
 ) -> Option<Duration> {
     let (Shared { context, options, metrics, .. }, began) = (shared, Instant::now());
-    let new = || Memory::new(wake, first_since::<R>(object, shared.started));
+    let new = || {
+        let memory = Memory::new(wake, first_since::<R>(object, shared.started));
+        memory.lock().is_new =
+            object.conditions().is_empty() && capi::annotation(object.meta(), annotation::OWNER_ID).is_none();
+        memory
+    };
     let memory = memories.lock().entry(object.uid().unwrap_or_default()).or_insert_with(new).clone();
     let deleting = object.meta().deletion_timestamp.is_some();
     let finalized = deleting && !object.finalizers().iter().any(|name| Some(name.as_str()) == R::Object::FINALIZER);
@@ -168,6 +182,12 @@ async fn reconcile<R: Reconciler>(
     if !outcome.as_ref().is_err_and(NotReady::is_outdated) {
         reconcile.memory.lock().not_ready =
             outcome.as_ref().err().map(|why| metrics.not_ready(&kind, why.reason, deleting));
+    }
+    if outcome == Ok(Outcome::Applied)
+        && std::mem::take(&mut reconcile.memory.lock().is_new)
+        && let Some(created) = object.creation_timestamp()
+    {
+        metrics.became_ready(&kind, reconcile.now().duration_since(created.0));
     }
     let (result, next) = report::schedule(&reconcile, outcome, options.fallback_requeue);
     metrics.observe(&kind, result, began.elapsed());

@@ -1,5 +1,6 @@
 //! Keeps a store in step with the API server, and tells what changed.
 
+use prometheus::IntGaugeVec;
 use std::any::Any;
 use std::collections::HashSet;
 use std::fmt::Debug;
@@ -42,8 +43,11 @@ const RECOVERED: Duration = Duration::from_secs(75);
 /// An annotation that only the copy in a store has.
 pub(crate) const UNREADABLE: &str = "unreadable object";
 
-/// The watches. One that ends says why.
-pub type Tasks = JoinSet<String>;
+pub struct Tasks {
+    /// The watches. One that ends says why.
+    pub running: JoinSet<String>,
+    pub synced: IntGaugeVec,
+}
 
 /// It is told whether the first list is done.
 type Handler<K> = Box<dyn FnMut(Event<K>, bool) + Send>;
@@ -166,12 +170,22 @@ where
     K: Resource + Clone + Debug + DeserializeOwned + Send + 'static,
 {
     let (sender, synced) = oneshot::channel();
-    let mut sender = Some(sender);
-    tasks.spawn(async move {
+    let (mut sender, shown) = (Some(sender), tasks.synced.with_label_values(&[&plural]));
+    tasks.running.spawn(async move {
         let mut events = pin!(watcher(api, watcher::Config::default().page_size(PAGE)).default_backoff());
         // The first and the last failure in a row.
         let mut failing: Option<(Instant, Instant)> = None;
-        while let Some(event) = events.next().await {
+        loop {
+            shown.set((sender.is_none() && failing.is_none_or(|(_, last)| last.elapsed() >= RECOVERED)).into());
+            // A watch resumes in silence, so the metric cannot wait for an event.
+            let next = match failing {
+                Some((_, last)) if last.elapsed() < RECOVERED => {
+                    tokio::time::timeout_at(last + RECOVERED, events.next()).await
+                }
+                _ => Ok(events.next().await),
+            };
+            let Ok(next) = next else { continue };
+            let Some(event) = next else { break };
             match event {
                 Ok(event) => {
                     let done = matches!(event, Event::InitDone);

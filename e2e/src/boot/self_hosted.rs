@@ -56,6 +56,20 @@ async fn the_shipped_pod_runs_and_its_cluster_manages_itself_after_a_move() {
     let pod = demo.list(&[&["pods"], &OURS[..]].concat()).await.remove(0);
     assert_has(&pod["status"]["containerStatuses"][0], json!({"ready": true, "restartCount": 0}));
 
+    // No edit is refused while its Pods are replaced.
+    let ours =
+        async || Vec::from_iter(demo.list(&[&["pods"], &OURS[..]].concat()).await.iter().map(|it| name(it).to_owned()));
+    let (old, mut edits) = (ours().await, 0);
+    assert_eq!((old.len(), demo.list(&[&["poddisruptionbudgets"], &OURS[..]].concat()).await.len()), (2, 1));
+    demo.kubectl(&[&["rollout", "restart", "deployment"], &OURS[..]].concat(), "").await;
+    while ours().await.iter().any(|it| old.contains(it)) {
+        edits += 1;
+        let patch = json!({"spec": {"healthCheck": {"unhealthyTimeoutSeconds": 300 + edits}}}).to_string();
+        demo.try_kubectl(&["patch", "osb", "demo", "-n", namespace, "--type=merge", "-p", &patch], "").await.unwrap();
+    }
+    eprintln!("{edits} edits were taken during the rollout");
+    settle(2).await;
+
     relocate(&inside, &outside).await;
     demo.ready(3).await;
     demo.finish().await;

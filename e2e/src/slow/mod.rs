@@ -17,4 +17,5 @@ mod rivals;
 mod servers;
 mod templates;
 mod together;
+mod traces;
 mod upgrade;

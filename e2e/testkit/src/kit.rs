@@ -60,7 +60,9 @@ impl Kit {
         };
         let options = RunOptions { fallback_requeue: NEVER, ..RunOptions::default() };
         let manager =
-            Box::pin(async move { controllers.run(context, options, &CancellationToken::new(), || ()).await.unwrap() });
+            Box::pin(
+                async move { controllers.run(context, options, &CancellationToken::new(), async {}).await.unwrap() },
+            );
         drop(entered);
         Self { manager, world, registry, kinds, runtime }
     }

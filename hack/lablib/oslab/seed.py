@@ -130,7 +130,7 @@ def identity(admin):
 
 
 def balancer_options(admin):
-    """An Octavia flavor and an Octavia zone for each of Nova's, each with the profile that it needs."""
+    """An Octavia flavor, and a zone for each of Nova's, each with the profile that it needs."""
 
     def profile(path, kind, name, **data):
         fields = {key: json.dumps(value) for key, value in data.items()}

@@ -1,4 +1,4 @@
-// A stand-in for Flannel's CNI plugin, for IPv4. Like it, this turns flanneld's subnet.env into
+// A stand-in for Flannel's CNI plugin. Like it, this turns flanneld's subnet.env into
 // a configuration for the bridge plugin, and keeps that until the container is deleted.
 package main
 
@@ -38,19 +38,22 @@ func bridgeConfig() ([]byte, error) {
 		key, value, _ := strings.Cut(line, "=")
 		env[key] = value
 	}
-	subnet, badSubnet := netip.ParsePrefix(env["FLANNEL_SUBNET"])
-	mtu, badMTU := strconv.Atoi(env["FLANNEL_MTU"])
-	if err := errors.Join(badSubnet, badMTU); err != nil {
+	mtu, err := strconv.Atoi(env["FLANNEL_MTU"])
+	if err != nil {
 		return nil, err
+	}
+	var ranges [][]object
+	var routes []object
+	for _, family := range []string{"FLANNEL_", "FLANNEL_IPV6_"} {
+		if subnet, err := netip.ParsePrefix(env[family+"SUBNET"]); err == nil {
+			ranges = append(ranges, []object{{"subnet": subnet.Masked()}})
+			routes = append(routes, object{"dst": env[family+"NETWORK"]})
+		}
 	}
 	config := object{"type": "bridge", "isGateway": true, "mtu": mtu, "ipMasq": env["FLANNEL_IPMASQ"] != "true"}
 	maps.Copy(config, own.Delegate)
 	config["name"], config["cniVersion"] = own.Name, own.CNIVersion
-	config["ipam"] = object{
-		"type":   "host-local",
-		"ranges": [][]object{{{"subnet": subnet.Masked()}}},
-		"routes": []object{{"dst": env["FLANNEL_NETWORK"]}},
-	}
+	config["ipam"] = object{"type": "host-local", "ranges": ranges, "routes": routes}
 	return json.Marshal(config)
 }
 
