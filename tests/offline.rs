@@ -102,7 +102,14 @@ fn check_lists_every_finding_of_every_document_with_its_field() {
 #[test]
 fn a_wrong_flag_never_looks_like_a_plan_with_changes() {
     assert_eq!(run(&["plan", "--nonsense"], b"").0, 1);
-    assert!(run(&["completion", "bash"], b"").1.contains("--os-cloud"));
+}
+
+#[test]
+fn a_shell_asks_the_program_for_completions() {
+    assert!(run(&["completion", "bash"], b"").1.contains("CAPO_RS_COMPLETE="));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_capo-rs"));
+    let output = command.args(["--", "capo-rs", "new", "--os"]).env("CAPO_RS_COMPLETE", "fish").output().unwrap();
+    assert!(output.stdout.starts_with(b"--os-cloud\t"));
 }
 
 #[test]

@@ -200,7 +200,7 @@ fn restricted_egress_warns_of_names_until_the_user_has_written_a_rule() {
     let example = include_str!("../../examples/restricted-egress.yaml");
     let named = json!({"ntpServers": ["192.0.2.123", "time.example.com"]});
     assert_eq!(created(example, named.clone()), Ok(String::new()));
-    let no_rule = json!({"infrastructure": {"managedSecurityGroups": {"clusterNodesSecurityGroupRules": null}}});
+    let no_rule = json!({"infrastructure": {"managedSecurityGroups": {"clusterNodesSecurityGroupRules": []}}});
     let warning = created(example, merged(named, &no_rule)).unwrap();
     assert!(
         warning.starts_with("spec.ntpServers[1]: time.example.com is a name") && warning.ends_with("udp 123"),
