@@ -49,6 +49,15 @@ pub struct Volume {
     pub metadata: BTreeMap<String, String>,
 }
 
+fn transition(status: &str) -> Option<&'static str> {
+    match status {
+        "available" => None,
+        "creating" | "downloading" => Some("create"),
+        "deleting" => Some("delete"),
+        other => (!other.starts_with("error")).then_some("change"),
+    }
+}
+
 impl Resource for Volume {
     const COLLECTION: Collection = VOLUMES;
     const OBSERVED: bool = true;
@@ -62,8 +71,8 @@ impl Resource for Volume {
     }
 
     /// Volumes are watched only while we wait for one to be free, so `in-use` counts.
-    fn is_busy(&self) -> bool {
-        self.status != "available" && !self.status.starts_with("error")
+    fn transition(&self) -> Option<&'static str> {
+        transition(&self.status)
     }
 }
 
@@ -90,7 +99,7 @@ impl Resource for Snapshot {
         SNAPSHOTS.list_below(&["detail"])
     }
 
-    fn is_busy(&self) -> bool {
-        self.status != "available" && !self.status.starts_with("error")
+    fn transition(&self) -> Option<&'static str> {
+        transition(&self.status)
     }
 }

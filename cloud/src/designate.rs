@@ -47,8 +47,8 @@ impl Resource for RecordSet {
         &self.id
     }
 
-    fn is_busy(&self) -> bool {
-        self.status != "ACTIVE"
+    fn transition(&self) -> Option<&'static str> {
+        (self.status != "ACTIVE").then_some("change")
     }
 
     fn is_gone(&self) -> bool {

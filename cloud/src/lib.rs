@@ -39,6 +39,7 @@ mod resource;
 mod table;
 pub mod text;
 mod tls;
+mod transitions;
 mod transport;
 
 pub use action::{Action, ResourceKind, Verb};

@@ -112,8 +112,12 @@ impl Resource for Server {
         SERVERS.list_below(&["detail"])
     }
 
-    fn is_busy(&self) -> bool {
-        self.status == "BUILD" || self.task_state.is_some()
+    fn transition(&self) -> Option<&'static str> {
+        match self.status.as_str() {
+            _ if self.is_deleting() => Some("delete"),
+            "BUILD" => Some("create"),
+            _ => self.task_state.as_ref().map(|_| "change"),
+        }
     }
 
     /// One that is deleted before it has a host never shows as deleted.

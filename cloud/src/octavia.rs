@@ -51,8 +51,12 @@ impl Resource for LoadBalancer {
         &self.id
     }
 
-    fn is_busy(&self) -> bool {
-        self.provisioning_status.starts_with("PENDING")
+    fn transition(&self) -> Option<&'static str> {
+        match self.provisioning_status.as_str() {
+            "PENDING_CREATE" => Some("create"),
+            "PENDING_DELETE" => Some("delete"),
+            other => other.starts_with("PENDING").then_some("change"),
+        }
     }
 
     fn is_gone(&self) -> bool {

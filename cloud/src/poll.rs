@@ -1,18 +1,18 @@
 //! Polls a table for everyone who watches it.
 
-use crate::client::Client;
-use prometheus::IntGaugeVec;
 use std::sync::Arc;
 use std::time::Duration;
 
+use prometheus::IntGaugeVec;
 use tokio::time::{Instant, timeout_at};
 
+use crate::client::Client;
 use crate::error::Cause;
 use crate::observer::Watcher;
 use crate::resource::Resource;
-use crate::table::{QUIET_INTERVAL, Table};
+use crate::table::Table;
+use crate::transitions::BUSY_INTERVAL;
 
-const BUSY_INTERVAL: Duration = Duration::from_secs(2);
 const FAILING_INTERVAL: Duration = Duration::from_secs(10);
 
 impl<T: Resource> Table<T> {
@@ -38,9 +38,9 @@ impl<T: Resource> Table<T> {
     async fn poll(self: Arc<Self>) {
         let (mut not_before, mut shown) = (Instant::now(), None);
         while let Some((ids, watcher)) = self.observer.interest() {
-            let (polled, busy_since) = self.activity(&ids);
+            let (polled, due) = self.schedule(&ids).unzip();
             shown.get_or_insert_with(|| LastPoll::new(&watcher.client, T::COLLECTION.plural)).set(polled);
-            let due = polled.map_or(not_before, |polled| not_before.max(polled + interval(polled, busy_since)));
+            let due = due.map_or(not_before, |due| due.max(not_before));
             if Instant::now() < due {
                 // Holding on to it would keep a paused object's credentials in use.
                 drop(watcher);
@@ -79,9 +79,4 @@ impl Drop for LastPoll {
     fn drop(&mut self) {
         _ = self.0.remove_label_values(&self.1);
     }
-}
-
-/// The longer a transition has lasted, the less is gained by looking again soon.
-fn interval(polled: Instant, busy_since: Option<Instant>) -> Duration {
-    busy_since.map_or(QUIET_INTERVAL, |since| (polled.duration_since(since) / 8).clamp(BUSY_INTERVAL, QUIET_INTERVAL))
 }

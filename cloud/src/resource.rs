@@ -22,9 +22,13 @@ pub trait Resource: Clone + DeserializeOwned + PartialEq + Send + Sync + 'static
         Self::COLLECTION.list().filter("project_id", project_id)
     }
 
-    /// Whether it is in transition.
+    /// What the cloud is doing to it, if anything. Transitions of one name take about equally long.
+    fn transition(&self) -> Option<&'static str> {
+        None
+    }
+
     fn is_busy(&self) -> bool {
-        false
+        self.transition().is_some()
     }
 
     /// How long a list of changes may say nothing of it before we ask for it by id.

@@ -13,6 +13,7 @@ use crate::client::Client;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::resource::Resource;
+use crate::transitions::Transitions;
 
 /// How often a watched table is polled while nothing in it is in transition.
 pub(crate) const QUIET_INTERVAL: Duration = Duration::from_secs(30);
@@ -37,6 +38,7 @@ struct State<T> {
     /// When the last list of either sort began.
     polled: Option<Instant>,
     changes_since: Option<Timestamp>,
+    transitions: Transitions,
 }
 
 struct Entry<T> {
@@ -51,7 +53,8 @@ struct Entry<T> {
 
 impl<T: Resource> Table<T> {
     pub(crate) fn new(max_age: Duration) -> Self {
-        let state = State { entries: HashMap::new(), listed: None, polled: None, changes_since: None };
+        let (entries, transitions) = Default::default();
+        let state = State { entries, listed: None, polled: None, changes_since: None, transitions };
         Self { state: Mutex::new(state), listing: Default::default(), max_age, observer: Observer::default() }
     }
 
@@ -118,10 +121,12 @@ impl<T: Resource> Table<T> {
 
     fn learn(&self, id: &str, value: Option<T>, known_at: Instant) -> Option<Arc<T>> {
         let value = value.filter(|value| !value.is_gone()).map(Arc::new);
-        let mut state = self.state.lock();
+        let state = &mut *self.state.lock();
         let blank = || Entry { value: None, known_at, changed_at: known_at, is_stale: false };
         let entry = state.entries.entry(id.into()).or_insert_with(blank);
         if entry.known_at <= known_at {
+            let looked = state.polled.map_or(entry.known_at, |polled| polled.max(entry.known_at));
+            state.transitions.note(id, value.as_deref().and_then(T::transition), looked);
             (entry.known_at, entry.is_stale) = (known_at, false);
             if entry.value != value {
                 (entry.value, entry.changed_at) = (value, Instant::now());
@@ -175,12 +180,13 @@ impl<T: Resource> Table<T> {
             self.learn(&id, Some(value), began);
         }
 
-        let mut state = self.state.lock();
+        let state = &mut *self.state.lock();
         state.polled = Some(began);
         state.changes_since = date.unwrap_or_else(Timestamp::now).checked_sub(began.elapsed() + OVERLAP).ok();
         if changes_since.is_none() {
             state.listed = Some(began);
             state.entries.retain(|id, entry| entry.known_at >= began || self.left_out(id, entry));
+            state.transitions.retain(|id| state.entries.contains_key(id));
         } else {
             for (id, entry) in &mut state.entries {
                 if entry
@@ -208,11 +214,9 @@ impl<T: Resource> Table<T> {
         self.state.lock().entries.get(seen.id()).is_some_and(|entry| entry.value.as_deref() == Some(seen))
     }
 
-    /// When the last list began, and when one of `ids` last changed into a transition that is still going on.
-    pub(crate) fn activity(&self, ids: &[String]) -> (Option<Instant>, Option<Instant>) {
+    /// When the last list began, and when those who watch `ids` need the next.
+    pub(crate) fn schedule(&self, ids: &[String]) -> Option<(Instant, Instant)> {
         let state = self.state.lock();
-        let entries = ids.iter().filter_map(|id| state.entries.get(id));
-        let busy = entries.filter(|entry| entry.value.as_deref().is_some_and(T::is_busy));
-        (state.polled, busy.map(|entry| entry.changed_at).max())
+        state.polled.map(|polled| (polled, state.transitions.due(ids, polled)))
     }
 }

@@ -67,7 +67,7 @@ async fn an_externally_managed_cluster_is_untouched_and_its_machines_are_ours() 
 
 #[tokio::test]
 #[ignore = "needs the lab"]
-async fn nothing_is_made_before_the_owner_and_the_bootstrap_data_exist() {
+async fn nothing_is_made_before_the_owner_exists_and_no_server_before_the_bootstrap_data() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("owner").await);
     let spec =
         json!({"identityRef": {"name": "cloud", "cloudName": "test"}, "managedSubnets": [{"cidr": "10.6.0.0/24"}]});
@@ -80,7 +80,7 @@ async fn nothing_is_made_before_the_owner_and_the_bootstrap_data_exist() {
         json!({"configRef": {"apiGroup": "bootstrap.cluster.x-k8s.io", "kind": "KubeadmConfig", "name": "none"}});
     t.machine_with("m", json!({}), json!({"bootstrap": config}), json!({})).await;
     t.reason(OSM, "m", "WaitingForBootstrapData", &[]).await;
-    assert_eq!(t.cloud.list("ports").await.len(), 0);
+    assert_eq!((t.cloud.list("ports").await.len(), t.cloud.list("servers").await.len()), (1, 0));
 
     t.start_deleting(OSC, "c").await;
     t.reason(OSC, "c", "WaitingForMachines", &["1 left"]).await;

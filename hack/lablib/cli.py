@@ -6,7 +6,7 @@ import signal
 import sys
 from pathlib import Path
 
-from lablib import paths, procfs, python
+from lablib import delays, paths, procfs, python
 from lablib.boot import namespace
 from lablib.boot.servers import Server
 from lablib.console import LabError, say
@@ -41,6 +41,8 @@ OpenStack and a Cluster API management cluster on loopback. See docs/development
   octavia PORT FILE     run another Octavia API in the foreground, with the settings in FILE
   s3 PORT               run an S3 server in the foreground, on PORT and the seven after it
   sql STATEMENT         change the services' database, to make a state that no API offers
+  delays [NAME=SECONDS...]
+                        slow down load-balancer, change, server, volume or boot; none ends that
   images BINARY         put the provider's and Cluster API's images in a booted lab's registry
   certify KUBECONFIG    do cert-manager's work in a booted cluster, once
   resources [CLOUD]     list what a cloud's project owns (default: lab)
@@ -50,7 +52,7 @@ Settings (environment):
   OPENSTACK_LAB_STATE    default ${XDG_CACHE_HOME:-$HOME/.cache}/openstack-lab/state
   OPENSTACK_LAB_PORT     first of 40 consecutive ports, default 18700
   OPENSTACK_LAB_ZONES    zone of each compute host, default az1,az2,az3
-  OPENSTACK_LAB_WITHOUT  any of cinder,octavia,designate
+  OPENSTACK_LAB_WITHOUT  any of cinder,octavia,designate,swift
   OPENSTACK_LAB_MYSQLD   a MySQL 8.4 mysqld to use instead of installing one
   CAPO_LAB_ARGS          more arguments for the provider, read by `deploy`
 
@@ -93,6 +95,9 @@ def main(args: list[str]) -> None:
             hand_over("s3", args[1:])
         case ["sql", _]:
             hand_over("cloud.sql", args[1:])
+        case ["delays", *settings]:
+            state.require_up()
+            delays.write(settings)
         case ["images", _]:
             hand_over("boot.provider_images", args[1:])
         case ["certify", _]:

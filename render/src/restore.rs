@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use crate::agent::proxy;
 use crate::text::shell_variables;
-
-const INIT: &str = "kubeadm init --config /run/kubeadm/kubeadm.yaml";
+use crate::user_data::{INIT, replace_init};
 
 /// Fills one member's folder. `settings` is what the agent reads, and `now` is in seconds.
 pub fn member_script(spec: &BlueprintSpec, image: &str, settings: &Value, now: i64) -> String {
@@ -32,5 +31,5 @@ pub fn with_restore(data: &str, script: &[u8]) -> Option<String> {
     );
     // The add-ons are in the snapshot, as their users left them.
     let init = format!("{first} && {INIT} --ignore-preflight-errors=DirAvailable--var-lib-etcd --skip-phases=addon");
-    (data.contains("#cloud-config") && data.contains(INIT)).then(|| data.replacen(INIT, &init, 1))
+    replace_init(data, &init)
 }

@@ -10,6 +10,21 @@ use flate2::write::GzEncoder;
 /// Nova's limit, after base64.
 pub const LIMIT: usize = 65_535;
 
+pub(crate) const INIT: &str = "kubeadm init --config /run/kubeadm/kubeadm.yaml";
+
+/// `None` unless the data starts a new cluster by cloud-init. `command` ends up between single quotes.
+pub(crate) fn replace_init(data: &str, command: &str) -> Option<String> {
+    (data.contains("#cloud-config") && data.contains(INIT)).then(|| data.replacen(INIT, command, 1))
+}
+
+/// Data whose `kubeadm init` starts once the endpoint takes connections. `None` if it cannot be made to wait.
+pub fn with_wait(data: &str, host: &str, port: i32) -> Option<String> {
+    let is_plain = host.chars().all(|it| it.is_ascii_alphanumeric() || ".:-".contains(it));
+    // Without the tools to ask, it leaves the matter to kubeadm.
+    let wait = format!(r#"until timeout 5 bash -c "</dev/tcp/{host}/{port}" 2>/dev/null || test $? = 127"#);
+    replace_init(data, &format!("{wait}; do sleep 1; done && {INIT}")).filter(|_| is_plain)
+}
+
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("the user data is {size} bytes {form}, and Nova takes at most {LIMIT}")]
 pub struct TooLarge {
@@ -42,6 +57,26 @@ mod tests {
     use super::*;
 
     const FITS: usize = LIMIT / 4 * 3;
+
+    #[test]
+    fn kubeadm_starts_when_the_endpoint_takes_a_connection() {
+        let data = format!("#cloud-config\nruncmd:\n  - '{INIT}  && echo success'\n");
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let waiting = with_wait(&data, "127.0.0.1", listener.local_addr().unwrap().port().into()).unwrap();
+        let config: serde_json::Value = serde_saphyr::from_str(&waiting).unwrap();
+        let run = || {
+            let script = format!(
+                "sleep() {{ echo waits; exit; }}; kubeadm() {{ :; }}; {}",
+                config["runcmd"][0].as_str().unwrap()
+            );
+            String::from_utf8(std::process::Command::new("sh").args(["-c", &script]).output().unwrap().stdout).unwrap()
+        };
+        assert_eq!(run(), "success\n");
+        drop(listener);
+        assert_eq!(run(), "waits\n");
+        assert_eq!(with_wait(&data, "a$(b)", 1), None);
+        assert_eq!(with_wait(&format!(r#"{{"ignition": "{INIT}"}}"#), "a", 1), None);
+    }
 
     #[test]
     fn data_that_fits_is_sent_as_it_is() {

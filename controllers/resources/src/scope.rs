@@ -8,7 +8,7 @@ use capo_api::identity::IdentityRef;
 use capo_api::lifecycle::Lifecycle;
 use capo_cloud::{Action, Cause, Collection, Credentials, Instant, Project, Query, Reply, Resource, Verb, Watcher};
 use capo_runtime::record::Location;
-use capo_runtime::{EventType, Mark, NotReady, Reconcile, Record, Sent, Step};
+use capo_runtime::{Mark, NotReady, Reconcile, Record, Sent, Step};
 use serde::de::DeserializeOwned;
 
 /// A share of an object's resources that comes and goes by itself.
@@ -160,10 +160,8 @@ impl<'a> Scope<'a> {
         Ok(match self.project.client.send(&action.request).await {
             Ok(reply) => {
                 let (lifecycle_type, before) = (self.type_of(action.kind), reply.before.clone());
-                self.reconcile.note_sent(Sent { action: action.clone(), lifecycle_type, before });
-                let request = reply.request_id.as_ref().map(|id| format!(" (request id {id})")).unwrap_or_default();
-                let reason = format!("Successful{:?}{}", action.verb, action.kind);
-                self.reconcile.event(EventType::Normal, reason, format!("{action}{request}"));
+                let sent = Sent { action: action.clone(), lifecycle_type, before };
+                self.reconcile.note_sent(sent, reply.request_id.as_deref());
                 Ok(Some(reply))
             }
             Err(error) if error.cause == Cause::NotFound && action.verb == Verb::Delete => Ok(None),

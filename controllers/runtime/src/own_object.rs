@@ -8,7 +8,7 @@ use kube::{Api, Client};
 use serde_json::{Value, json};
 
 use crate::not_ready::{NotReady, Step};
-use crate::objects::patch_params as params;
+use crate::objects::{finalizers, patch_params as params};
 use crate::raw::Raw;
 
 const ATTEMPTS: usize = 5;
@@ -20,6 +20,8 @@ pub struct OwnObject {
     pub meta: ObjectMeta,
     /// Of the spec that the reconcile works from.
     pub generation: Option<i64>,
+    /// A finalizer that goes along with the next patch.
+    pub owed_finalizer: Option<&'static str>,
 }
 
 /// What a write needs to be still true of the object.
@@ -35,7 +37,13 @@ impl OwnObject {
     pub fn new<K: Kind>(object: &K, client: &Client) -> Self {
         let meta = object.meta().clone();
         let api = Raw::api::<K>(client, meta.namespace.as_deref());
-        Self { api, name: meta.name.clone().unwrap_or_default(), generation: meta.generation, meta }
+        Self {
+            api,
+            name: meta.name.clone().unwrap_or_default(),
+            generation: meta.generation,
+            meta,
+            owed_finalizer: None,
+        }
     }
 
     /// Merges `patch`, but only into the object that the reconcile has seen. So an intent is also a lock: a second manager
@@ -43,13 +51,18 @@ impl OwnObject {
     pub async fn patch(&mut self, guard: Guard, patch: impl Fn(&ObjectMeta) -> Value) -> Step {
         for _ in 0..ATTEMPTS {
             let mut body = patch(&self.meta);
+            if let Some(name) = self.owed_finalizer {
+                // The API server adds none to an object that is being deleted.
+                self.meta.deletion_timestamp.as_ref().map_or(Ok(()), |_| Err(NotReady::outdated()))?;
+                body["metadata"]["finalizers"] = finalizers(&self.meta, name, true)["metadata"]["finalizers"].take();
+            }
             body["metadata"]["resourceVersion"] = json!(self.meta.resource_version);
             match self.api.patch_metadata(&self.name, &params(), &Patch::Merge(body)).await {
                 Ok(patched) => {
                     if guard == Guard::Spec {
                         self.generation = patched.metadata.generation;
                     }
-                    self.meta = patched.metadata;
+                    (self.meta, self.owed_finalizer) = (patched.metadata, None);
                     return Ok(());
                 }
                 Err(kube::Error::Api(status)) if status.is_conflict() => self.catch_up(guard).await?,

@@ -8,19 +8,18 @@ use capo_api::annotation::{ADOPT, OWNER_ID, RECORD};
 use capo_api::capi;
 use capo_api::condition::Reason;
 use capo_api::kind::Kind;
-use capo_api::lifecycle::Type;
-use capo_cloud::{Action, Instant, Watcher};
+use capo_cloud::{Instant, Watcher};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{ConfigMap, ObjectReference, Secret};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::ObjectMeta;
 use kube::core::NamespaceResourceScope;
-use kube::runtime::events::{Event, EventType, Recorder};
 use kube::{Api, Resource, ResourceExt};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use crate::context::Context;
+use crate::events::Journal;
 use crate::mark::{self, Mark};
 use crate::memory::Memory;
 use crate::not_ready::{NotReady, Step};
@@ -29,9 +28,6 @@ use crate::own_object::{Guard, OwnObject};
 use crate::record::Record;
 use crate::secrets::Data;
 use crate::waker::Wake;
-
-/// The API server's limit for an event's note.
-const NOTE_LIMIT: usize = 1024;
 
 pub struct Reconcile {
     pub context: Arc<Context>,
@@ -45,8 +41,7 @@ pub struct Reconcile {
     pub must_search: bool,
     /// The ids of what it has created.
     created: Mutex<BTreeSet<String>>,
-    sent: Mutex<Vec<Sent>>,
-    warnings: Mutex<Vec<String>>,
+    pub(crate) journal: Mutex<Journal>,
     pub(crate) record_error: Option<NotReady>,
     pub(crate) memory: Arc<Mutex<Memory>>,
     pub(crate) object: tokio::sync::Mutex<OwnObject>,
@@ -56,17 +51,8 @@ pub struct Reconcile {
     /// When a step wants the next reconcile, if that is sooner than usual.
     pub(crate) requeue: Mutex<Duration>,
     watch_filter: Option<String>,
-    reference: ObjectReference,
+    pub(crate) reference: ObjectReference,
     version: Option<u64>,
-}
-
-/// A write that the cloud took.
-pub struct Sent {
-    pub action: Action,
-    /// The part of a cluster's lifecycle that it counts as.
-    pub lifecycle_type: Option<Type>,
-    /// In a dry run, the resource that an update would change.
-    pub before: Option<Value>,
 }
 
 impl Reconcile {
@@ -95,8 +81,7 @@ impl Reconcile {
             must_search: record.is_partial() && object.meta().deletion_timestamp.is_some(),
             record_error,
             record,
-            sent: Mutex::default(),
-            warnings: Mutex::default(),
+            journal: Mutex::default(),
             created: Mutex::default(),
             memory,
             object: OwnObject::new(object, &context.client).into(),
@@ -242,15 +227,6 @@ impl Reconcile {
         self.created.lock().contains(id)
     }
 
-    pub fn note_sent(&self, sent: Sent) {
-        self.sent.lock().push(sent);
-    }
-
-    /// The writes to the cloud and the warnings since the last call, for a plan to show.
-    pub fn take_journal(&self) -> (Vec<Sent>, Vec<String>) {
-        (std::mem::take(&mut self.sent.lock()), std::mem::take(&mut self.warnings.lock()))
-    }
-
     /// Puts `data` into a Secret that belongs to this object, and goes with it. Other keys stay.
     pub async fn write_secret(&self, name: &str, kind: &str, data: Data) -> Step {
         let api = self.api::<Secret>();
@@ -293,14 +269,20 @@ impl Reconcile {
 
     pub(crate) async fn store_record(&self, guard: Guard) -> Step {
         let mut object = self.object.lock().await;
-        let (text, empty) = (self.record.to_text(), self.record.is_empty());
-        let stored = |key| capi::annotation(&object.meta, key);
-        let saved = stored(RECORD) == Some(&text) && stored(OWNER_ID) == Some(self.mark.owner_id());
-        if saved || (empty && stored(RECORD).is_none()) || self.record_error.is_some() {
+        let patch = self.record_patch(&object.meta);
+        if patch.is_none() && object.owed_finalizer.is_none() {
             return Ok(());
         }
-        let annotations = json!({OWNER_ID: self.mark.owner_id(), RECORD: text});
-        self.patch(&mut object, guard, |_| json!({"metadata": {"annotations": annotations}})).await
+        self.patch(&mut object, guard, |_| patch.clone().unwrap_or_default()).await
+    }
+
+    /// `None` if the object has it as it is.
+    fn record_patch(&self, meta: &ObjectMeta) -> Option<Value> {
+        let (text, empty) = (self.record.to_text(), self.record.is_empty());
+        let stored = |key| capi::annotation(meta, key);
+        let saved = stored(RECORD) == Some(&text) && stored(OWNER_ID) == Some(self.mark.owner_id());
+        let is_due = !(saved || (empty && stored(RECORD).is_none()) || self.record_error.is_some());
+        is_due.then(|| json!({"metadata": {"annotations": {OWNER_ID: self.mark.owner_id(), RECORD: text}}}))
     }
 
     /// Done if the API server says that the object is not being deleted, whatever the cache says.
@@ -320,8 +302,18 @@ impl Reconcile {
         self.patch(&mut object, Guard::Record, |_| json!({"metadata": {"annotations": {key: value}}})).await
     }
 
+    /// The record goes along.
     pub async fn patch_spec(&self, fields: Value) -> Step {
-        self.patch(&mut *self.object.lock().await, Guard::Spec, |_| json!({"spec": fields})).await
+        let mut object = self.object.lock().await;
+        let mut patch = self.record_patch(&object.meta).unwrap_or_default();
+        patch["spec"] = fields;
+        self.patch(&mut object, Guard::Spec, |_| patch.clone()).await
+    }
+
+    /// Adds it with the first record, or else at the end of the reconcile.
+    pub(crate) async fn owe_finalizer(&self, name: Option<&'static str>) {
+        let mut object = self.object.lock().await;
+        object.owed_finalizer = name.filter(|name| !has_finalizer(&object.meta, name));
     }
 
     pub(crate) async fn set_finalizer(&self, name: Option<&str>, present: bool) -> Step {
@@ -341,34 +333,5 @@ impl Reconcile {
 
     pub(crate) fn wrote(&self, version: Option<&str>) {
         self.memory.lock().written = version.and_then(|version| version.parse().ok()).unwrap_or(0);
-    }
-
-    /// For a lasting state that holds nothing up. Saying it on every reconcile would make idle reconciles write.
-    pub fn warn_once(&self, reason: &str, note: impl ToString) {
-        let note = note.to_string();
-        if self.memory.lock().warned.insert(note.clone()) {
-            self.event(EventType::Warning, reason.into(), note);
-        }
-    }
-
-    /// Logs and publishes an event. An event that cannot be sent fails nothing.
-    pub fn event(&self, kind: EventType, reason: String, mut note: String) {
-        if kind == EventType::Warning {
-            self.warnings.lock().push(note.clone());
-        }
-        match kind {
-            EventType::Normal => tracing::info!(reason, "{note}"),
-            EventType::Warning => tracing::warn!(reason, "{note}"),
-        }
-        note.truncate(note.floor_char_boundary(NOTE_LIMIT));
-        let event = Event { type_: kind, action: reason.clone(), reason, note: Some(note), secondary: None };
-        // A shared recorder keeps every recent event, and looks through them all for each new one.
-        let recorder = Recorder::new(self.context.client.clone(), self.context.reporter.clone());
-        let reference = self.reference.clone();
-        tokio::spawn(async move {
-            if let Err(error) = recorder.publish(&event, &reference).await {
-                tracing::debug!(%error, "cannot publish an event");
-            }
-        });
     }
 }

@@ -18,6 +18,8 @@ pub trait Reconciler: 'static {
 
     /// How old a list may be and still show a new object what is in its way.
     const LOOKBACK: Duration = Duration::from_secs(30);
+    /// Whether it stores its record before all that its deletion has to undo, so that the finalizer can go along.
+    const RECORDS_FIRST: bool = false;
     /// The entry of `--feature-gates` that can turn it off.
     const FEATURE_GATE: Option<&str> = None;
 
@@ -91,7 +93,11 @@ pub async fn run<R: Reconciler>(
         }
         return Err(waiting_for_owner());
     }
-    reconcile.set_finalizer(R::Object::FINALIZER, true).await?;
+    if R::RECORDS_FIRST && !reconcile.has_resources() && !R::has_evidence(object) {
+        reconcile.owe_finalizer(R::Object::FINALIZER).await;
+    } else {
+        reconcile.set_finalizer(R::Object::FINALIZER, true).await?;
+    }
     // The first reconcile can be long, and would leave the old reason beside all that it makes.
     if condition::get(object.conditions(), READY).and_then(Condition::known_reason) == Some(Reason::WaitingForOwner) {
         return Err(NotReady::waiting_for(

@@ -29,6 +29,7 @@ pub async fn report<K: Kind>(
     status: K::Status,
     outcome: Step<Outcome>,
 ) -> Step<Outcome> {
+    reconcile.publish_creates();
     if outcome == Ok(Outcome::Deleted) {
         return outcome;
     }

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use futures::{StreamExt, stream};
 
+use crate::figures::{RUNS, spread};
 use crate::provider::{Provider, kubectl};
 use crate::support::kubernetes::{BLUEPRINT, CONTROL_PLANE, DEPLOYMENT, Namespace, OSMT};
 use crate::support::*;
@@ -36,13 +37,12 @@ pub async fn run(configuration: &str, binary: &str, size: usize) {
     stream::iter(0..size).for_each_concurrent(8, create).await;
 
     let (kubeconfig, mut times) = (lab::state("second-kubeconfig"), Vec::new());
-    for _ in 0..3 {
+    for _ in 0..RUNS {
         let began = Instant::now();
         let printed =
             lab::run(&[binary, "clusters", "--all-namespaces", "--kubeconfig", kubeconfig.to_str().unwrap()], "").await;
-        times.push(began.elapsed());
+        times.push(began.elapsed().as_secs_f64());
         assert_eq!(printed.matches(" 48 GiB ").count(), size, "{printed}");
     }
-    times.sort();
-    println!("Listing {size} clusters: median {:.2?}, from {:.2?} to {:.2?}", times[1], times[0], times[2]);
+    println!("Listing {size} clusters: {} s", spread(times, 2));
 }

@@ -1,6 +1,12 @@
 //! The benchmark. It drives a provider through the Kubernetes API alone, in a management cluster of its own.
 
 mod backup;
+mod blueprints;
+mod cluster;
+mod critical_path;
+mod figures;
+mod fleet;
+mod handover;
 mod listing;
 mod on_the_lab;
 mod provider;
@@ -20,6 +26,11 @@ async fn main() {
         ["clusters", configuration, binary, clusters] => {
             listing::run(configuration, binary, clusters.parse().unwrap()).await
         }
+        ["cluster", configuration, binary, ref forms @ ..] => cluster::run(configuration, binary, forms).await,
+        ["blueprints", configuration, binary, size] => {
+            blueprints::run(configuration, binary, size.parse().unwrap()).await
+        }
+        ["handover"] => handover::run().await,
         ["backup", binary] => backup::run(binary).await,
         _ => panic!("run this through hack/bench"),
     }

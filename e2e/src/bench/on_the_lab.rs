@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 
 use crate::provider::{Provider, kubectl};
-use crate::support::kubernetes::{Kind, Namespace, v1beta1};
+use crate::support::kubernetes::{Kind, v1beta1};
 use crate::support::*;
 
 const CLUSTERS: [&str; 3] = ["a", "b", "c"];
@@ -68,10 +68,7 @@ async fn phase(t: &Tenant, name: &str, aftermath: Duration, work: impl Future<Ou
 }
 
 pub async fn run(configuration: &str, binary: &str) {
-    let mut provider = Provider::deploy(configuration, binary).await;
-    // CAPO does not start without this kind.
-    Namespace::through("second-kubeconfig", "default").await.orc_image("unused").await;
-    provider.restart(0, 0).await;
+    let mut provider = Provider::deploy_any(configuration, binary).await;
     let t = &Tenant::new("bench").await.namesake().await;
     let old = stores_v1beta1().await;
     let (idle, machines) = (provider.cpu_seconds(), CLUSTERS.len() * WORKERS);
@@ -88,7 +85,10 @@ pub async fn run(configuration: &str, binary: &str) {
     })
     .await;
     assert_eq!(t.cloud.list("servers").await.iter().filter(|it| it["status"] == "ACTIVE").count(), machines);
-    phase(t, "Restart", AFTERMATH, async { _ = provider.restart(CLUSTERS.len(), machines).await }).await;
+    phase(t, "Restart", AFTERMATH, async {
+        _ = provider.restart(&[("cluster", CLUSTERS.len()), ("machine", machines)]).await
+    })
+    .await;
     phase(t, "Deletion", Duration::ZERO, async { _ = join_all(CLUSTERS.map(|name| t.delete(CLUSTER, name))).await })
         .await;
     assert_eq!(t.cloud.listing().await, [""; 0]);

@@ -1,8 +1,10 @@
 //! The provider's process, seen from outside.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
-use crate::support::{check, lab, until};
+use crate::support::kubernetes::Namespace;
+use crate::support::{Value, lab, until};
 
 const PROCESS: &str = "second-capo";
 
@@ -21,6 +23,14 @@ pub async fn kubectl(line: &str) -> String {
 impl Provider {
     pub async fn deploy(configuration: &str, binary: &str) -> Self {
         Self { spent: 0.0, _cluster: lab::second_cluster_with(configuration, binary).await }
+    }
+
+    /// It may be CAPO, which does not start without ORC's kind.
+    pub async fn deploy_any(configuration: &str, binary: &str) -> Self {
+        let mut provider = Self::deploy(configuration, binary).await;
+        Namespace::through("second-kubeconfig", "default").await.orc_image("unused").await;
+        provider.restart(&[]).await;
+        provider
     }
 
     pub fn cpu_seconds(&self) -> f64 {
@@ -46,8 +56,19 @@ impl Provider {
         lab::log("second-audit").lines().filter(|line| !line.contains("\"leases\"")).count()
     }
 
-    /// Kills it, and waits until a new one has checked every cluster and machine. Returns when that one was started.
-    pub async fn restart(&mut self, clusters: usize, machines: usize) -> Instant {
+    /// Its writes since there were `earlier` ones, by their resource.
+    pub fn kinds_of_writes(&self, earlier: usize) -> BTreeMap<String, usize> {
+        let mut kinds = BTreeMap::new();
+        for line in lab::log("second-audit").lines().filter(|line| !line.contains("\"leases\"")).skip(earlier) {
+            let target = &serde_json::from_str::<Value>(line).unwrap_or_default()["objectRef"];
+            let parts = ["resource", "subresource"].iter().filter_map(|key| target[key].as_str());
+            *kinds.entry(Vec::from_iter(parts).join("/")).or_default() += 1;
+        }
+        kinds
+    }
+
+    /// Kills it, and waits until a new one has checked so many objects of each kind. Returns when that one was started.
+    pub async fn restart(&mut self, objects: &[(&str, usize)]) -> Instant {
         self.spent = self.cpu_seconds();
         lab::run(&["hack/lab", "stop", PROCESS], "").await;
         lab::delete_leases("second-kubeconfig").await;
@@ -62,7 +83,7 @@ impl Provider {
                 let labels = format!("controller=\"openstack{kind}\",result=\"success\"");
                 lab::metric(&metrics, &format!("controller_runtime_reconcile_total{{{labels}}}")) as usize
             };
-            check((passes("cluster"), passes("machine")), |done| done.0 >= clusters && done.1 >= machines)
+            objects.iter().find(|(kind, count)| passes(kind) < *count).map_or(Ok(()), Err)
         })
         .await;
         began

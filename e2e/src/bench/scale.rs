@@ -1,29 +1,14 @@
-//! A fleet on the simulator and a real API server. The benchmark plays Cluster API's part.
+//! A fleet of plain clusters and their machines.
 
-use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use futures::{StreamExt, stream};
-
-use crate::provider::{Provider, kubectl};
+use crate::fleet::*;
+use crate::provider::Provider;
 use crate::support::kubernetes::{EVENT, Kind, Namespace};
-use crate::support::simulator::{Pace, Simulator};
+use crate::support::simulator::Simulator;
 use crate::support::*;
 
-const PACE: Pace =
-    Pace { latency: Duration::from_millis(20), build_time: Duration::from_secs(10), requests_per_second: 20 };
-/// Of clusters in a namespace and its project, and of machines in a cluster.
-const EACH: usize = 10;
-const AT_ONCE: usize = 8;
-const PATIENCE: Duration = Duration::from_secs(3600);
-const QUIET: Duration = Duration::from_secs(60);
 const SAMPLES: usize = 200;
-
-fn owned_by(owner: &Value, cluster: &str) -> Value {
-    let (kind, meta) = (&owner["kind"], &owner["metadata"]);
-    let reference = json!({"apiVersion": owner["apiVersion"], "kind": kind, "name": meta["name"], "uid": meta["uid"]});
-    json!({"labels": {"cluster.x-k8s.io/cluster-name": cluster}, "ownerReferences": [reference]})
-}
 
 fn pointing_at(kind: Kind, name: &str) -> Value {
     json!({"apiGroup": kind.0, "kind": kind.2, "name": name})
@@ -47,72 +32,6 @@ async fn create_machine(namespace: &Namespace, cluster: &str, name: &str) -> Ins
         (json!({"flavor": {"filter": {"name": "tiny"}}, "image": {"filter": {"name": "tiny"}}}), Instant::now());
     namespace.create(OSM, name, json!({"metadata": owned_by(&machine, cluster), "spec": spec})).await;
     sent
-}
-
-async fn for_all<T>(all: impl Iterator<Item = T>, work: impl AsyncFn(T)) {
-    stream::iter(all).for_each_concurrent(AT_ONCE, |item| work(item)).await;
-}
-
-/// Asks the simulator first, because that costs the API server nothing.
-async fn ready(cloud: &Simulator, namespaces: &[Namespace], kind: Kind, (plural, count): (&str, usize)) {
-    let began = Instant::now();
-    while cloud.count(plural) < count || !cloud.is_settled() {
-        assert!(began.elapsed() < PATIENCE, "the cloud has too few {plural}");
-        tokio::time::sleep(Duration::from_millis(200)).await;
-    }
-    for namespace in namespaces {
-        let unready =
-            async || namespace.list(kind).await.into_iter().find(|it| condition(it, "Ready")["status"] != "True");
-        until("readiness", async || check(unready().await, Option::is_none)).await;
-    }
-    assert_eq!(cloud.count(plural), count);
-}
-
-/// What has been spent since it was made.
-struct Meter<'a> {
-    cloud: &'a Simulator,
-    start: (Instant, simulator::Counts, usize, f64),
-}
-
-impl<'a> Meter<'a> {
-    fn new(cloud: &'a Simulator, provider: &Provider) -> Self {
-        let writes = provider.kubernetes_writes();
-        Self { cloud, start: (Instant::now(), cloud.counts(), writes, provider.cpu_seconds()) }
-    }
-
-    fn print(self, name: &str, provider: &Provider) {
-        let ((began, before, writes, cpu), now) = (self.start, self.cloud.counts());
-        let more = now.requests.iter().map(|(kind, count)| (kind, count - before.requests.get(kind).unwrap_or(&0)));
-        let kinds: BTreeMap<_, _> = more.filter(|(_, count)| *count > 0).collect();
-        println!(
-            "{name:<22}{:>6.1} s; cloud: {} requests, {} writes, {} throttled; {} Kubernetes writes; CPU {:.2} s; {}",
-            began.elapsed().as_secs_f32(),
-            kinds.values().sum::<usize>(),
-            now.writes - before.writes,
-            now.throttled - before.throttled,
-            provider.kubernetes_writes() - writes,
-            provider.cpu_seconds() - cpu,
-            provider.memory(),
-        );
-        eprintln!("  {kinds:?}");
-    }
-}
-
-async fn stand_in_for_cluster_api(cloud: &Simulator, projects: usize) -> Vec<Namespace> {
-    for process in ["capi", "capi-bootstrap", "capi-control-plane", "kube-controller-manager"] {
-        lab::run(&["hack/lab", "stop", &format!("second-{process}")], "").await;
-    }
-    kubectl("delete mutatingwebhookconfigurations,validatingwebhookconfigurations --selector cluster.x-k8s.io/provider=cluster-api").await;
-    let (second, mut namespaces) = (Namespace::through("second-kubeconfig", "").await, Vec::new());
-    for index in 0..projects {
-        let namespace = second.sibling(&format!("p{index}")).await;
-        namespace
-            .create(SECRET, "cloud", json!({"stringData": {"clouds.yaml": cloud.clouds_yaml(&namespace.name)}}))
-            .await;
-        namespace.create(SECRET, "bootstrap", json!({"stringData": {"value": tenant::USER_DATA}})).await;
-        namespaces.push(namespace);
-    }
-    namespaces
 }
 
 pub async fn run(configuration: &str, binary: &str, size: usize) {
@@ -143,7 +62,7 @@ pub async fn run(configuration: &str, binary: &str, size: usize) {
     meter.print("Machines", &provider);
 
     let mut meter = Meter::new(cloud, &provider);
-    meter.start.0 = provider.restart(size, machines).await;
+    meter.start.0 = provider.restart(&[("cluster", size), ("machine", machines)]).await;
     meter.print("Restart", &provider);
     let meter = Meter::new(cloud, &provider);
     tokio::time::sleep(QUIET).await;

@@ -63,6 +63,21 @@ impl Call {
     }
 }
 
+/// Returns its origin, and the certificate of its private CA.
+pub async fn serve_tls(router: axum::Router) -> (String, String) {
+    let mut authority = rcgen::CertificateParams::new([]).unwrap();
+    authority.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    authority.distinguished_name.push(rcgen::DnType::CommonName, "private CA");
+    let authority = rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate().unwrap()).unwrap();
+    let key = rcgen::KeyPair::generate().unwrap();
+    let leaf = rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &authority).unwrap();
+    let tls = RustlsConfig::from_pem(leaf.pem().into(), key.serialize_pem().into()).await.unwrap();
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap().into_std().unwrap();
+    let origin = format!("https://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum_server::from_tcp_rustls(listener, tls).unwrap().serve(router.into_make_service()));
+    (origin, authority.pem())
+}
+
 impl Proxy {
     pub async fn start(endpoints: impl Iterator<Item = &String>) -> Arc<Self> {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -84,17 +99,9 @@ impl Proxy {
 
     /// Moves to an address with TLS, and returns the certificate of its private CA.
     pub async fn use_tls(self: &Arc<Self>) -> String {
-        let mut authority = rcgen::CertificateParams::new([]).unwrap();
-        authority.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
-        authority.distinguished_name.push(rcgen::DnType::CommonName, "private CA");
-        let authority = rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate().unwrap()).unwrap();
-        let key = rcgen::KeyPair::generate().unwrap();
-        let leaf = rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &authority).unwrap();
-        let tls = RustlsConfig::from_pem(leaf.pem().into(), key.serialize_pem().into()).await.unwrap();
-        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap().into_std().unwrap();
-        *self.origin.lock() = format!("https://{}", listener.local_addr().unwrap());
-        tokio::spawn(axum_server::from_tcp_rustls(listener, tls).unwrap().serve(self.router().into_make_service()));
-        authority.pem()
+        let (origin, authority) = serve_tls(self.router()).await;
+        *self.origin.lock() = origin;
+        authority
     }
 
     pub fn origin(&self) -> String {

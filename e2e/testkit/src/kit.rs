@@ -187,6 +187,10 @@ impl Kit {
         })
     }
 
+    pub fn event_count(&self) -> usize {
+        self.state(|state| state.events.len())
+    }
+
     /// How many reconciles this manager has finished.
     pub fn reconciles(&self) -> usize {
         let all = self.registry.gather();

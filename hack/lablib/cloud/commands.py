@@ -15,6 +15,7 @@ def _environment(state: State) -> dict[str, str | Path]:
     return {
         **python.ENV,
         "PYTHONPATH": f"{python.ENV['PYTHONPATH']}:{config.drivers_path(state)}",
+        "OPENSTACK_LAB_STATE": str(state.root),
         "OPENSTACK_LAB_BOOT": str(state.settings.boot),
         "PYTHONWARNINGS": "ignore",
         "MALLOC_ARENA_MAX": "2",

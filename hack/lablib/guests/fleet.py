@@ -6,6 +6,7 @@ import json
 import yaml
 
 from lablib.guests import kubelet, userdata
+from lablib.guests.boot import Boots
 from lablib.guests.kubelet import Guest
 from lablib.guests.nova import Server
 from lablib.guests.userdata import Init, Join
@@ -18,6 +19,7 @@ class Fleet:
     def __init__(self, state: State, journal: Journal) -> None:
         self._state = state
         self._journal = journal
+        self._boots = Boots(state)
         self._file = state.root / "guests.json"
         self._saved = self._file.read_text() if self._file.exists() else "{}"
         saved = json.loads(self._saved)
@@ -47,8 +49,13 @@ class Fleet:
                 if server.active and server.id not in self._guests:
                     self._boot(server)
                 if server.id in self._guests:
-                    self._report(self._guests[server.id], up=server.active)
+                    self._report(self._guests[server.id], up=self._is_up(server))
         self._save()
+
+    def _is_up(self, server: Server) -> bool:
+        guest = self._guests[server.id]
+        is_first = bool(guest.cluster_configuration)
+        return server.active and (guest.reported_up or self._boots.has_ended(server, is_first))
 
     def _save(self) -> None:
         text = json.dumps(

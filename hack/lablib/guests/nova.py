@@ -17,6 +17,7 @@ FULL_LISTING_SECONDS = 60
 class Server:
     id: str
     name: str
+    project_id: str
     active: bool
     user_data: str
 
@@ -50,5 +51,7 @@ class Nova:
             else:
                 user_data = item.get("OS-EXT-SRV-ATTR:user_data") or ""
                 active = item["status"] == "ACTIVE"
-                servers[item["id"]] = Server(item["id"], item["name"], active, user_data)
+                servers[item["id"]] = Server(
+                    item["id"], item["name"], item["tenant_id"], active, user_data
+                )
         return servers

@@ -12,6 +12,8 @@ from nova import context as nova_context
 from nova import exception, objects
 from nova.virt import fake
 
+from lablib import delays
+
 PCI_GPUS = 4
 VGPUS = 8
 
@@ -62,6 +64,7 @@ class Driver(fake.FakeDriverWithoutFakeNodes):
         )
 
     def spawn(self, context, instance, *args, **kwargs):
+        delays.wait("server")
         time.sleep(float(instance.metadata.get("lab-build-seconds", 0)))
         if reason := instance.metadata.get("lab-build-fail"):
             raise exception.BuildAbortException(instance_uuid=instance.uuid, reason=reason)

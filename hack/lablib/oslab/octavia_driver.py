@@ -15,6 +15,24 @@ from octavia.certificates.common.local import LocalCert
 from octavia.common import clients
 from octavia.compute.drivers.noop_driver import driver as noop
 
+from lablib import delays
+
+
+def add_delays():
+    """Holds up each request that the worker gets."""
+    from octavia.controller.queue.v2.endpoints import Endpoints
+
+    def delayed(name, method):
+        def call(*args, **kwargs):
+            delays.wait("load-balancer" if name == "create_load_balancer" else "change")
+            return method(*args, **kwargs)
+
+        return call
+
+    for name, method in list(vars(Endpoints).items()):
+        if name.startswith(("create_", "update_", "delete_", "batch_")):
+            setattr(Endpoints, name, delayed(name, method))
+
 
 def neutron():
     return clients.NeutronAuth.get_neutron_client().network

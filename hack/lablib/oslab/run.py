@@ -88,6 +88,8 @@ def script(name, *args):
     if name == "nova-compute":  # Nova loads drivers only from under nova.virt
         for alias, module in (("lab", "nova_driver"), ("lab_boot", "nova_boot_driver")):
             sys.modules[f"nova.virt.{alias}"] = importlib.import_module(f"lablib.oslab.{module}")
+    if name == "octavia-worker":
+        importlib.import_module("lablib.oslab.octavia_driver").add_delays()
     sys.exit(main())
 
 

@@ -24,13 +24,13 @@ pub struct Others<R, B, G> {
     pub groups: G,
 }
 
-/// Publishes the endpoint once it can work.
+/// Publishes the endpoint once a machine can start with it. The inner step is done when it is served.
 pub async fn ensure(
     cluster: &ClusterScope<'_>,
     references: &References,
     network: &ClusterNetwork,
     others: Others<impl Future<Output = Step>, impl Future<Output = Step>, impl Future<Output = Step<Option<Groups>>>>,
-) -> Step {
+) -> Step<Step> {
     let (spec, scope) = (cluster.spec, cluster.scope);
     let reached = Box::pin(reach(cluster, references, network, others.router, others.bastion)).await;
     // A rule that is left out is removed, so the groups wait until all that their rules need is known.
@@ -76,7 +76,7 @@ pub async fn ensure(
 
     let published = spec.control_plane_endpoint.as_ref().is_some_and(|endpoint| endpoint.port.is_some());
     if published && spec.endpoint_host().is_some() {
-        return Ok(());
+        return Ok(reached.built);
     }
     let host = spec
         .endpoint_host()
@@ -90,7 +90,8 @@ pub async fn ensure(
             json!(given.filter(|it| non_empty(&it.host).is_some() && it.port > Some(0)).ok_or_else(no_address)?)
         }
     };
-    cluster.scope.reconcile.patch_spec(json!({"controlPlaneEndpoint": endpoint})).await
+    cluster.scope.reconcile.patch_spec(json!({"controlPlaneEndpoint": endpoint})).await?;
+    Ok(reached.built)
 }
 
 async fn reach(

@@ -72,6 +72,7 @@ impl Reconciler for ClusterReconciler {
     type Object = OpenStackCluster;
 
     const LOOKBACK: Duration = Duration::ZERO;
+    const RECORDS_FIRST: bool = true;
 
     fn is_owned(object: &OpenStackCluster, _: &Reconcile, cluster: Option<&Cluster>) -> bool {
         cluster.is_some_and(|it| related::is_infrastructure(object, &it.spec.infrastructure_ref))
@@ -173,17 +174,17 @@ impl ClusterScope<'_> {
             }
             .shared();
             let others = endpoint::Others { router: router.clone(), bastion: bastion.clone(), groups: groups.clone() };
-            let endpoint =
-                reconcile.with_condition(API_ENDPOINT_READY, endpoint::ensure(self, &references, &network, others));
+            let endpoint = Box::pin(endpoint::ensure(self, &references, &network, others)).shared();
+            let served = reconcile.with_condition(API_ENDPOINT_READY, endpoint.clone().map(Result::flatten));
             // No machine needs the bastion.
             let provisioned = async {
                 let etcd = Box::pin(etcd::ensure(self, &network, groups.clone()));
-                all!(endpoint, groups.clone(), key.clone(), etcd)?;
+                all!(endpoint.map(|it| it.map(drop)), groups.clone(), key.clone(), etcd)?;
                 self.require_last_phase()?;
                 self.status.lock().initialization = Initialization::DONE;
                 Ok(())
             };
-            all!(provisioned, bastion)
+            all!(provisioned, served, bastion)
         };
         let infrastructure = async { all!(on_the_network, groups.clone(), key.clone()) };
         let built = all!(infrastructure, scope.managed(Type::ServerGroup, server_groups::ensure(self)));

@@ -21,8 +21,8 @@ use capo_runtime::{Controllers, NotReady, Reconcile, Reconciler, Record, SecretN
 use kube::ResourceExt;
 use serde_json::json;
 
-use crate::shared::server::{Inherited, Instance, Report, Running};
-use crate::shared::{backup, disposable, identity, related, server};
+use crate::shared::server::{Inherited, Instance, Prelude, Report, Running};
+use crate::shared::{backup, disposable, early_start, identity, related, server};
 
 pub fn setup(controllers: &mut Controllers) {
     controllers.validate::<OpenStackMachine>(|review| review.decide());
@@ -33,6 +33,8 @@ pub struct MachineReconciler;
 
 impl Reconciler for MachineReconciler {
     type Object = OpenStackMachine;
+
+    const RECORDS_FIRST: bool = true;
 
     fn is_owned(object: &OpenStackMachine, reconcile: &Reconcile, cluster: Option<&Cluster>) -> bool {
         let machine = related::owner_machine(&reconcile.context.stores, object);
@@ -56,7 +58,7 @@ impl Reconciler for MachineReconciler {
             related::openstack_cluster(stores, cluster).filter(|_| cluster.infrastructure_provisioned());
         let instance = async {
             let infrastructure = infrastructure.as_deref().ok_or_else(waiting_for_cluster)?;
-            let (scope, running) = run_server(reconcile, object, &machine, infrastructure, status).await?;
+            let (scope, running) = run_server(reconcile, object, &machine, cluster, infrastructure, status).await?;
             Ok((scope, running, infrastructure))
         };
         let (scope, running, infrastructure) = reconcile.with_condition(INSTANCE_READY, instance).await?;
@@ -159,13 +161,11 @@ async fn run_server<'a>(
     reconcile: &'a Reconcile,
     object: &OpenStackMachine,
     machine: &Machine,
+    cluster: &Cluster,
     infrastructure: &OpenStackCluster,
     status: &mut MachineStatus,
 ) -> Step<(Scope<'a>, Running)> {
     validate::machine(&object.spec, &infrastructure.spec.tags)?;
-    if !is_started(reconcile, object) {
-        bootstrap_secret(machine)?;
-    }
     let (name, own_identity) = (object.name_any(), object.spec.identity_ref.as_ref());
     let scope = identity::connect(reconcile, own_identity.unwrap_or(&infrastructure.identity())).await?;
     server::take_over(&scope, object, &name).await?;
@@ -188,7 +188,11 @@ async fn run_server<'a>(
     let user_data = async {
         let restores = backup::restores(&reconcile.context.stores, &reconcile.namespace, &machine.spec.cluster_name);
         let restore = restores.first().filter(|it| machine.is_control_plane() && it.progress().has_begun);
-        server::user_data(reconcile, Some(bootstrap_secret(machine)?), restore.map(|it| &**it)).await
+        let prelude = Prelude {
+            restore: restore.map(|it| &**it),
+            endpoint: early_start::unserved_endpoint(cluster, infrastructure),
+        };
+        server::user_data(reconcile, Some(bootstrap_secret(machine)?), prelude).await
     };
     let report =
         Report { id: &mut status.instance_id, state: &mut status.instance_state, addresses: &mut status.addresses };

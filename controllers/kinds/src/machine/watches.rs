@@ -8,7 +8,7 @@ use capo_api::{OpenStackCluster, OpenStackMachine, OpenStackMachineTemplate, Ope
 use capo_runtime::{Builder, Change};
 use kube::ResourceExt;
 
-use crate::shared::{identity, related, server};
+use crate::shared::{early_start, identity, related, server};
 
 type Waker = capo_runtime::Waker<OpenStackMachine>;
 
@@ -40,7 +40,7 @@ fn on_openstack_cluster(waker: &Waker, change: &Change<'_, OpenStackCluster>) {
     let facts = |status: &ClusterStatus| ClusterStatus { conditions: Vec::new(), health: None, ..status.clone() };
     let is_changed = change.differs(|it| {
         (&it.spec, it.status.as_ref().map(facts), it.is_externally_managed(), capi::annotation(&it.metadata, SHELVE))
-    });
+    }) || change.differs(early_start::is_served);
     if let Some(cluster) = change.object.cluster_name().filter(|_| is_changed) {
         waker.wake(waker.stores.in_cluster(namespace_of(change.object), cluster));
     }

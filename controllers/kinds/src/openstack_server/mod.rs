@@ -68,7 +68,7 @@ async fn run(object: &OpenStackServer, reconcile: &Reconcile, status: &mut Serve
     let secret = object.spec.user_data_ref.as_ref().map(|secret| secret.name.as_str()).filter(|name| !name.is_empty());
     let report =
         Report { id: &mut status.instance_id, state: &mut status.instance_state, addresses: &mut status.addresses };
-    let running = report.of(instance.ensure(&scope, server::user_data(reconcile, secret, None)).await)?;
+    let running = report.of(instance.ensure(&scope, server::user_data(reconcile, secret, Default::default())).await)?;
     let ports = running.ports.iter().map(|port| PortStatus { id: port.id.clone() }).collect();
     status.resources = Some(ServerResources { ports });
     instance.require_active(&scope, &running.server).await?;

@@ -7,6 +7,7 @@ pub mod checks;
 pub mod console;
 pub(crate) mod disposable;
 pub(crate) mod dns_zone;
+pub mod early_start;
 pub mod egress;
 pub(crate) mod gpus;
 pub mod hosted;

@@ -19,6 +19,7 @@ use capo_runtime::{Step, all};
 
 use super::floating;
 use super::scope::{ClusterScope, named};
+use crate::shared::early_start;
 use crate::shared::references::{ClusterNetwork, References};
 
 const FIELD: &str = "spec.apiServer.managedLoadBalancer";
@@ -50,10 +51,21 @@ impl Balancer<'_, '_> {
     /// Returns it with the address at which it is reached. It is created beside the `others`, whose addresses it admits.
     async fn ensure(&self, others: impl Future<Output = Step>) -> Step<(Arc<LoadBalancer>, String)> {
         let (seen, ()) = all!(self.find_or_create(), others)?;
-        self.cluster.scope.managed(Type::LoadBalancer, self.ensure_parts(&seen)).await?;
+        if !self.is_early(&seen) {
+            self.cluster.scope.managed(Type::LoadBalancer, self.ensure_parts(&seen)).await?;
+        }
         let floating = floating::on_port(self.cluster, self.references, self.zone, &seen.vip_port_id).await?;
         self.report(|status| status.ip.clone_from(&floating));
         Ok((seen.clone(), floating.unwrap_or_else(|| seen.vip_address.clone())))
+    }
+
+    /// Whether its address is published while it is still building. Only an amphora is sure to take the connection that
+    /// the first server waits for, since it has no healthy member yet.
+    fn is_early(&self, seen: &LoadBalancer) -> bool {
+        seen.provisioning_status == "PENDING_CREATE"
+            && load_balancer::AMPHORA.contains(&seen.provider.as_str())
+            && self.cluster.scope.entry::<Port>(&self.cluster.names.vip_port(None)).id() == Some(&seen.vip_port_id)
+            && early_start::is_allowed(self.cluster.owner)
     }
 
     async fn find_or_create(&self) -> Step<Arc<LoadBalancer>> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use capo_api::lifecycle::{Policy, Type};
 use capo_cloud::neutron::{FloatingIp, Port};
 use capo_cloud::octavia::LoadBalancer;
+use capo_resources::load_balancer::require_active;
 use capo_resources::{floating_ip, member};
 use capo_runtime::{Entry, Step, Timer, both, each};
 use futures::future::join_all;
@@ -24,13 +25,15 @@ pub struct Reached {
     pub addresses: Vec<String>,
     /// What is wrong in the zones that are left out.
     pub trouble: Step,
+    /// Waiting, if `addresses` is that of a load balancer that is still building.
+    pub built: Step,
     /// Those that the spec no longer has, and whether `addresses` still leads to each.
     pub earlier: Vec<(Arc<LoadBalancer>, bool)>,
 }
 
 impl Reached {
     pub fn at(address: Option<String>) -> Self {
-        Self { addresses: Vec::from_iter(address), trouble: Ok(()), earlier: Vec::new() }
+        Self { addresses: Vec::from_iter(address), trouble: Ok(()), built: Ok(()), earlier: Vec::new() }
     }
 }
 
@@ -77,7 +80,10 @@ pub async fn ensure(single: Balancer<'_, '_>, others: impl Future<Output = Step>
     let mut ranked = Vec::new();
     for ((balancer, is_wanted), step) in all.iter().zip(steps) {
         match step {
-            Ok((_, address)) if all.len() == 1 => return Ok(Reached { trouble, ..Reached::at(Some(address)) }),
+            Ok((seen, address)) if all.len() == 1 => {
+                let built = if balancer.is_early(&seen) { require_active(cluster.scope, &seen) } else { Ok(()) };
+                return Ok(Reached { trouble, built, ..Reached::at(Some(address)) });
+            }
             Ok((seen, address)) => ranked.push((balancer.rank(&seen, *is_wanted).await?, address, seen, *is_wanted)),
             Err(why) => trouble = both(trouble, Step::<()>::Err(why)).map(drop),
         }
@@ -90,7 +96,7 @@ pub async fn ensure(single: Balancer<'_, '_>, others: impl Future<Output = Step>
     let addresses = ranked.iter().filter(|(rank, ..)| Some(*rank) == best).map(|(_, address, ..)| address.clone());
     let earlier = ranked.iter().filter(|(.., is_wanted)| !is_wanted);
     let earlier = earlier.map(|(rank, _, seen, _)| (seen.clone(), Some(*rank) == best)).collect();
-    Ok(Reached { addresses: addresses.collect(), trouble, earlier })
+    Ok(Reached { addresses: addresses.collect(), trouble, built: Ok(()), earlier })
 }
 
 /// Deletes the earlier ones, once no resolver has them. `is_published` if the name now holds the reached addresses.

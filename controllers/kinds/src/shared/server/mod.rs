@@ -25,6 +25,8 @@ use capo_cloud::nova::{Server, ServerGroup, TAGS_MICROVERSION};
 use capo_resources::server::WantedServer;
 use capo_resources::{Scope, Slot, Wanted};
 use capo_runtime::{NotReady, Step, all, each};
+use futures::FutureExt;
+use futures::future::ready;
 
 pub use self::claims::watch_claims;
 pub use self::delegate::{delegate_arrived, note_status, take_over};
@@ -32,7 +34,7 @@ pub use self::fallback::Choice;
 pub use self::inherited::Inherited;
 pub use self::instance::{Instance, Running};
 pub use self::report::{Report, show_floating_ip};
-pub use self::user_data::user_data;
+pub use self::user_data::{Prelude, user_data};
 use crate::shared::{region, resolve};
 
 impl Instance<'_> {
@@ -75,7 +77,8 @@ impl Instance<'_> {
         Ok(choice)
     }
 
-    /// Everything is resolved first, so that a mistake in the spec creates nothing.
+    /// Everything is resolved first, so that a mistake in the spec creates nothing. Ports and volumes do not wait for
+    /// user data that is still to come.
     async fn create(
         &self,
         scope: &Scope<'_>,
@@ -92,7 +95,7 @@ impl Instance<'_> {
             ports::resolve(scope, self),
             group::resolve(scope, self),
             self.claim_floating_ip(scope, claims::Read::Live),
-            user_data,
+            user_data.map(unless_failed),
         )?;
         if let Some(name) = self.inherited.region {
             region::require_signed(&scope.reconcile.context.stores, name, &image)?;
@@ -103,7 +106,8 @@ impl Instance<'_> {
             newest.map_err(|error| NotReady::cloud("read Nova's version", &error))? >= TAGS_MICROVERSION
         };
 
-        let (ports, volumes) = all!(ports::ensure(scope, &wanted_ports), volumes::ensure(scope, &wanted_volumes))?;
+        let (user_data, ports, volumes) =
+            all!(ready(user_data), ports::ensure(scope, &wanted_ports), volumes::ensure(scope, &wanted_volumes))?;
         let wanted = WantedServer {
             slot,
             flavor_id: flavor.id,
@@ -159,6 +163,14 @@ impl Instance<'_> {
             "MIGRATING" | "PASSWORD" if !never_ran => Ok(()),
             other => Err(NotReady::waiting(Reason::InstanceNotReady, format!("{described} is {other}"))),
         }
+    }
+}
+
+/// Keeps a wait for later.
+fn unless_failed<T>(step: Step<T>) -> Step<Step<T>> {
+    match step {
+        Err(why) if !why.is_waiting() => Err(why),
+        step => Ok(step),
     }
 }
 

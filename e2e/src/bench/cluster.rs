@@ -1,0 +1,100 @@
+//! One cluster from apply to Ready and to its end, in a lab with a real cloud's delays.
+
+use std::time::Instant;
+
+use crate::critical_path::{Actor, Path};
+use crate::figures::{RUNS, spread};
+use crate::provider::Provider;
+use crate::support::kubernetes::{BLUEPRINT, Kind};
+use crate::support::*;
+
+const CONTROL_PLANE: usize = 3;
+const WORKERS: usize = 10;
+const LOAD_BALANCER: usize = 90;
+const CHANGE: usize = 5;
+const VOLUME: usize = 15;
+const SERVER: usize = 30;
+const BOOT: usize = 45;
+
+/// Cluster API makes one control-plane machine after another, and the workers beside the later ones.
+fn floor(kind: Kind) -> usize {
+    let machine = VOLUME + SERVER + BOOT;
+    let first = if kind == BLUEPRINT { machine.max(LOAD_BALANCER + CHANGE) } else { LOAD_BALANCER + machine };
+    first + (CONTROL_PLANE - 1) * machine
+}
+
+/// CAPO's default template, or ours where that is not at hand.
+async fn template(t: &Tenant) -> Vec<Value> {
+    let (file, workers) =
+        (lab::capo_fixtures().map(|it| format!("{it}/templates-v0.14/cluster-template.yaml")), WORKERS.to_string());
+    let mut arguments = vec!["--worker-machine-count", &workers];
+    arguments.extend(file.iter().flat_map(|file| ["--from", file]));
+    let mut objects: Vec<Value> = serde_saphyr::from_multiple(&t.template(&[], &arguments).await).unwrap();
+    for object in objects.iter_mut().filter(|it| it["kind"] == "OpenStackMachineTemplate") {
+        object["spec"]["template"]["spec"]["rootVolume"] = json!({"sizeGiB": 1});
+    }
+    objects
+}
+
+async fn blueprint() -> Vec<Value> {
+    let named = |name| json!({"filter": {"name": name}});
+    let machine = json!({"flavor": named("small"), "image": named("tiny"), "rootVolume": {"sizeGiB": 1}});
+    let spec = json!({
+        "version": "v1.34.3",
+        "infrastructure": {"identityRef": {"name": "cloud", "cloudName": "test"}},
+        "controlPlane": {"replicas": CONTROL_PLANE, "machine": machine},
+        "workers": [{"name": "general", "replicas": WORKERS, "machine": machine}],
+    });
+    let version = format!("{}/{}", BLUEPRINT.0, BLUEPRINT.1);
+    let object = json!({"apiVersion": version, "kind": BLUEPRINT.2, "metadata": {"name": "demo"}, "spec": spec});
+    serde_saphyr::from_multiple(&lab::run(&["hack/lab", "external-etcd"], &object.to_string()).await).unwrap()
+}
+
+/// The way to Ready, and the seconds that deletion took.
+async fn once(t: &Tenant, kind: Kind, objects: &[Value]) -> (Path, f64) {
+    let kubeconfig = format!("--kubeconfig={}", lab::state("second-kubeconfig").display());
+    let (list, path) = (json!({"apiVersion": "v1", "kind": "List", "items": objects}), Path::begin(t));
+    lab::run(&["kubectl", &kubeconfig, "apply", "-n", &t.name, "-f", "-"], &list.to_string()).await;
+    path.follow(t, CONTROL_PLANE + WORKERS).await;
+    assert_eq!(column(&t.cloud.list("servers").await, "status"), ["ACTIVE"; CONTROL_PLANE + WORKERS]);
+    path.print();
+    let began = Instant::now();
+    t.delete(kind, "demo").await;
+    let deletion = began.elapsed().as_secs_f64();
+    eprintln!("  deleted in {deletion:.1} s");
+    until("an empty project", async || check(t.cloud.listing().await, Vec::is_empty)).await;
+    (path, deletion)
+}
+
+struct Delays;
+
+impl Drop for Delays {
+    fn drop(&mut self) {
+        _ = std::process::Command::new(lab::root().join("hack/lab")).arg("delays").output();
+    }
+}
+
+/// `forms` are `template` and `blueprint`.
+pub async fn run(configuration: &str, binary: &str, forms: &[&str]) {
+    let (_provider, _delays) = (Provider::deploy_any(configuration, binary).await, Delays);
+    let line = format!(
+        "hack/lab delays load-balancer={LOAD_BALANCER} change={CHANGE} volume={VOLUME} server={SERVER} boot={BOOT}"
+    );
+    lab::run(&Vec::from_iter(line.split(' ')), "").await;
+    for form in forms {
+        let t = &Tenant::new("bench").await.namesake().await;
+        t.cloud.make_key_pair("lab").await;
+        let (kind, objects) =
+            if *form == "blueprint" { (BLUEPRINT, blueprint().await) } else { (CLUSTER, template(t).await) };
+        let mut runs = Vec::new();
+        for _ in 0..RUNS {
+            runs.push(once(t, kind, &objects).await);
+        }
+        println!("{binary}, from a {form}, in seconds");
+        println!("  Ready       {}; the floor is {}", spread(runs.iter().map(|it| it.0.seconds()), 0), floor(kind));
+        for actor in [Actor::Provider, Actor::ClusterApi, Actor::Cloud] {
+            println!("  {:<12}{}", format!("{actor:?}"), spread(runs.iter().map(|it| it.0.share(actor)), 1));
+        }
+        println!("  Deletion    {}", spread(runs.iter().map(|it| it.1), 0));
+    }
+}
