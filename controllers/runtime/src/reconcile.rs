@@ -267,6 +267,12 @@ impl Reconcile {
         self.store_record(Guard::Spec).await
     }
 
+    /// As [`Self::save_record`], but the ids of what has just been created can wait: its mark finds it after a crash.
+    pub async fn save_intents(&self) -> Step {
+        let stored = capi::annotation(&self.object.lock().await.meta, RECORD).map(String::from);
+        if stored.is_some_and(|it| self.record.adds_only_ids_to(&it)) { Ok(()) } else { self.save_record().await }
+    }
+
     pub(crate) async fn store_record(&self, guard: Guard) -> Step {
         let mut object = self.object.lock().await;
         let patch = self.record_patch(&object.meta);

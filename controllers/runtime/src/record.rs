@@ -127,6 +127,15 @@ impl Record {
         json!(*stored).to_string()
     }
 
+    /// Whether all that `stored` lacks is the ids of its pending creates.
+    pub(crate) fn adds_only_ids_to(&self, stored: &str) -> bool {
+        let Ok(stored) = Self::parse(stored) else { return false };
+        for (key, id) in stored.0.lock().resources.iter_mut().filter(|(_, id)| id.is_none()) {
+            *id = self.0.lock().resources.get(key).cloned().flatten();
+        }
+        stored.to_text() == self.to_text()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.lock().resources.is_empty()
     }

@@ -86,7 +86,13 @@ fn cluster(api: &mut ApiServer, cluster: &Value, is_boot_stalled: bool) {
 
     let infrastructure = api.objects.get(&referenced(cluster, "infrastructureRef"));
     if infrastructure.is_some_and(|it| it["status"]["initialization"]["provisioned"] == true) {
-        let has_node = parts.iter().any(|it| it["kind"] != "Machine" || it["status"]["nodeRef"].is_object());
+        // A pool that makes no Machines stands for some that have joined.
+        let is_joined = |it: &Value| match it["kind"] == "Machine" {
+            true => it["status"]["nodeRef"].is_object(),
+            false => !machines::are_made(api, &key.1),
+        };
+        let has_node = cluster["status"]["initialization"]["controlPlaneInitialized"] == true
+            || parts.iter().any(|it| is_joined(it));
         let initialization =
             json!({"infrastructureProvisioned": true, "controlPlaneInitialized": has_node || !is_boot_stalled});
         let mut conditions = vec![json!({"type": "Available", "status": "True"})];

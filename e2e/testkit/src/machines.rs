@@ -11,6 +11,11 @@ use crate::json::{text, with};
 /// The label of a namespace in which that happens. Its machines boot with the Secret `bootstrap`.
 pub const MAKES_MACHINES: &str = "makes-machines";
 
+pub fn are_made(api: &ApiServer, namespace: &str) -> bool {
+    let namespace = api.objects.get(&Key::new("Namespace", "", namespace));
+    namespace.is_some_and(|it| it["metadata"]["labels"].get(MAKES_MACHINES).is_some())
+}
+
 /// What a pool's Machines are made from.
 fn template(pool: &Value) -> Value {
     let spec = &pool["spec"];
@@ -32,7 +37,9 @@ fn digest(pool: &Value) -> String {
 /// Returns the pool's status, unless it makes no Machines.
 pub fn play(api: &mut ApiServer, pool: &Value, is_boot_stalled: bool) -> Option<Value> {
     let (key, digest) = (Key::of(pool), digest(pool));
-    api.objects.get(&Key::new("Namespace", "", &key.1))?["metadata"]["labels"].get(MAKES_MACHINES)?;
+    if !are_made(api, &key.1) {
+        return None;
+    }
     let owner = json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster", "name": pool["spec"]["clusterName"], "uid": ""});
     if owner["name"].is_string() {
         let source = Key::new("OpenStackMachineTemplate", &key.1, text(&template(pool)[1]));

@@ -13,7 +13,7 @@ fn given(kit: &mut Kit, data: &str) {
     edit(kit, "Namespace", "n", json!({"metadata": {"labels": {MAKES_MACHINES: ""}}}));
     kit.apply(&[object("Secret", "bootstrap", json!({"stringData": {"value": data}}))]);
     let api = json!({"enableFloatingIP": null, "virtualIP": null, "managedLoadBalancer": {}});
-    let spec = json!({"infrastructure": {"enableExternalNetwork": true, "apiServer": api}, "workers": null});
+    let spec = json!({"infrastructure": {"enableExternalNetwork": true, "apiServer": api, "managedSubnets": [{"cidr": "127.79.0.0/16"}]}, "workers": null});
     kit.apply(&[with(blueprint("c"), json!({"spec": spec}))]);
 }
 
@@ -65,9 +65,12 @@ fn a_server_that_cannot_be_made_to_wait_comes_after_the_load_balancer() {
 
 #[test]
 fn a_load_balancer_that_fails_to_build_comes_again_on_the_published_address() {
-    let (mut kit, _) = started(CLOUD_INIT);
+    let mut kit = Kit::new(KINDS);
+    given(&mut kit, CLOUD_INIT);
+    kit.world(|world| world.cloud.project("p").failing.push("loadbalancers"));
+    kit.until(|kit| !kit.resources("servers").is_empty());
     let (first, server) = (only(&kit, "loadbalancers"), only(&kit, "servers"));
-    change(&kit, "loadbalancers", &first, json!({"provisioning_status": "ERROR"}));
+    kit.world(|world| world.cloud.project("p").failing.clear());
     kit.set_rule(|call| call.is("PUT", "/failover").then_some(Fault::Refuse(403)));
     kit.until(|kit| kit.resources("loadbalancers").iter().any(|it| it["id"] != first["id"]));
     kit.settle();
