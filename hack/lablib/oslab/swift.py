@@ -9,12 +9,13 @@ from pathlib import Path
 
 import eventlet
 
+# First, since it guards the real sockets that eventlet's then wrap.
+from lablib.oslab.run import IN_NAMESPACE
+
 eventlet.monkey_patch()
 
 import eventlet.wsgi  # noqa: E402
 from swift.common import utils  # noqa: E402
-
-from lablib.oslab.run import IN_NAMESPACE  # noqa: E402
 
 # As the hash path's salt, in place of /etc/swift/swift.conf.
 utils.HASH_PATH_SUFFIX = b"lab"
