@@ -13,10 +13,8 @@ use crate::client::Client;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::resource::Resource;
-use crate::transitions::Transitions;
+use crate::transitions::{QUIET_INTERVAL, Transitions};
 
-/// How often a watched table is polled while nothing in it is in transition.
-pub(crate) const QUIET_INTERVAL: Duration = Duration::from_secs(30);
 /// `changes-since` reaches this much further back, for slow commits and for hosts whose clocks differ.
 const OVERLAP: Duration = Duration::from_secs(10);
 

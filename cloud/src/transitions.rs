@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::table::QUIET_INTERVAL;
-
+/// How often a watched table is polled while nothing in it is in transition.
+pub(crate) const QUIET_INTERVAL: Duration = Duration::from_secs(30);
 pub(crate) const BUSY_INTERVAL: Duration = Duration::from_secs(2);
 /// Of each sort. The shortest counts, so that a few slow ones hold up no other.
 const REMEMBERED: usize = 8;

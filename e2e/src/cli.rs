@@ -223,7 +223,7 @@ async fn a_plan_and_a_check_understand_zones_and_restricted_egress() {
     };
     let (status, printed, _) = t.cli(&["check", "-f", "-"], &spec("az9")).await;
     assert!(
-        status != 0 && printed.contains("availabilityZoneSubnets[1].availabilityZone: Octavia has no zone"),
+        status != 0 && printed.contains("availabilityZoneSubnets[1].availabilityZone   Octavia has no zone"),
         "{printed}"
     );
     let planned = assert_plan_is_kept(&t, &spec("az2")).await;

@@ -6,7 +6,9 @@ use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::identity::IdentityRef;
 use capo_api::lifecycle::Lifecycle;
-use capo_cloud::{Action, Cause, Collection, Credentials, Instant, Project, Query, Reply, Resource, ResourceKind, Verb, Watcher};
+use capo_cloud::{
+    Action, Cause, Collection, Credentials, Instant, Project, Query, Reply, Resource, ResourceKind, Verb, Watcher,
+};
 use capo_runtime::record::Location;
 use capo_runtime::{Mark, NotReady, Reconcile, Record, Sent, Step};
 use serde::de::DeserializeOwned;

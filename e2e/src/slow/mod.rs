@@ -4,6 +4,8 @@ mod adopt;
 pub mod blueprint;
 mod cleanup;
 mod cli;
+mod day_two;
+mod diagnose;
 mod endpoints;
 mod faults;
 mod large_pool;

@@ -80,7 +80,9 @@ impl Cloud {
         let token = reply.headers()["x-subject-token"].to_str().unwrap().into();
         let issued = reply.json::<Value>().await.unwrap()["token"].take();
         let endpoint = |service: &Value| (text(&service["type"]).into(), text(&service["endpoints"][0]["url"]).into());
-        let endpoints = items(&issued["catalog"]).iter().map(endpoint).collect();
+        // Swift's URL has a project in it, so a domain's token gets none.
+        let services = items(&issued["catalog"]).iter().filter(|it| it["endpoints"][0].is_object());
+        let endpoints = services.map(endpoint).collect();
         let project_id = text(&issued.get("project").unwrap_or(&issued["domain"])["id"]).into();
         Some(Self { http, token, project_id, user_id: text(&issued["user"]["id"]).into(), endpoints })
     }

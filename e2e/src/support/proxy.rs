@@ -59,7 +59,7 @@ impl Call {
     }
 
     pub fn is_write(&self) -> bool {
-        self.method != Method::GET && !self.is("POST", "/auth/tokens")
+        ![Method::GET, Method::HEAD].contains(&self.method) && !self.is("POST", "/auth/tokens")
     }
 }
 
@@ -207,9 +207,9 @@ async fn handle(
     // In its own task, so that the service finishes the call even if the caller is killed.
     let forwarded = tokio::spawn(async {
         let reply = request.send().await?;
-        Ok::<_, reqwest::Error>((reply.status(), reply.headers().clone(), reply.text().await?))
+        Ok::<_, reqwest::Error>((reply.status(), reply.headers().clone(), reply.bytes().await?))
     });
-    let Ok((status, mut headers, mut text)) = forwarded.await.unwrap() else {
+    let Ok((status, mut headers, mut bytes)) = forwarded.await.unwrap() else {
         return answer(StatusCode::BAD_GATEWAY, String::new());
     };
     match fault {
@@ -220,15 +220,20 @@ async fn handle(
         }
         Some(Fault::Cut) => return Response::new(Body::from_stream(stream::iter([Ok("{"), Err("cut")]))),
         Some(Fault::Edit(edit)) => {
-            let mut body = serde_json::from_str(&text).unwrap_or(json!({}));
+            let mut body = serde_json::from_slice(&bytes).unwrap_or(json!({}));
             edit(&mut body);
-            text = body.to_string();
+            bytes = body.to_string().into();
         }
         _ => {}
     }
-    headers.remove(header::CONTENT_LENGTH);
+    if call.is("POST", "/auth/tokens") {
+        bytes = proxy.reroute(&String::from_utf8_lossy(&bytes)).into();
+    }
+    if call.method != Method::HEAD {
+        headers.remove(header::CONTENT_LENGTH);
+    }
     headers.remove(header::TRANSFER_ENCODING);
-    let mut response = answer(status, if call.is("POST", "/auth/tokens") { proxy.reroute(&text) } else { text });
+    let mut response = Response::builder().status(status).body(bytes.into()).unwrap();
     *response.headers_mut() = headers;
     response
 }

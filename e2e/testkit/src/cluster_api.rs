@@ -91,8 +91,7 @@ fn cluster(api: &mut ApiServer, cluster: &Value, is_boot_stalled: bool) {
             true => it["status"]["nodeRef"].is_object(),
             false => !machines::are_made(api, &key.1),
         };
-        let has_node = cluster["status"]["initialization"]["controlPlaneInitialized"] == true
-            || parts.iter().any(|it| is_joined(it));
+        let has_node = parts.iter().any(|it| is_joined(it));
         let initialization =
             json!({"infrastructureProvisioned": true, "controlPlaneInitialized": has_node || !is_boot_stalled});
         let mut conditions = vec![json!({"type": "Available", "status": "True"})];

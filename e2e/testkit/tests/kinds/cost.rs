@@ -40,8 +40,7 @@ fn requests_in_a_quiet_hour(mut kit: Kit) -> usize {
 fn a_quiet_blueprint_with_add_ons_asks_no_more_of_the_cloud_than_a_plain_cluster() {
     let api = json!({"enableFloatingIP": null, "virtualIP": null, "managedLoadBalancer": {}});
     let infrastructure = json!({"enableExternalNetwork": true, "apiServer": api});
-    let whole =
-        with(blueprint("c"), json!({"spec": {"infrastructure": infrastructure}}));
+    let whole = with(blueprint("c"), json!({"spec": {"infrastructure": infrastructure}}));
     let plain = requests_in_a_quiet_hour(running(KINDS, &cluster("c", public())));
     assert!(plain > 0 && requests_in_a_quiet_hour(running(KINDS, &[whole])) <= plain + 1, "{plain}");
 }

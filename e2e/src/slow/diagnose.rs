@@ -1,7 +1,7 @@
 //! `diagnose`, on a cluster that is broken in one way after another. The booted lab has the faults inside a machine.
 
+use super::blueprint::apply;
 use crate::blueprints::small;
-use crate::slow::blueprint::apply;
 use crate::support::cloud::Cloud;
 use crate::support::kubernetes::BLUEPRINT;
 use crate::support::*;
@@ -16,7 +16,8 @@ async fn each_fault_is_named_and_a_healthy_cluster_has_none() {
     t.diagnosed_healthy().await;
     let change = async |spec: Value| t.patch(BLUEPRINT, "demo", json!({"spec": spec})).await;
     let workers = t.get(BLUEPRINT, "demo").await["spec"]["workers"].take();
-    let with_group = async |machine: Value| {
+    let with_group = async |fields: Value| {
+        let machine = with(workers[0]["machine"].clone(), fields);
         change(json!({"workers": [workers[0], with(workers[0].clone(), json!({"name": "more", "machine": machine}))]}))
             .await
     };
