@@ -30,6 +30,7 @@ fn comparable(value: &Value) -> Value {
         Value::String(text)
             if text.contains("known after")
                 || text.starts_with("127.7")
+                || (text.starts_with("10.6.0.") && !text.contains('/'))
                 || (text.len() == 36 && text.matches('-').count() == 4) =>
         {
             "?".into()
