@@ -54,7 +54,10 @@ async fn new_gives_a_cluster_that_status_and_plan_then_describe() {
     let edited =
         printed.replace("version: v1.34.3", "version: v1.34.4\n  ntpServers: [a.test]").replace("    - az3\n", "");
     let pools = plan(&t, &edited, &[]).await.1["pools"].take();
-    assert_eq!(pools[0]["changes"], json!(["upgrade from v1.34.3 to v1.34.4", "roll, because of spec.ntpServers, spec.version"]));
+    assert_eq!(
+        pools[0]["changes"],
+        json!(["upgrade from v1.34.3 to v1.34.4", "roll, because of spec.ntpServers, spec.version"])
+    );
     assert!(
         pools[1]["changes"][0] == "scale from 1 to 2"
             && text(&pools[1]["changes"][2]).starts_with("roll, because of spec.ntpServers")
