@@ -1,31 +1,13 @@
 //! What a reconcile tells of its work: events, the log, and the journal that a plan shows.
 
-use capo_api::lifecycle::Type;
-use capo_cloud::{Action, Verb};
+use capo_cloud::Verb;
 use kube::runtime::events::{Event, EventType, Recorder};
-use serde_json::Value;
 
+use crate::journal::{Journal, Sent};
 use crate::reconcile::Reconcile;
 
 /// The API server's limit for an event's note.
 const NOTE_LIMIT: usize = 1024;
-
-/// A write that the cloud took.
-pub struct Sent {
-    pub action: Action,
-    /// The part of a cluster's lifecycle that it counts as.
-    pub lifecycle_type: Option<Type>,
-    /// In a dry run, the resource that an update would change.
-    pub before: Option<Value>,
-}
-
-#[derive(Default)]
-pub(crate) struct Journal {
-    sent: Vec<Sent>,
-    warnings: Vec<String>,
-    /// The reason and the note of an event that more creates may join.
-    creates: Option<(String, String)>,
-}
 
 impl Reconcile {
     /// Creates come in runs, so they share an event, which is named after the last.

@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use crate::context::Context;
-use crate::events::Journal;
+use crate::journal::Journal;
 use crate::mark::{self, Mark};
 use crate::memory::Memory;
 use crate::not_ready::{NotReady, Step};

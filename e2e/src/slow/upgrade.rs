@@ -64,10 +64,13 @@ async fn reconcile_all(t: &Tenant) {
     }
 }
 
-/// A roll would show in these.
+/// A roll would show in these. A control plane only gains the renewal of its certificates.
 async fn generations(t: &Tenant) -> Vec<Value> {
-    let all = [t.list(CONTROL_PLANE).await, t.list(DEPLOYMENT).await, t.list(MACHINE).await].concat();
-    all.iter().map(|it| json!([it["metadata"]["uid"], it["metadata"]["generation"]])).collect()
+    let mut control_planes = t.list(CONTROL_PLANE).await;
+    control_planes.iter_mut().for_each(|it| it["spec"]["rollout"]["before"] = Value::Null);
+    let others = [t.list(DEPLOYMENT).await, t.list(MACHINE).await].concat();
+    let others = others.iter().map(|it| json!([it["metadata"]["uid"], it["metadata"]["generation"]]));
+    control_planes.iter().map(|it| json!([it["metadata"]["uid"], it["spec"]])).chain(others).collect()
 }
 
 #[tokio::test]
