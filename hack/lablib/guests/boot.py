@@ -11,11 +11,12 @@ from lablib.state import State
 class Boots:
     def __init__(self, state: State) -> None:
         self._cloud = Cloud(state, "lab-admin", user_agent="lab-guests")
+        self._root = state.root
         self._began: dict[str, float] = {}
 
     def has_ended(self, server: Server, is_first: bool) -> bool:
         """`kubeadm init` also needs its endpoint to lead back to it."""
-        if not (seconds := delays.seconds("boot")):
+        if not (seconds := delays.seconds("boot", self._root)):
             return True
         began = self._began.setdefault(server.id, time.monotonic())
         return time.monotonic() >= began + seconds and (not is_first or self._is_reached(server))

@@ -49,13 +49,8 @@ class Fleet:
                 if server.active and server.id not in self._guests:
                     self._boot(server)
                 if server.id in self._guests:
-                    self._report(self._guests[server.id], up=self._is_up(server))
+                    self._report(self._guests[server.id], up=server.active)
         self._save()
-
-    def _is_up(self, server: Server) -> bool:
-        guest = self._guests[server.id]
-        is_first = bool(guest.cluster_configuration)
-        return server.active and (guest.reported_up or self._boots.has_ended(server, is_first))
 
     def _save(self) -> None:
         text = json.dumps(
@@ -80,7 +75,10 @@ class Fleet:
         return next((each for each in self._workloads.values() if each.endpoint == endpoint), None)
 
     def _boot(self, server: Server) -> None:
-        match self._plan(server):
+        plan = self._plan(server)
+        if not self._boots.has_ended(server, is_first=isinstance(plan, Init)):
+            return
+        match plan:
             case Init() as init:
                 self._init(server, init)
             case Join() as join:
