@@ -1,9 +1,9 @@
 //! Ordinary sites and leftovers, against the real services.
 
-use capo_testkit::with as merged;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use capo_testkit::with as merged;
 use reqwest::Method;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};

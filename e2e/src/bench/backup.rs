@@ -9,6 +9,7 @@ use capo_backup::store::{Place, Store};
 use capo_backup::swift::Container;
 use capo_cloud::{Clouds, direct, local};
 
+use crate::figures::{Figures, runs};
 use crate::support::stores::{OwnEtcd, start_s3};
 use crate::support::*;
 
@@ -27,9 +28,10 @@ pub async fn run(binary: &str) {
     let bucket = Folder { endpoint, bucket: word(), region: word(), prefix: word(), access_key: word(), secret_key };
     let stores = [("Swift", Place::Swift(container)), ("S3", Place::S3(bucket))]
         .map(|(name, place)| (name, Store { http: account.http.clone(), place }));
+    let figures = Figures::default();
     for sizes in [0..200, 200..2048] {
         etcd.fill(sizes.clone()).await;
-        for (name, store) in &stores {
+        for (name, store) in runs().flat_map(|_| &stores) {
             let (place, recipient) = (store.for_machines().unwrap(), Key::generate().recipient());
             let settings = Saving {
                 place,
@@ -45,14 +47,11 @@ pub async fn run(binary: &str) {
                 "",
             )
             .await;
-            println!(
-                "{} MiB to {name}: {:.0?}, and {} MiB of memory at the peak",
-                sizes.end,
-                began.elapsed(),
-                peak.trim().parse::<u64>().unwrap() / 1024
-            );
+            let (took, peak) = (began.elapsed().as_secs_f64(), peak.trim().parse::<f64>().unwrap() / 1024.0);
+            figures.add(&format!("{} MiB to {name}", sizes.end), [(took, "s"), (peak, "MiB at the peak")]);
         }
     }
+    figures.print("Backups");
     stores[0].1.destroy().await.unwrap();
     std::fs::remove_dir_all(folder).unwrap();
 }

@@ -8,6 +8,7 @@ use base64::prelude::*;
 use capo_testkit::api_server::ApiServer;
 use parking_lot::Mutex;
 
+use crate::figures::{Figures, runs};
 use crate::fleet::*;
 use crate::provider::Provider;
 use crate::support::kubernetes::{BLUEPRINT, CONTROL_PLANE, DEPLOYMENT, Namespace};
@@ -63,23 +64,30 @@ async fn report_ready(namespace: &Namespace, name: &str) {
 }
 
 pub async fn run(configuration: &str, binary: &str, size: usize) {
+    let (figures, size) = (Figures::default(), size.next_multiple_of(EACH));
+    for _ in runs() {
+        once(configuration, binary, size, &figures).await;
+    }
+    figures.print(&format!("{size} blueprints"));
+}
+
+async fn once(configuration: &str, binary: &str, size: usize, figures: &Figures) {
     let (mut provider, cloud) = (Provider::deploy(configuration, binary).await, &*Simulator::start(PACE).await);
-    let namespaces = &stand_in_for_cluster_api(cloud, size.div_ceil(EACH)).await;
+    let namespaces = &stand_in_for_cluster_api(cloud, size / EACH).await;
     let workloads = &proxy::serve_tls(axum::Router::new().fallback(workload).with_state(Arc::default())).await;
     let all = Vec::from_iter((0..EACH).flat_map(|index| namespaces.iter().map(move |it| (it, format!("c{index}")))));
-    println!("{} blueprints in {} projects", all.len(), namespaces.len());
 
     let meter = Meter::new(cloud, &provider);
     for_all(all.iter(), async |(namespace, name)| create(namespace, name, workloads).await).await;
     ready(cloud, namespaces, OSC, ("floatingips", all.len())).await;
     for_all(all.iter(), async |(namespace, name)| report_ready(namespace, name).await).await;
     ready(cloud, namespaces, BLUEPRINT, ("floatingips", all.len())).await;
-    meter.print("Blueprints", &provider);
+    meter.stop("Blueprints", &provider, figures);
 
     let mut meter = Meter::new(cloud, &provider);
     meter.start.0 = provider.restart(&[("cluster", all.len()), ("blueprint", all.len())]).await;
-    meter.print("Restart", &provider);
+    meter.stop("Restart", &provider, figures);
     let meter = Meter::new(cloud, &provider);
     tokio::time::sleep(QUIET).await;
-    meter.print("A quiet minute", &provider);
+    meter.stop("A quiet minute", &provider, figures);
 }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::critical_path::{Actor, Path};
-use crate::figures::{RUNS, spread};
+use crate::figures::{Figures, runs};
 use crate::provider::Provider;
 use crate::support::kubernetes::{BLUEPRINT, Kind};
 use crate::support::*;
@@ -50,20 +50,21 @@ async fn blueprint() -> Vec<Value> {
     serde_saphyr::from_multiple(&lab::run(&["hack/lab", "external-etcd"], &object.to_string()).await).unwrap()
 }
 
-/// The way to Ready, and the seconds that deletion took.
-async fn once(t: &Tenant, kind: Kind, objects: &[Value]) -> (Path, f64) {
-    let kubeconfig = format!("--kubeconfig={}", lab::state("second-kubeconfig").display());
+async fn once(t: &Tenant, kind: Kind, objects: &[Value], figures: &Figures) {
     let (list, path) = (json!({"apiVersion": "v1", "kind": "List", "items": objects}), Path::begin(t));
-    lab::run(&["kubectl", &kubeconfig, "apply", "-n", &t.name, "-f", "-"], &list.to_string()).await;
+    lab::second_kubectl(&format!("apply -n {} -f -", t.name), &list.to_string()).await;
     path.follow(t, CONTROL_PLANE + WORKERS).await;
     assert_eq!(column(&t.cloud.list("servers").await, "status"), ["ACTIVE"; CONTROL_PLANE + WORKERS]);
     path.print();
+    figures.add("Ready", [(path.seconds(), "s"), (t.proxy.calls().len() as f64, "requests")]);
+    for actor in [Actor::Provider, Actor::ClusterApi, Actor::Cloud] {
+        figures.add(&format!("  {actor:?}"), [(path.share(t, actor), "s")]);
+    }
     let began = Instant::now();
     t.delete(kind, "demo").await;
-    let deletion = began.elapsed().as_secs_f64();
-    eprintln!("  deleted in {deletion:.1} s");
+    figures.add("Deletion", [(began.elapsed().as_secs_f64(), "s")]);
     until("an empty project", async || check(t.cloud.listing().await, Vec::is_empty)).await;
-    (path, deletion)
+    t.proxy.forget_calls();
 }
 
 struct Delays;
@@ -86,15 +87,10 @@ pub async fn run(configuration: &str, binary: &str, forms: &[&str]) {
         t.cloud.make_key_pair("lab").await;
         let (kind, objects) =
             if *form == "blueprint" { (BLUEPRINT, blueprint().await) } else { (CLUSTER, template(t).await) };
-        let mut runs = Vec::new();
-        for _ in 0..RUNS {
-            runs.push(once(t, kind, &objects).await);
+        let figures = Figures::default();
+        for _ in runs() {
+            once(t, kind, &objects, &figures).await;
         }
-        println!("{binary}, from a {form}, in seconds");
-        println!("  Ready       {}; the floor is {}", spread(runs.iter().map(|it| it.0.seconds()), 0), floor(kind));
-        for actor in [Actor::Provider, Actor::ClusterApi, Actor::Cloud] {
-            println!("  {:<12}{}", format!("{actor:?}"), spread(runs.iter().map(|it| it.0.share(actor)), 1));
-        }
-        println!("  Deletion    {}", spread(runs.iter().map(|it| it.1), 0));
+        figures.print(&format!("{binary}, from a {form}, whose floor is {} s", floor(kind)));
     }
 }

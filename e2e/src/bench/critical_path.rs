@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use crate::support::*;
 
 const LOOK: Duration = Duration::from_millis(400);
+const STEP: Duration = Duration::from_millis(10);
 const PATIENCE: Duration = Duration::from_secs(1800);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,11 +110,15 @@ impl Path {
         self.time("all Ready").unwrap()
     }
 
-    /// The time before each event counts against whoever brought it about.
-    pub fn share(&self, actor: Actor) -> f64 {
-        let events = self.events.lock();
-        let starts = std::iter::once(0.0).chain(events.iter().map(|event| event.0));
-        events.iter().zip(starts).filter(|(event, _)| event.1 == actor).map(|(event, start)| event.0 - start).sum()
+    /// The time before each event counts against whoever brought it about, but the cloud's work on a write is the cloud's.
+    pub fn share(&self, t: &Tenant, actor: Actor) -> f64 {
+        let (events, writes) = (self.events.lock(), t.proxy.write_times.lock());
+        let actor_at = |time: Duration| match events.iter().find(|event| event.0 > time.as_secs_f64())?.1 {
+            Actor::Provider if writes.iter().any(|it| it.contains(&(self.began + time))) => Some(Actor::Cloud),
+            next => Some(next),
+        };
+        let actors = (0..).map_while(|step| actor_at(STEP * step));
+        actors.filter(|it| *it == actor).count() as f64 * STEP.as_secs_f64()
     }
 
     pub fn print(&self) {

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use futures::{StreamExt, stream};
 
-use crate::provider::{Provider, kubectl};
+use crate::figures::Figures;
+use crate::provider::Provider;
 use crate::support::kubernetes::{Kind, Namespace};
 use crate::support::simulator::{Pace, Simulator};
 use crate::support::*;
@@ -55,21 +56,21 @@ impl<'a> Meter<'a> {
         Self { cloud, start: (Instant::now(), cloud.counts(), writes, provider.cpu_seconds()) }
     }
 
-    pub fn print(self, name: &str, provider: &Provider) {
+    pub fn stop(self, name: &str, provider: &Provider, figures: &Figures) {
         let ((began, before, writes, cpu), now) = (self.start, self.cloud.counts());
         let more = now.requests.iter().map(|(kind, count)| (kind, count - before.requests.get(kind).unwrap_or(&0)));
         let kinds: BTreeMap<_, _> = more.filter(|(_, count)| *count > 0).collect();
-        println!(
-            "{name:<22}{:>6.1} s; cloud: {} requests, {} writes, {} throttled; {} Kubernetes writes; CPU {:.2} s; {}",
-            began.elapsed().as_secs_f32(),
-            kinds.values().sum::<usize>(),
-            now.writes - before.writes,
-            now.throttled - before.throttled,
-            provider.kubernetes_writes() - writes,
-            provider.cpu_seconds() - cpu,
-            provider.memory(),
-        );
-        eprintln!("  {kinds:?}\n  {:?}", provider.kinds_of_writes(writes));
+        let spent = [
+            (began.elapsed().as_secs_f64(), "s"),
+            (kinds.values().sum::<usize>() as f64, "requests"),
+            ((now.writes - before.writes) as f64, "writes"),
+            ((now.throttled - before.throttled) as f64, "throttled"),
+            ((provider.kubernetes_writes() - writes) as f64, "Kubernetes writes"),
+            (provider.cpu_seconds() - cpu, "s of CPU"),
+        ];
+        figures.add(name, spent);
+        figures.add(name, provider.memory());
+        eprintln!("    {kinds:?}\n    {:?}", provider.kinds_of_writes(writes));
     }
 }
 
@@ -77,7 +78,7 @@ pub async fn stand_in_for_cluster_api(cloud: &Simulator, projects: usize) -> Vec
     for process in ["capi", "capi-bootstrap", "capi-control-plane", "kube-controller-manager"] {
         lab::run(&["hack/lab", "stop", &format!("second-{process}")], "").await;
     }
-    kubectl("delete mutatingwebhookconfigurations,validatingwebhookconfigurations --selector cluster.x-k8s.io/provider!=infrastructure-openstack").await;
+    lab::second_kubectl("delete mutatingwebhookconfigurations,validatingwebhookconfigurations --selector cluster.x-k8s.io/provider!=infrastructure-openstack", "").await;
     let (second, mut namespaces) = (Namespace::through("second-kubeconfig", "").await, Vec::new());
     for index in 0..projects {
         let namespace = second.sibling(&format!("p{index}")).await;

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::figures::{RUNS, spread};
+use crate::figures::{Figures, runs};
 use crate::support::manager::Manager;
 use crate::support::*;
 
@@ -15,9 +15,9 @@ pub async fn run() {
     let _stopped = lab::stop_manager().await;
     let mut leader = Manager::start(&FLAGS).await;
     leader.leads().await;
+    let figures = Figures::default();
     for is_killed in [false, true] {
-        let mut times = Vec::new();
-        for run in 0..RUNS {
+        for run in runs() {
             let standby = Manager::start(&FLAGS).await;
             until("its caches", async || {
                 check(standby.metric("capo_watch_synced{resource=\"secrets").await, |it| *it == 1.0)
@@ -30,10 +30,10 @@ pub async fn run() {
                 drop(leader.terminate().await)
             }
             t.rebuild_status(OSC, "c").await;
-            times.push(began.elapsed().as_secs_f64());
+            figures.add(if is_killed { "SIGKILL" } else { "SIGTERM" }, [(began.elapsed().as_secs_f64(), "s")]);
             leader = standby;
             assert_eq!(t.cloud.list("networks").await.len(), 1, "after run {run}");
         }
-        println!("After {}: {} s", if is_killed { "SIGKILL" } else { "SIGTERM" }, spread(times, 1));
     }
+    figures.print("Until work resumes");
 }

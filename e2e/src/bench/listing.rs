@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use futures::{StreamExt, stream};
 
-use crate::figures::{RUNS, spread};
-use crate::provider::{Provider, kubectl};
+use crate::figures::{Figures, runs};
+use crate::provider::Provider;
 use crate::support::kubernetes::{BLUEPRINT, CONTROL_PLANE, DEPLOYMENT, Namespace, OSMT};
 use crate::support::*;
 
@@ -17,7 +17,7 @@ pub async fn run(configuration: &str, binary: &str, size: usize) {
     for process in ["capo", "capi", "capi-bootstrap", "capi-control-plane", "kube-controller-manager"] {
         lab::run(&["hack/lab", "stop", &format!("second-{process}")], "").await;
     }
-    kubectl("delete mutatingwebhookconfigurations,validatingwebhookconfigurations --all").await;
+    lab::second_kubectl("delete mutatingwebhookconfigurations,validatingwebhookconfigurations --all", "").await;
     let namespace = Namespace::through("second-kubeconfig", "default").await;
     let blueprint = std::fs::read_to_string(lab::root().join("examples/blueprint.yaml")).unwrap();
     let example = lab::run(&[binary, "render", "-f", "-"], &blueprint).await + "---\n" + &blueprint;
@@ -36,13 +36,13 @@ pub async fn run(configuration: &str, binary: &str, size: usize) {
     };
     stream::iter(0..size).for_each_concurrent(8, create).await;
 
-    let (kubeconfig, mut times) = (lab::state("second-kubeconfig"), Vec::new());
-    for _ in 0..RUNS {
+    let (kubeconfig, figures) = (lab::state("second-kubeconfig"), Figures::default());
+    for _ in runs() {
         let began = Instant::now();
         let printed =
             lab::run(&[binary, "clusters", "--all-namespaces", "--kubeconfig", kubeconfig.to_str().unwrap()], "").await;
-        times.push(began.elapsed().as_secs_f64());
+        figures.add("Listing", [(began.elapsed().as_secs_f64(), "s")]);
         assert_eq!(printed.matches(" 48 GiB ").count(), size, "{printed}");
     }
-    println!("Listing {size} clusters: {} s", spread(times, 2));
+    figures.print(&format!("{size} clusters"));
 }

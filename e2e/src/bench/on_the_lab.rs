@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 
-use crate::provider::{Provider, kubectl};
+use crate::figures::{Figures, runs};
+use crate::provider::Provider;
 use crate::support::kubernetes::{Kind, v1beta1};
 use crate::support::*;
 
@@ -22,7 +23,8 @@ async fn provisioned(t: &Tenant, kind: Kind, count: usize) {
 
 async fn stores_v1beta1() -> bool {
     let crd = format!("openstackclusters.{}", OSC.0);
-    kubectl(&format!("get crd {crd} --output jsonpath={{.status.storedVersions[0]}}")).await == "v1beta1"
+    lab::second_kubectl(&format!("get crd {crd} --output jsonpath={{.status.storedVersions[0]}}"), "").await
+        == "v1beta1"
 }
 
 async fn create_cluster(t: &Tenant, name: &str, old: bool) {
@@ -52,45 +54,62 @@ async fn create_worker(t: &Tenant, cluster: &str, index: usize, old: bool) {
     t.create(MACHINE, &name, json!({"spec": spec})).await;
 }
 
-/// Prints the time of `work`, and the requests until `aftermath` later, by kind.
-async fn phase(t: &Tenant, name: &str, aftermath: Duration, work: impl Future<Output = ()>) {
+/// Notes the time of `work`, and the requests until `aftermath` later, whose number it returns.
+async fn phase(
+    (t, figures): (&Tenant, &Figures),
+    name: &str,
+    aftermath: Duration,
+    work: impl Future<Output = ()>,
+) -> usize {
     let began = Instant::now();
     work.await;
-    let took = began.elapsed().as_secs_f32();
+    let took = began.elapsed().as_secs_f64();
     tokio::time::sleep(aftermath).await;
     let (calls, mut kinds) = (t.proxy.calls(), BTreeMap::<String, usize>::new());
     t.proxy.forget_calls();
     for call in &calls {
         *kinds.entry(request_kind(&call.method, &call.path)).or_default() += 1;
     }
-    println!("{name:<12}{:>5} requests {took:>6.1} s", calls.len());
-    eprintln!("  {kinds:?}");
+    let writes = calls.iter().filter(|call| call.is_write()).count();
+    figures.add(name, [(calls.len() as f64, "requests"), (writes as f64, "writes"), (took, "s")]);
+    eprintln!("    {kinds:?}");
+    calls.len()
 }
 
 pub async fn run(configuration: &str, binary: &str) {
+    let figures = Figures::default();
+    for _ in runs() {
+        once(configuration, binary, &figures).await;
+    }
+    figures.print(binary);
+}
+
+async fn once(configuration: &str, binary: &str, figures: &Figures) {
     let mut provider = Provider::deploy_any(configuration, binary).await;
     let t = &Tenant::new("bench").await.namesake().await;
     let old = stores_v1beta1().await;
     let (idle, machines) = (provider.cpu_seconds(), CLUSTERS.len() * WORKERS);
-    println!("{binary}");
 
-    phase(t, "3 clusters", AFTERMATH, async {
+    let mut requests = phase((t, figures), "3 clusters", AFTERMATH, async {
         join_all(CLUSTERS.map(|name| create_cluster(t, name, old))).await;
         provisioned(t, CLUSTER, CLUSTERS.len()).await;
     })
     .await;
-    phase(t, "30 workers", AFTERMATH, async {
+    requests += phase((t, figures), "30 workers", AFTERMATH, async {
         join_all(CLUSTERS.iter().flat_map(|name| (0..WORKERS).map(|index| create_worker(t, name, index, old)))).await;
         provisioned(t, MACHINE, machines).await;
     })
     .await;
     assert_eq!(t.cloud.list("servers").await.iter().filter(|it| it["status"] == "ACTIVE").count(), machines);
-    phase(t, "Restart", AFTERMATH, async {
+    requests += phase((t, figures), "Restart", AFTERMATH, async {
         _ = provider.restart(&[("cluster", CLUSTERS.len()), ("machine", machines)]).await
     })
     .await;
-    phase(t, "Deletion", Duration::ZERO, async { _ = join_all(CLUSTERS.map(|name| t.delete(CLUSTER, name))).await })
-        .await;
+    requests += phase((t, figures), "Deletion", Duration::ZERO, async {
+        _ = join_all(CLUSTERS.map(|name| t.delete(CLUSTER, name))).await
+    })
+    .await;
     assert_eq!(t.cloud.listing().await, [""; 0]);
-    println!("CPU         {:.2} s\nMemory      {}", provider.cpu_seconds() - idle, provider.memory());
+    figures.add("All phases", [(requests as f64, "requests"), (provider.cpu_seconds() - idle, "s of CPU")]);
+    figures.add("Memory", provider.memory());
 }

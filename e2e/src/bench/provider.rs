@@ -14,12 +14,6 @@ pub struct Provider {
     _cluster: lab::SecondCluster,
 }
 
-pub async fn kubectl(line: &str) -> String {
-    let kubeconfig = lab::state("second-kubeconfig");
-    let start = ["kubectl", "--kubeconfig", kubeconfig.to_str().unwrap()];
-    lab::run(&start.into_iter().chain(line.split(' ')).collect::<Vec<_>>(), "").await
-}
-
 impl Provider {
     pub async fn deploy(configuration: &str, binary: &str) -> Self {
         Self { spent: 0.0, _cluster: lab::second_cluster_with(configuration, binary).await }
@@ -39,16 +33,14 @@ impl Provider {
         self.spent + ticks.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
     }
 
-    /// A line of `/proc/<pid>/status`, such as `VmRSS`.
-    pub fn mebibytes(&self, key: &str) -> f64 {
+    pub fn memory(&self) -> [(f64, &'static str); 3] {
         let status = lab::process_file(PROCESS, "status");
-        let line = status.lines().find(|line| line.starts_with(key)).unwrap();
-        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
-    }
-
-    pub fn memory(&self) -> String {
-        let [all, code, peak] = ["VmRSS", "RssFile", "VmHWM"].map(|key| self.mebibytes(key));
-        format!("{all:.0} MiB resident, of which {code:.0} are code; peak {peak:.0}")
+        [("VmRSS", "MiB resident"), ("RssFile", "MiB of code in that"), ("VmHWM", "MiB at the peak")].map(
+            |(key, unit)| {
+                let line = status.lines().find(|line| line.starts_with(key)).unwrap();
+                (line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0, unit)
+            },
+        )
     }
 
     /// Its writes to Kubernetes so far, apart from the Lease.

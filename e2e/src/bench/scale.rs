@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use crate::figures::{Figures, runs};
 use crate::fleet::*;
 use crate::provider::Provider;
 use crate::support::kubernetes::{EVENT, Kind, Namespace};
@@ -35,22 +36,29 @@ async fn create_machine(namespace: &Namespace, cluster: &str, name: &str) -> Ins
 }
 
 pub async fn run(configuration: &str, binary: &str, size: usize) {
+    let (figures, size) = (Figures::default(), size.next_multiple_of(EACH));
+    for _ in runs() {
+        once(configuration, binary, size, &figures).await;
+    }
+    figures.print(&format!("{size} clusters and {} machines", size * EACH));
+}
+
+async fn once(configuration: &str, binary: &str, size: usize, figures: &Figures) {
     let (mut provider, cloud) = (Provider::deploy(configuration, binary).await, &*Simulator::start(PACE).await);
-    let namespaces = &stand_in_for_cluster_api(cloud, size.div_ceil(EACH)).await;
+    let namespaces = &stand_in_for_cluster_api(cloud, size / EACH).await;
     // A fleet grows in ten projects at a time, so that each project sees the same load at any size.
     let clusters: Vec<(&Namespace, String)> = namespaces
         .chunks(EACH)
         .flat_map(|group| (0..EACH).flat_map(move |index| group.iter().map(move |it| (it, format!("c{index}")))))
         .collect();
-    let (size, mut machines) = (clusters.len(), clusters.len() * EACH);
-    println!("{size} clusters and {machines} machines in {} projects", namespaces.len());
+    let mut machines = size * EACH;
 
     let meter = Meter::new(cloud, &provider);
     for_all(clusters.iter(), async |(namespace, name)| create_cluster(namespace, name).await).await;
     ready(cloud, namespaces, OSC, ("floatingips", size)).await;
     let done = json!({"initialization": {"infrastructureProvisioned": true}});
     for_all(clusters.iter(), async |(namespace, name)| namespace.patch_status(CLUSTER, name, done.clone()).await).await;
-    meter.print("Clusters", &provider);
+    meter.stop("Clusters", &provider, figures);
 
     let meter = Meter::new(cloud, &provider);
     let places = clusters.chunks(EACH * EACH).flat_map(|group| std::iter::repeat_n(group, EACH).flatten());
@@ -59,14 +67,14 @@ pub async fn run(configuration: &str, binary: &str, size: usize) {
     })
     .await;
     ready(cloud, namespaces, OSM, ("servers", machines)).await;
-    meter.print("Machines", &provider);
+    meter.stop("Machines", &provider, figures);
 
     let mut meter = Meter::new(cloud, &provider);
     meter.start.0 = provider.restart(&[("cluster", size), ("machine", machines)]).await;
-    meter.print("Restart", &provider);
+    meter.stop("Restart", &provider, figures);
     let meter = Meter::new(cloud, &provider);
     tokio::time::sleep(QUIET).await;
-    meter.print("A quiet minute", &provider);
+    meter.stop("A quiet minute", &provider, figures);
 
     let mut delays = Vec::new();
     for (index, (namespace, cluster)) in clusters.iter().cycle().take(SAMPLES).enumerate() {
@@ -77,24 +85,19 @@ pub async fn run(configuration: &str, binary: &str, size: usize) {
     }
     machines += SAMPLES;
     delays.sort();
-    println!(
-        "From a new machine to its port: median {:.0?}, 99th percentile {:.0?}",
-        delays[SAMPLES / 2],
-        delays[SAMPLES * 99 / 100 - 1]
-    );
+    let [median, slow] = [SAMPLES / 2, SAMPLES * 99 / 100 - 1].map(|index| delays[index].as_secs_f64() * 1000.0);
+    figures.add("A new machine's port", [(median, "ms at the median"), (slow, "ms at the 99th percentile")]);
     ready(cloud, namespaces, OSM, ("servers", machines)).await;
 
     let (meter, first) = (Meter::new(cloud, &provider), &namespaces[..1]);
     for_all(0..SAMPLES, async |index| _ = create_machine(&first[0], "c0", &format!("more{index}")).await).await;
     ready(cloud, first, OSM, ("servers", machines + SAMPLES)).await;
-    meter.print("200 more in a cluster", &provider);
-    println!(
-        "Warnings in its namespace: {}",
-        first[0].list(EVENT).await.iter().filter(|it| it["type"] == "Warning").count()
-    );
+    meter.stop("200 more in a cluster", &provider, figures);
+    let warnings = first[0].list(EVENT).await.iter().filter(|it| it["type"] == "Warning").count();
+    figures.add("200 more in a cluster", [(warnings as f64, "warnings")]);
 
     let (meter, large) = (Meter::new(cloud, &provider), json!({"stringData": {"a": "a".repeat(512 << 10)}}));
     for_all(0..SAMPLES, async |index| _ = first[0].create(SECRET, &format!("unrelated{index}"), large.clone()).await)
         .await;
-    meter.print("100 MiB of Secrets", &provider);
+    meter.stop("100 MiB of Secrets", &provider, figures);
 }

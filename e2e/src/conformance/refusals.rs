@@ -61,7 +61,7 @@ pub async fn refuses_as_openstack(clouds_yaml: &str, name: &str) {
     let volume = async || client.get::<Volume>(VOLUMES, text(&made["id"])).await.unwrap();
     assert_eq!(made["status"], "creating");
     let available = until("the volume", async || check(volume().await.unwrap(), |it| it.status == "available")).await;
-    assert_eq!(available.metadata["a"], "b");
+    assert_eq!(available.metadata.get("a").unwrap(), "b");
     send(VOLUMES.delete(&available.id)).await;
     until("the volume to go", async || check(volume().await, Option::is_none)).await;
 

@@ -15,8 +15,7 @@ async fn create_fleet(t: &Tenant, released: &str) {
     let mut blueprint: Value = serde_saphyr::from_str(&example).unwrap();
     blueprint["spec"]["controlPlane"]["replicas"] = 1.into();
     let manifests = lab::run(&["hack/lab", "external-etcd"], &blueprint.to_string()).await;
-    let kubeconfig = format!("--kubeconfig={}", lab::state("second-kubeconfig").display());
-    lab::run(&["kubectl", &kubeconfig, "apply", "-n", &t.name, "-f", "-"], &manifests).await;
+    lab::second_kubectl(&format!("apply -n {} -f -", t.name), &manifests).await;
 
     let zone = format!("{}.test", t.name);
     t.cloud.post("dns", "/v2/zones", json!({"name": format!("{zone}."), "email": "dns@lab.test"})).await;

@@ -34,6 +34,12 @@ pub async fn second_cluster_with(configuration: &str, binary: &str) -> SecondClu
     second
 }
 
+/// Runs `kubectl` against the second cluster.
+pub async fn second_kubectl(line: &str, input: &str) -> String {
+    let kubeconfig = format!("--kubeconfig={}", state("second-kubeconfig").display());
+    run(&Vec::from_iter(["kubectl", &kubeconfig].into_iter().chain(line.split(' '))), input).await
+}
+
 pub struct SecondCluster {
     _turn: MutexGuard<'static, ()>,
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 use std::convert::Infallible;
+use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 use axum::body::{Body, Bytes};
 use axum::extract::State;
@@ -51,6 +53,8 @@ pub struct Proxy {
     rule: Mutex<Rule>,
     /// How many calls the service has answered and the proxy has not.
     hung: Mutex<usize>,
+    /// When the services were working on each write.
+    pub write_times: Mutex<Vec<Range<Instant>>>,
 }
 
 impl Call {
@@ -84,6 +88,7 @@ impl Proxy {
         let proxy = Arc::new(Self {
             origin: format!("http://{}", listener.local_addr().unwrap()).into(),
             hung: Mutex::default(),
+            write_times: Mutex::default(),
             ports: endpoints.map(|url| reqwest::Url::parse(url).unwrap().port().unwrap().to_string()).collect(),
             http: reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap(),
             calls: Mutex::default(),
@@ -204,6 +209,7 @@ async fn handle(
     headers.remove(header::HOST);
     headers.remove(header::CONTENT_LENGTH);
     let request = proxy.http.request(method, format!("http://127.0.0.1:{port}/{path}")).headers(headers).body(body);
+    let sent = Instant::now();
     // In its own task, so that the service finishes the call even if the caller is killed.
     let forwarded = tokio::spawn(async {
         let reply = request.send().await?;
@@ -212,6 +218,7 @@ async fn handle(
     let Ok((status, mut headers, mut bytes)) = forwarded.await.unwrap() else {
         return answer(StatusCode::BAD_GATEWAY, String::new());
     };
+    proxy.write_times.lock().extend(call.is_write().then(|| sent..Instant::now()));
     match fault {
         Some(Fault::LoseReply) => return answer(StatusCode::GATEWAY_TIMEOUT, String::new()),
         Some(Fault::Hang) => {
