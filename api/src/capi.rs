@@ -73,7 +73,7 @@ pub struct ClusterInitialization {
 
 #[derive(Clone, CustomResource, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[kube(group = "cluster.x-k8s.io", version = "v1beta2", kind = "Machine", namespaced, schema = "disabled")]
-#[kube(status = "MachineStatus")]
+#[kube(status = "MachineStatus", derive = "PartialEq")]
 #[serde(default, rename_all = "camelCase")]
 pub struct MachineSpec {
     pub cluster_name: String,

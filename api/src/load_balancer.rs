@@ -7,6 +7,7 @@ use serde_with::skip_serializing_none;
 use crate::reference::{NeutronFilter, Reference, SubnetFilter};
 use crate::schema::{keyed_by, set, yes};
 
+pub const FIELD: &str = "spec.apiServer.managedLoadBalancer";
 /// The provider that has one algorithm and no allow-lists, and that keeps a client's address.
 pub const OVN: &str = "ovn";
 

@@ -1,9 +1,9 @@
 //! What runs on a control-plane machine: it stores a snapshot, or fetches the one to restore.
 
-use capo_etcd::Etcd;
 use std::io::{self, BufWriter, Write};
 
 use capo_api::digest::hex;
+use capo_etcd::Etcd;
 use futures::{FutureExt, StreamExt};
 use reqwest::Url;
 use serde::{Deserialize, Serialize};

@@ -1,11 +1,11 @@
 //! `agent`: what a workload cluster's machines run for backups, restores and a managed etcd.
 
-use capo_etcd::members::Membership;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use capo_backup::agent::{Fetching, Saving};
 use capo_backup::catalogue;
+use capo_etcd::members::Membership;
 use jiff::Timestamp;
 
 #[derive(clap::Subcommand)]

@@ -255,7 +255,7 @@ impl Live<'_> {
 
     /// For a machine that comes without its cluster: that of the namespace's only one, or else the user's own.
     fn any_identity(&self) -> Option<IdentityRef> {
-        match &self.context.stores.all::<OpenStackCluster>()[..] {
+        match &Vec::from_iter(self.context.stores.all::<OpenStackCluster>())[..] {
             _ if self.of_kind("OpenStackCluster").next().is_some() => None,
             [only] => Some(only.identity()),
             _ => Some(IdentityRef::default()),

@@ -1,10 +1,10 @@
 //! The DNS servers of a managed subnet.
 
-use capo_api::subnet::ManagedSubnet;
 use std::cmp::Reverse;
 
 use capo_api::cluster::ClusterSpec;
 use capo_api::region::Catalogue;
+use capo_api::subnet::ManagedSubnet;
 use capo_api::syntax::prefix;
 use capo_cloud::neutron::Subnet;
 

@@ -1,7 +1,5 @@
 //! `new`: a blueprint that suits the cloud.
 
-use crate::ip_family::{IpFamily, SUBNET};
-use ipnet::{IpNet, Ipv6Net};
 use std::io::IsTerminal;
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -14,10 +12,12 @@ use capo_api::{GROUP, capi, validate, version};
 use capo_cloud::neutron::{NETWORKS, Network, SUBNETS, Subnet};
 use capo_cloud::{Project, Service};
 use capo_render::text::without_empties;
+use ipnet::{IpNet, Ipv6Net};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::access::Access;
+use crate::ip_family::{IpFamily, SUBNET};
 use crate::output::{Objects, working};
 use crate::session::Session;
 use crate::{dns_servers, private};

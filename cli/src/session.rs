@@ -1,10 +1,10 @@
 //! A command's way to the cloud and to the management cluster.
 
-use capo_api::OpenStackRegion;
-use capo_api::region::Catalogue;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow};
+use capo_api::OpenStackRegion;
+use capo_api::region::Catalogue;
 use capo_cloud::dry_run::DryRun;
 use capo_cloud::{Clouds, Credentials, Instant, Project, Settings, local};
 use capo_runtime::{Context, Controllers, NotReady};

@@ -41,8 +41,8 @@ pub async fn load(session: &Session) -> Result<Arc<Context>> {
 }
 
 pub fn cluster_names(context: &Context) -> Vec<String> {
-    let blueprints = context.stores.all::<OpenStackBlueprint>().into_iter().map(|it| it.name_any());
-    let all = blueprints.chain(context.stores.all::<Cluster>().into_iter().map(|it| it.name_any()));
+    let blueprints = context.stores.all::<OpenStackBlueprint>().map(|it| it.name_any());
+    let all = blueprints.chain(context.stores.all::<Cluster>().map(|it| it.name_any()));
     all.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 

@@ -1,14 +1,12 @@
 //! Volumes.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
 
 use crate::catalog::Service;
 use crate::client::Client;
 use crate::error::Result;
 use crate::request::{Collection, Query, Request};
-use crate::resource::{Resource, or_default};
+use crate::resource::{Metadata, Resource, or_default};
 
 pub const VOLUMES: Collection = Collection::new(Service::BlockStorage, "volumes", "volume", "volumes");
 
@@ -45,8 +43,8 @@ pub struct Volume {
     pub status: String,
     #[serde(default, deserialize_with = "or_default")]
     pub multiattach: bool,
-    #[serde(default, deserialize_with = "or_default")]
-    pub metadata: BTreeMap<String, String>,
+    #[serde(default)]
+    pub metadata: Metadata,
 }
 
 fn transition(status: &str) -> Option<&'static str> {
@@ -83,8 +81,8 @@ pub struct Snapshot {
     pub name: String,
     pub status: String,
     pub volume_id: String,
-    #[serde(default, deserialize_with = "or_default")]
-    pub metadata: BTreeMap<String, String>,
+    #[serde(default)]
+    pub metadata: Metadata,
 }
 
 impl Resource for Snapshot {

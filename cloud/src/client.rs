@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 use std::time::Duration;
-use tracing::Instrument;
-use tracing::field::Empty;
 
 use reqwest::Method;
 use serde::de::DeserializeOwned;
+use tracing::Instrument;
+use tracing::field::Empty;
 
 use crate::budget::{Budget, LONGEST_WAIT};
 use crate::dry_run::DryRun;

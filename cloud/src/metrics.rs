@@ -1,5 +1,6 @@
 //! CAPO's three request metrics under its names, and the time of each poll.
 
+use prometheus::core::Collector;
 use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, Registry};
 use tokio::time::Instant;
 
@@ -13,24 +14,25 @@ pub(crate) struct Metrics {
     pub polled: IntGaugeVec,
 }
 
+pub fn registered<M: Collector + Clone + 'static>(
+    registry: &Registry,
+    metric: prometheus::Result<M>,
+) -> prometheus::Result<M> {
+    metric.and_then(|metric| registry.register(Box::new(metric.clone())).map(|()| metric))
+}
+
 impl Metrics {
     pub fn register(registry: &Registry) -> prometheus::Result<Self> {
-        let counter = |name, help| IntCounterVec::new(Opts::new(name, help), &["request"]);
+        let counter = |name, help| registered(registry, IntCounterVec::new(Opts::new(name, help), &["request"]));
         let duration = HistogramOpts::new("capo_openstack_api_request_duration_seconds", "Time taken by requests.");
-        let metrics = Self {
+        let polled =
+            Opts::new("capo_openstack_last_poll_timestamp_seconds", "When a project's resources were last listed.");
+        Ok(Self {
             total: counter("capo_openstack_api_requests_total", "Requests sent to OpenStack.")?,
             errors: counter("capo_openstack_api_request_errors_total", "Requests to OpenStack that failed.")?,
-            duration: HistogramVec::new(duration, &["request"])?,
-            polled: IntGaugeVec::new(
-                Opts::new("capo_openstack_last_poll_timestamp_seconds", "When a project's resources were last listed."),
-                &["project", "region", "resource"],
-            )?,
-        };
-        registry.register(Box::new(metrics.polled.clone()))?;
-        registry.register(Box::new(metrics.total.clone()))?;
-        registry.register(Box::new(metrics.errors.clone()))?;
-        registry.register(Box::new(metrics.duration.clone()))?;
-        Ok(metrics)
+            duration: registered(registry, HistogramVec::new(duration, &["request"]))?,
+            polled: registered(registry, IntGaugeVec::new(polled, &["project", "region", "resource"]))?,
+        })
     }
 
     pub async fn measure<T>(&self, (resource, verb): (&str, &str), call: impl Future<Output = Result<T>>) -> Result<T> {

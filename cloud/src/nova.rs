@@ -10,7 +10,7 @@ use crate::catalog::Service::Compute;
 use crate::client::Client;
 use crate::error::{Cause, Error, Result};
 use crate::request::{Collection, Query, Request};
-use crate::resource::{Resource, or_default};
+use crate::resource::{Metadata, Resource, or_default};
 
 /// From here on a block device can carry a tag.
 pub const DEVICE_TAGS_MICROVERSION: u16 = 42;
@@ -46,19 +46,18 @@ pub struct Server {
     pub task_state: Option<String>,
     #[serde(rename = "OS-SRV-USG:launched_at")]
     pub launched_at: Option<String>,
-    #[serde(deserialize_with = "or_default")]
-    pub metadata: BTreeMap<String, String>,
+    pub metadata: Metadata,
     #[serde(deserialize_with = "or_default")]
     pub tags: Vec<String>,
     /// Those of each network, in the order of the networks' names.
     #[serde(deserialize_with = "without_names")]
-    pub addresses: Vec<Vec<Address>>,
+    pub addresses: Box<[Vec<Address>]>,
     pub key_name: Option<String>,
     pub fault: Option<Fault>,
 }
 
 /// A map for every server would take more memory than the addresses in it.
-fn without_names<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Vec<Vec<Address>>, D::Error> {
+fn without_names<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Box<[Vec<Address>]>, D::Error> {
     Ok(or_default::<D, BTreeMap<String, _>>(input)?.into_values().collect())
 }
 

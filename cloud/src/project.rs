@@ -26,6 +26,7 @@ use crate::metrics::Metrics;
 use crate::request::{Collection, Query};
 use crate::resource::Resource;
 use crate::table::Table;
+use crate::transitions::Durations;
 use crate::transport::{self, Http, Network};
 use crate::{neutron, nova};
 
@@ -64,6 +65,7 @@ pub struct Clouds {
     http: Pool<Trust, reqwest::Client>,
     logins: Pool<Vec<u8>, Login>,
     projects: Pool<(String, String, Option<String>), Shared>,
+    durations: Pool<(String, Option<String>), Durations>,
 }
 
 /// One project in one region, reached with one set of credentials.
@@ -78,6 +80,7 @@ struct Shared {
     budget: Arc<Budget>,
     lookups: Lookups,
     tables: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    durations: Arc<Durations>,
     max_age: Duration,
     microversion: OnceCell<u16>,
 }
@@ -85,7 +88,14 @@ struct Shared {
 impl Clouds {
     pub fn new(settings: Settings, registry: &Registry) -> prometheus::Result<Self> {
         let metrics = Metrics::register(registry)?;
-        Ok(Self { settings, metrics, http: Pool::new(), logins: Pool::new(), projects: Pool::new() })
+        Ok(Self {
+            settings,
+            metrics,
+            http: Pool::new(),
+            logins: Pool::new(),
+            projects: Pool::new(),
+            durations: Pool::new(),
+        })
     }
 
     pub fn max_age(&self) -> Duration {
@@ -112,12 +122,14 @@ impl Clouds {
             ))
         })?;
         let token = login.token().await?;
+        let region = (credentials.auth_url.to_string(), credentials.region.clone());
         let key = (credentials.auth_url.to_string(), token.project_id.clone(), credentials.region.clone());
         let shared = self.projects.get(key, || {
             Ok(Shared {
                 budget: Arc::new(Budget::new(requests_per_second)),
                 lookups: Lookups::new(max_age),
                 tables: Mutex::default(),
+                durations: self.durations.get(region, || Ok(Durations::default()))?,
                 max_age,
                 microversion: OnceCell::new(),
             })
@@ -174,7 +186,7 @@ impl Project {
         let mut tables = self.shared.tables.lock();
         let stored = tables.get(&TypeId::of::<T>()).and_then(|table| table.clone().downcast().ok());
         stored.unwrap_or_else(|| {
-            let table = Arc::new(Table::new(self.shared.max_age));
+            let table = Arc::new(Table::new(self.shared.max_age, self.shared.durations.clone()));
             tables.insert(TypeId::of::<T>(), table.clone());
             table
         })

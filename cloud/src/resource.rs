@@ -1,5 +1,6 @@
 //! What a table needs to know about a kind of resource.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -45,6 +46,22 @@ pub trait Resource: Clone + DeserializeOwned + PartialEq + Send + Sync + 'static
 /// For fields that the services send as null when they are empty.
 pub(crate) fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(input: D) -> Result<T, D::Error> {
     Ok(Option::deserialize(input)?.unwrap_or_default())
+}
+
+/// A server's or a volume's. A map for each would take ten times the memory of the entry or two in it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Metadata(Box<[(String, String)]>);
+
+impl Metadata {
+    pub fn get(&self, key: &str) -> Option<&String> {
+        self.0.iter().find(|entry| entry.0 == key).map(|entry| &entry.1)
+    }
+}
+
+impl<'de> Deserialize<'de> for Metadata {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Ok(Self(or_default::<D, BTreeMap<_, _>>(input)?.into_iter().collect()))
+    }
 }
 
 macro_rules! resource {

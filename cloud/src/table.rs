@@ -13,7 +13,7 @@ use crate::client::Client;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::resource::Resource;
-use crate::transitions::{QUIET_INTERVAL, Transitions};
+use crate::transitions::{Durations, QUIET_INTERVAL, Transitions};
 
 /// `changes-since` reaches this much further back, for slow commits and for hosts whose clocks differ.
 const OVERLAP: Duration = Duration::from_secs(10);
@@ -50,8 +50,8 @@ struct Entry<T> {
 }
 
 impl<T: Resource> Table<T> {
-    pub(crate) fn new(max_age: Duration) -> Self {
-        let (entries, transitions) = Default::default();
+    pub(crate) fn new(max_age: Duration, durations: Arc<Durations>) -> Self {
+        let (entries, transitions) = (HashMap::new(), Transitions::new(T::COLLECTION.plural, durations));
         let state = State { entries, listed: None, polled: None, changes_since: None, transitions };
         Self { state: Mutex::new(state), listing: Default::default(), max_age, observer: Observer::default() }
     }

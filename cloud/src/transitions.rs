@@ -1,8 +1,10 @@
 //! How long a table's transitions take, and so when to look for their ends.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 /// How often a watched table is polled while nothing in it is in transition.
@@ -11,11 +13,14 @@ pub(crate) const BUSY_INTERVAL: Duration = Duration::from_secs(2);
 /// Of each sort. The shortest counts, so that a few slow ones hold up no other.
 const REMEMBERED: usize = 8;
 
-#[derive(Default)]
+/// Of the last transitions in a region, by collection and sort. Projects share them, since many hold only one cluster.
+pub(crate) type Durations = Mutex<HashMap<(&'static str, &'static str), VecDeque<Duration>>>;
+
 pub(crate) struct Transitions {
+    collection: &'static str,
     /// By the resource's id.
     under_way: HashMap<String, Transition>,
-    durations: HashMap<&'static str, VecDeque<Duration>>,
+    durations: Arc<Durations>,
 }
 
 struct Transition {
@@ -24,6 +29,10 @@ struct Transition {
 }
 
 impl Transitions {
+    pub fn new(collection: &'static str, durations: Arc<Durations>) -> Self {
+        Self { collection, under_way: HashMap::new(), durations }
+    }
+
     /// Notes that `id` is in the transition `now`, or in none. It was last seen at `looked`.
     pub fn note(&mut self, id: &str, now: Option<&'static str>, looked: Instant) {
         if self.under_way.get(id).map(|it| it.sort) == now {
@@ -32,7 +41,8 @@ impl Transitions {
         if let Some(Transition { sort, began }) = self.under_way.remove(id) {
             // It ended since the last look. If that is long ago, the next one is expected a little sooner.
             let took = looked.duration_since(began).max(began.elapsed() * 7 / 8);
-            let durations = self.durations.entry(sort).or_default();
+            let mut all = self.durations.lock();
+            let durations = all.entry((self.collection, sort)).or_default();
             durations.push_front(took);
             durations.truncate(REMEMBERED);
         }
@@ -49,7 +59,8 @@ impl Transitions {
     /// When the list after that of `polled` is due, for those who watch `ids`.
     pub fn due(&self, ids: &[String], polled: Instant) -> Instant {
         let pauses = ids.iter().filter_map(|id| self.under_way.get(id)).map(|it| {
-            let usual = self.durations.get(it.sort).and_then(|all| all.iter().min().copied());
+            let usual =
+                self.durations.lock().get(&(self.collection, it.sort)).and_then(|all| all.iter().min().copied());
             pause(polled.duration_since(it.began), usual)
         });
         polled + pauses.fold(QUIET_INTERVAL, Duration::min)
@@ -86,16 +97,17 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_known_transition_is_seen_to_end_sooner_with_fewer_lists() {
-        let transitions = &mut Transitions::default();
+        let transitions = &mut Transitions::new("servers", Arc::default());
         let first = follow(transitions, "build", 90).await;
         follow(transitions, "change", 5).await;
-        let second = follow(transitions, "build", 90).await;
+        let other_project = &mut Transitions::new("servers", transitions.durations.clone());
+        let second = follow(other_project, "build", 90).await;
         assert!(second.0 * 3 < first.0 * 2 && second.1 < 2 && first.1 > 2, "{first:?} {second:?}");
     }
 
     #[tokio::test(start_paused = true)]
     async fn an_unusual_one_is_not_missed_for_long() {
-        let transitions = &mut Transitions::default();
+        let transitions = &mut Transitions::new("servers", Arc::default());
         follow(transitions, "build", 600).await;
         assert!(follow(transitions, "build", 30).await.1 <= 15);
         assert!(follow(transitions, "build", 3).await.1 <= 2);

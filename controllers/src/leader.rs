@@ -1,15 +1,15 @@
 //! Leader election on a Lease, compatible with client-go's.
 
-use futures::StreamExt;
-use kube::runtime::{WatchStreamExt, watcher};
 use std::future::ready;
 use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow};
+use futures::StreamExt;
 use jiff::Timestamp;
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use kube::api::{ObjectMeta, PostParams};
+use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Api, Client};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 

@@ -8,11 +8,9 @@ mod retired;
 mod tls;
 mod webhooks;
 
-use prometheus::process_collector::ProcessCollector;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-use tokio::sync::Notify;
 
 use anyhow::{Context as _, Result};
 use capo_cloud::{Clouds, Settings};
@@ -20,8 +18,10 @@ use capo_runtime::{Context, Controllers};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::runtime::events::Reporter;
 use kube::{Client, Config};
+use prometheus::process_collector::ProcessCollector;
 use prometheus::{IntGauge, Registry};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use self::leader::Election;

@@ -1,7 +1,5 @@
 //! A blueprint's control plane and worker groups.
 
-use super::kubelet::Kubelet;
-use crate::storage::RootVolume;
 use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
@@ -10,9 +8,11 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
+use super::kubelet::Kubelet;
 use super::node::Setup;
 use crate::machine::MachineSpec;
 use crate::schema::{optional, set};
+use crate::storage::RootVolume;
 
 /// What the control plane and a worker group have in common.
 #[skip_serializing_none]

@@ -108,7 +108,7 @@ pub fn unused(spec: &ClusterSpec) -> Findings {
 }
 
 fn load_balancer_spec(found: &mut Findings, load_balancer: &LoadBalancerSpec) {
-    let path = "spec.apiServer.managedLoadBalancer";
+    let path = crate::load_balancer::FIELD;
     let placed =
         non_empty(&load_balancer.provider) == Some(OVN) && non_empty(&load_balancer.availability_zone).is_some();
     found.require(!placed, &format!("{path}.availabilityZone"), "the ovn provider has no zones");

@@ -1,6 +1,5 @@
 //! The checks of a blueprint's ranges, its address families, and what its machines can reach.
 
-use crate::load_balancer::LoadBalancerSpec;
 use std::collections::BTreeSet;
 
 use ipnet::IpNet;
@@ -9,6 +8,7 @@ use crate::blueprint::BlueprintSpec;
 use crate::cluster::ClusterSpec;
 use crate::egress::Destination;
 use crate::finding::Findings;
+use crate::load_balancer::LoadBalancerSpec;
 use crate::syntax::{is_object_name, prefix};
 use crate::{non_empty, subnet};
 

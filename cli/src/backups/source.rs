@@ -1,6 +1,5 @@
 //! Where a command finds a cluster's backups: through its blueprint, or by a location and a key alone.
 
-use crate::target::Target;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -15,6 +14,7 @@ use capo_runtime::{Reconcile, objects};
 use kube::Api;
 
 use crate::session::Session;
+use crate::target::Target;
 
 #[derive(clap::Args)]
 pub struct Source {

@@ -70,8 +70,7 @@ async fn egress(target: &Target, object: &OpenStackCluster, project: &Project, r
         return Ok(());
     }
     let mut evidence = target.blueprint.as_ref().map(|it| validate::unreachable(&it.spec).lines()).unwrap_or_default();
-    let named = egress::of_cloud_provider(&object.spec, project).await?.into_iter().filter(|it| it.rule().is_none());
-    evidence.extend(named.map(|it| format!("{}: {}", it.source, it.advice())));
+    evidence.extend(egress::shut_out(&object.spec, project).await?);
     for line in evidence {
         report.add(
             Link::SecurityGroups,

@@ -1,6 +1,5 @@
 //! The cluster controller's own reconciles, against a cloud in which writes only seem to happen.
 
-use super::causes;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
@@ -18,6 +17,7 @@ use kube::ResourceExt;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::causes;
 use super::planned::Planned;
 use super::rollouts::{self, Rollout};
 use crate::applied;

@@ -1,5 +1,7 @@
 //! Which pools would be created, scaled, rolled, upgraded or removed.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use capo_api::capi::{self, Machine};
 use capo_api::kind::namespace_of;
@@ -9,7 +11,6 @@ use capo_runtime::generated::{Key, covers};
 use kube::ResourceExt;
 use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
 
 use crate::applied::{differences, last_applied, live};
 

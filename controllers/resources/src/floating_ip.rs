@@ -1,9 +1,9 @@
 //! A floating IP. It has no name, so an owner has one, or one for each zone, which its description tells.
 
-use capo_api::digest;
 use std::sync::Arc;
 
 use capo_api::condition::Reason;
+use capo_api::digest;
 use capo_cloud::neutron::{FLOATING_IPS, FixedIp, FloatingIp, Port};
 use capo_cloud::{Action, Cause, Request, ResourceKind, Verb};
 use capo_runtime::{Mark, NotReady, Step};

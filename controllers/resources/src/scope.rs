@@ -6,9 +6,7 @@ use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::identity::IdentityRef;
 use capo_api::lifecycle::Lifecycle;
-use capo_cloud::{
-    Action, Cause, Collection, Credentials, Instant, Project, Query, Reply, Resource, ResourceKind, Verb, Watcher,
-};
+use capo_cloud::{Action, Cause, Collection, Credentials, Instant, Project, Query, Reply, Resource, Verb, Watcher};
 use capo_runtime::record::Location;
 use capo_runtime::{Mark, NotReady, Reconcile, Record, Sent, Step};
 use serde::de::DeserializeOwned;
@@ -158,11 +156,9 @@ impl<'a> Scope<'a> {
     /// The only way in which a controller writes to the cloud. The inner result is the cloud's.
     pub async fn attempt(&self, action: &Action) -> Step<capo_cloud::Result<Option<Reply>>> {
         self.permit(action)?;
-        match action.kind {
-            ResourceKind::SecurityGroupRules | ResourceKind::RouterInterface if action.verb == Verb::Create => {
-                self.reconcile.save_intents().await?
-            }
-            _ => self.reconcile.save_record().await?,
+        match action.verb {
+            Verb::Delete => self.reconcile.save_record().await?,
+            _ => self.reconcile.save_intents().await?,
         }
         Ok(match self.project.client.send(&action.request).await {
             Ok(reply) => {

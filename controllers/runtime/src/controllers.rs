@@ -3,7 +3,6 @@
 use std::any::{Any, TypeId};
 use std::error::Error;
 use std::sync::Arc;
-use tokio::task::JoinSet;
 
 use capo_api::admission::Review;
 use capo_api::capi::Cluster;
@@ -17,6 +16,8 @@ use kube::core::NamespaceResourceScope;
 use kube::{Client, ResourceExt};
 use prometheus::Registry;
 use prometheus::core::Collector;
+use serde::Serialize;
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::context::Context;
@@ -69,7 +70,7 @@ impl Controllers {
     /// A controller that watches its own objects, and reads their Clusters.
     pub fn add<R: Reconciler>(&mut self) -> Builder<'_, R::Object> {
         let ((queue, woken), memories) = (unbounded(), Arc::<Memories>::default());
-        let waker = Waker { stores: self.stores.clone(), queue };
+        let waker = Waker { stores: self.stores.clone(), store: self.stores.add(), queue };
         let is_namespaced = is_namespaced::<R::Object>();
         self.queues.push(Box::new(Queue::<R> {
             waker: waker.clone(),
@@ -113,12 +114,13 @@ impl Controllers {
     ) -> Box<dyn Fn() -> Vec<SecretName> + Send> {
         let (stores, protection) = (self.stores.clone(), self.protection.clone());
         self.on_change(move |change: &Change<'_, K>| {
-            if change.differs(|it| secret(&stores, it)) {
+            let [before, after] = [change.before, change.after].map(|it| secret(&stores, it?));
+            if before != after {
                 protection.review();
             }
         });
         let stores = self.stores.clone();
-        Box::new(move || stores.all::<K>().iter().filter_map(|it| secret(&stores, it)).collect())
+        Box::new(move || stores.all::<K>().filter_map(|it| secret(&stores, &it)).collect())
     }
 
     /// Objects of kind `K` lend these Secrets to other namespaces, so a manager that sees only one lets go of none.
@@ -178,8 +180,8 @@ impl Controllers {
             tokio::join!(queues, stop.run_until_cancelled(self.protection.run(client, namespace)));
         };
         tokio::select! {
-        Some(ended) = tasks.running.join_next() => Err(ended?.into()),
-        () = work => Ok(()),
+            Some(ended) = tasks.running.join_next() => Err(ended?.into()),
+            () = work => Ok(()),
         }
     }
 }
@@ -195,6 +197,12 @@ impl<K: Kind> Builder<'_, K> {
     /// Reconciles may read the store of `W`, and no change of one wakes them.
     pub fn reads<W: Stored>(self) -> Self {
         self.watches::<W>(|_, _| ())
+    }
+
+    /// For a type of which a fleet has many. JSON takes a third of the memory, and each read then takes longer.
+    pub fn keeps_as_json<W: Stored + PartialEq + Serialize>(self) -> Self {
+        self.controllers.stores.of::<W>().keep_as_json();
+        self
     }
 
     /// Adds watches that several kinds share.

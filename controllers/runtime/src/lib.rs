@@ -24,6 +24,7 @@ mod reconciler;
 pub mod record;
 pub mod replace;
 mod report;
+mod scheduler;
 pub mod secrets;
 mod startup;
 mod step;

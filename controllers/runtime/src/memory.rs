@@ -40,7 +40,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(wake: Wake, since: Instant) -> Arc<Mutex<Self>> {
+    pub fn new(wake: Wake, since: Instant, is_new: bool) -> Arc<Mutex<Self>> {
         Arc::new(Mutex::new(Self {
             wake,
             since: Some(since),
@@ -51,7 +51,7 @@ impl Memory {
             refused: None,
             timers: HashMap::new(),
             replacements: 0,
-            is_new: false,
+            is_new,
             warned: HashSet::new(),
             not_ready: None,
         }))

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use capo_api::condition::Reason;
-use prometheus::core::Collector;
+use capo_cloud::registered;
 use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry};
 
 /// Counts one for as long as it lives.
@@ -34,13 +34,6 @@ pub struct Metrics {
     wait: HistogramVec,
     to_ready: HistogramVec,
     pub(crate) synced: IntGaugeVec,
-}
-
-fn registered<M: Collector + Clone + 'static>(
-    registry: &Registry,
-    metric: prometheus::Result<M>,
-) -> prometheus::Result<M> {
-    metric.and_then(|metric| registry.register(Box::new(metric.clone())).map(|()| metric))
 }
 
 impl Metrics {

@@ -1,6 +1,5 @@
 //! One kind's work queue. There is no pool of workers, so a slow cloud holds up only its own objects.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,14 +7,11 @@ use capo_api::condition::{self, Reason, Truth};
 use capo_api::kind::{Kind, namespace_of};
 use capo_api::{annotation, capi};
 use capo_cloud::Instant;
+use futures::StreamExt;
 use futures::channel::mpsc::UnboundedReceiver;
 use futures::future::LocalBoxFuture;
-use futures::{FutureExt, StreamExt};
 use jiff::Timestamp;
-use kube::runtime::controller::{Action, Config, applier};
-use kube::runtime::reflector::ObjectRef;
 use kube::{Resource, ResourceExt};
-use tokio::task::JoinError;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -27,11 +23,11 @@ use crate::not_ready::NotReady;
 use crate::reconcile::Reconcile;
 use crate::reconciler::{self, Reconciler};
 use crate::report::{self, Outcome};
+use crate::scheduler;
 use crate::startup::StartupLimiter;
+use crate::store::Key;
 use crate::waker::{Wake, Waker};
 use crate::watch::UNREADABLE;
-
-const AFTER_PANIC: Duration = Duration::from_secs(60);
 
 /// Which objects are reconciled, and how often.
 #[derive(Clone)]
@@ -74,7 +70,7 @@ pub trait Run {
 
 pub struct Queue<R: Reconciler> {
     pub waker: Waker<R::Object>,
-    pub woken: UnboundedReceiver<ObjectRef<R::Object>>,
+    pub woken: UnboundedReceiver<Key>,
     pub memories: Arc<Memories>,
     pub is_namespaced: bool,
 }
@@ -98,40 +94,31 @@ impl<R: Reconciler> Run for Queue<R> {
 impl<R: Reconciler> Queue<R> {
     async fn work(self, shared: Arc<Shared>, stop: CancellationToken) {
         let (Self { waker, woken, memories, .. }, startup) = (self, Arc::new(StartupLimiter::new()));
-        let store = waker.stores.of::<R::Object>().reader.clone();
-        let (settled, busy): (Vec<_>, Vec<_>) = store.state().into_iter().partition(|object| is_settled(&**object));
-        waker.wake(busy);
-        let settled = settled.into_iter().map(|object| ObjectRef::from_obj(&*object));
-        let recheck = startup.run(settled, |reference| waker.send(reference));
+        let is_settled = |key: &Key| waker.store.get(key).is_some_and(|object| is_settled(&*object));
+        let (settled, busy): (Vec<_>, Vec<_>) = waker.store.keys().into_iter().partition(is_settled);
+        waker.send(busy);
+        let recheck = startup.run(settled.into_iter(), |key| waker.send([key]));
 
-        let start = |object: Arc<R::Object>, shared: Arc<Shared>| {
-            let (waker, startup, reference) = (waker.clone(), startup.clone(), ObjectRef::from_obj(&*object));
-            let (latest, memories, name) = (store.clone(), memories.clone(), object.name_any());
-            let kind = R::Object::kind(&());
+        let start = |key: Key| {
+            let (waker, startup, shared, memories) = (waker.clone(), startup.clone(), shared.clone(), memories.clone());
+            let (object, kind) = (waker.store.get(&key)?, R::Object::kind(&()));
+            let name = object.name_any();
             let span = tracing::info_span!(parent: None, "reconcile", %kind, namespace = object.namespace(), name);
             let cluster = format!("{}/{}", namespace_of(&*object), object.cluster_name().unwrap_or(&name));
             let queued = shared.metrics.queued(&kind);
             let admitted = async move {
                 let once = || async {
                     drop(queued);
-                    let (object, reference) = (latest.get(&reference)?, reference.clone());
-                    reconcile::<R>(&object, &shared, &memories, Arc::new(move || waker.send(reference.clone()))).await
+                    let (object, key) = (waker.store.get(&key)?, key.clone());
+                    reconcile::<R>(&object, &shared, &memories, Arc::new(move || waker.send([key.clone()]))).await
                 };
                 let next = shared.limiter.run(&cluster, once).await;
-                startup.ended(&reference);
+                startup.ended(&key);
                 next
             };
-            // Its own task, so that a panic ends this reconcile and nothing else.
-            let task = tokio::spawn(admitted.instrument(span));
-            task.map(|next| next.map(|next| next.map_or_else(Action::await_change, Action::requeue)))
+            Some(admitted.instrument(span))
         };
-        let after_panic = |object: Arc<R::Object>, error: &JoinError, _| {
-            tracing::error!(%error, name = object.name_any(), "a reconcile panicked");
-            Action::requeue(AFTER_PANIC)
-        };
-        let woken = woken.map(Ok::<_, Infallible>).take_until(stop.clone().cancelled_owned());
-        let reconciles = applier(start, after_panic, shared, store.clone(), woken, Config::default());
-        tokio::join!(reconciles.count(), stop.run_until_cancelled(recheck));
+        tokio::join!(scheduler::run(woken, start, &stop), stop.run_until_cancelled(recheck));
     }
 }
 
@@ -150,12 +137,8 @@ async fn reconcile<R: Reconciler>(
     wake: Wake,
 ) -> Option<Duration> {
     let (Shared { context, options, metrics, .. }, began) = (shared, Instant::now());
-    let new = || {
-        let memory = Memory::new(wake, first_since::<R>(object, shared.started));
-        memory.lock().is_new =
-            object.conditions().is_empty() && capi::annotation(object.meta(), annotation::OWNER_ID).is_none();
-        memory
-    };
+    let is_new = object.conditions().is_empty() && capi::annotation(object.meta(), annotation::OWNER_ID).is_none();
+    let new = || Memory::new(wake, first_since::<R>(object, shared.started), is_new);
     let memory = memories.lock().entry(object.uid().unwrap_or_default()).or_insert_with(new).clone();
     let deleting = object.meta().deletion_timestamp.is_some();
     let finalized = deleting && !object.finalizers().iter().any(|name| Some(name.as_str()) == R::Object::FINALIZER);

@@ -58,7 +58,7 @@ pub struct Reconcile {
 impl Reconcile {
     /// For a command: nothing is remembered from before, and nothing is woken. Any list since `since` is recent enough.
     pub fn once<K: Kind>(object: &K, context: &Arc<Context>, since: Instant) -> Self {
-        Self::new(object, context.clone(), Memory::new(Arc::new(|| ()), since))
+        Self::new(object, context.clone(), Memory::new(Arc::new(|| ()), since, false))
     }
 
     pub(crate) fn new<K: Kind>(object: &K, context: Arc<Context>, memory: Arc<Mutex<Memory>>) -> Self {
@@ -262,15 +262,19 @@ impl Reconcile {
         }
     }
 
-    /// Stores the owner id and the record, if they have changed. Every write to the cloud comes after this.
+    /// Stores the owner id and the record, if they have changed.
     pub async fn save_record(&self) -> Step {
         self.store_record(Guard::Spec).await
     }
 
     /// As [`Self::save_record`], but the ids of what has just been created can wait: its mark finds it after a crash.
     pub async fn save_intents(&self) -> Step {
-        let stored = capi::annotation(&self.object.lock().await.meta, RECORD).map(String::from);
-        if stored.is_some_and(|it| self.record.adds_only_ids_to(&it)) { Ok(()) } else { self.save_record().await }
+        let object = self.object.lock().await;
+        let is_enough = capi::annotation(&object.meta, RECORD).is_some_and(|it| self.record.adds_only_ids_to(it))
+            && capi::annotation(&object.meta, OWNER_ID) == Some(self.mark.owner_id())
+            && object.owed_finalizer.is_none();
+        drop(object);
+        if is_enough { Ok(()) } else { self.save_record().await }
     }
 
     pub(crate) async fn store_record(&self, guard: Guard) -> Step {

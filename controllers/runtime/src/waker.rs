@@ -5,10 +5,9 @@ use std::sync::Arc;
 use capo_api::annotation::{OWNER_ID, RECORD};
 use capo_api::kind::{Kind, namespace_of};
 use futures::channel::mpsc::UnboundedSender;
-use kube::runtime::reflector::ObjectRef;
 use kube::{Resource, ResourceExt};
 
-use crate::store::Stores;
+use crate::store::{Key, Store, Stores, key_of};
 
 /// Queues one object for another reconcile.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -44,17 +43,18 @@ impl<'a, W> Change<'a, W> {
 #[derive(Clone)]
 pub struct Waker<K: Kind> {
     pub stores: Stores,
-    pub(crate) queue: UnboundedSender<ObjectRef<K>>,
+    pub(crate) store: Arc<Store<K>>,
+    pub(crate) queue: UnboundedSender<Key>,
 }
 
 impl<K: Kind> Waker<K> {
-    pub(crate) fn send(&self, object: ObjectRef<K>) {
+    pub(crate) fn send(&self, keys: impl IntoIterator<Item = Key>) {
         // This fails only if the queue is not being run.
-        _ = self.queue.unbounded_send(object);
+        keys.into_iter().for_each(|key| _ = self.queue.unbounded_send(key));
     }
 
     pub fn wake(&self, objects: impl IntoIterator<Item = Arc<K>>) {
-        objects.into_iter().for_each(|object| self.send(ObjectRef::from_obj(&*object)));
+        self.send(objects.into_iter().map(|object| key_of(&*object)));
     }
 
     /// The one called `name` in the namespace of `changed`.
@@ -62,8 +62,17 @@ impl<K: Kind> Waker<K> {
         self.wake(name.and_then(|name| self.stores.get(namespace_of(changed), name)));
     }
 
-    pub fn wake_where(&self, wanted: impl Fn(&K) -> bool) {
-        self.wake(self.stores.filter(wanted));
+    /// Those that are labelled as part of `cluster`.
+    pub fn wake_cluster(&self, namespace: &str, cluster: &str) {
+        self.send(self.store.keys_in_cluster(namespace, cluster));
+    }
+
+    pub fn wake_in(&self, namespace: &str, wanted: impl Fn(&K) -> bool) {
+        self.wake(self.stores.in_namespace(namespace).filter(|it| wanted(it)));
+    }
+
+    pub fn wake_all(&self) {
+        self.send(self.store.keys());
     }
 
     /// Our own status and record wake nobody, or a failing reconcile would never rest.
@@ -77,7 +86,7 @@ impl<K: Kind> Waker<K> {
         let has_status = |object: &K| !object.conditions().is_empty();
         let lost_status = change.before.is_some_and(has_status) && !has_status(change.object);
         if change.after.is_some() && (is_edited || lost_status || change.lost_record()) {
-            self.send(ObjectRef::from_obj(change.object));
+            self.send([key_of(change.object)]);
         }
     }
 }

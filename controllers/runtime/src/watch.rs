@@ -1,6 +1,5 @@
 //! Keeps a store in step with the API server, and tells what changed.
 
-use prometheus::IntGaugeVec;
 use std::any::Any;
 use std::collections::HashSet;
 use std::fmt::Debug;
@@ -9,7 +8,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use capo_api::condition::Reason;
-use capo_api::kind::namespace_of;
 use capo_cloud::Instant;
 use futures::StreamExt;
 use futures::future::LocalBoxFuture;
@@ -19,6 +17,7 @@ use kube::core::PartialObjectMeta;
 use kube::runtime::watcher::Event;
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Api, Client, Resource, ResourceExt};
+use prometheus::IntGaugeVec;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::oneshot;
@@ -29,7 +28,7 @@ use crate::not_ready::{NotReady, Step};
 use crate::objects::Stored;
 use crate::protection::Protection;
 use crate::raw::Raw;
-use crate::store::Store;
+use crate::store::{Key, Store, key_of};
 use crate::waker::Change;
 
 /// A page is read whole, and takes many times its size while it is.
@@ -81,7 +80,7 @@ impl<K: Stored> Source for Watch<K> {
             // A tenant may not read what is cluster-scoped, and needs it only if an identity is shared.
             for object in if self.is_namespaced { all? } else { all.unwrap_or_default() } {
                 let object = object.read().map_err(|error| NotReady::needs_user(Reason::KubernetesError, error))?;
-                self.store.apply(&Event::Apply(object));
+                self.store.insert(object);
             }
             Ok(())
         })
@@ -89,55 +88,49 @@ impl<K: Stored> Source for Watch<K> {
 
     fn insert_if_cluster_scoped(&self, manifest: &Value) {
         if !self.is_namespaced && manifest["kind"] == *K::kind(&()) {
-            K::deserialize(manifest).into_iter().for_each(|object| _ = self.store.apply(&Event::Apply(object)));
+            K::deserialize(manifest).into_iter().for_each(|object| self.store.insert(object));
         }
     }
 }
 
+impl<K: Stored> Watch<K> {
+    /// Stores `object`, or that it is gone.
+    fn set(&self, key: Key, object: Option<K>, in_sync: bool) {
+        let after = object.map(Arc::new);
+        let before = self.store.set(key, after.as_ref());
+        let (before, after) = (before.as_deref(), after.as_deref());
+        if let Some(object) = after.or(before).filter(|_| in_sync) {
+            self.handlers.iter().for_each(|handle| handle(&Change { before, after, object }));
+        }
+    }
+
+    /// One object that does not fit our types must not stop the others.
+    fn apply(&self, object: Raw, in_sync: bool) {
+        let (key, mut meta) = (key_of(&object), object.metadata.clone());
+        let object = object.read().map(Some).unwrap_or_else(|error| {
+            tracing::error!("{error}");
+            // What was last readable stays for others to see, marked so that nothing is done on its word.
+            let mut last = Arc::unwrap_or_clone(self.store.get(&key)?);
+            meta.annotations.get_or_insert_default().insert(UNREADABLE.into(), error);
+            *last.meta_mut() = meta;
+            Some(last)
+        });
+        self.set(key, object, in_sync);
+    }
+}
+
 fn handler<K: Stored>(watch: Watch<K>) -> Handler<Raw> {
-    let (store, mut listed) = (watch.store.clone(), HashSet::new());
-    let apply = move |event: Event<K>, in_sync: bool| {
-        let (Event::Apply(object) | Event::Delete(object)) = &event else { return };
-        let (before, after) = (watch.store.apply(&event), matches!(event, Event::Apply(_)).then_some(object));
-        if in_sync {
-            let change = Change { before: before.as_deref(), after, object };
-            watch.handlers.iter().for_each(|handle| handle(&change));
-        }
-    };
-    // One object that does not fit our types must not stop the others.
-    let known = store.clone();
-    let readable = move |object: Raw| {
-        let mut meta = object.metadata.clone();
-        let error = match object.read() {
-            Ok(object) => return Some(object),
-            Err(error) => error,
-        };
-        tracing::error!("{error}");
-        // What was last readable stays for others to see, marked so that nothing is done on its word.
-        let last = known.get(meta.namespace.as_deref().unwrap_or_default(), meta.name.as_deref()?)?;
-        let mut last = K::clone(&last);
-        meta.annotations.get_or_insert_default().insert(UNREADABLE.into(), error);
-        *last.meta_mut() = meta;
-        Some(last)
-    };
-    let handle = move |event: Event<Raw>, in_sync: bool| match event {
-        Event::Init => listed.clear(),
+    let mut unlisted = HashSet::new();
+    Box::new(move |event, in_sync| match event {
+        Event::Init => unlisted = HashSet::from_iter(watch.store.keys()),
         Event::InitApply(object) => {
-            listed.extend(object.uid());
-            readable(object).into_iter().for_each(|object| apply(Event::Apply(object), in_sync));
+            unlisted.remove(&key_of(&object));
+            watch.apply(object, in_sync);
         }
-        Event::InitDone => {
-            let gone = store.reader.state_filter(|object| object.uid().is_none_or(|uid| !listed.contains(&uid)));
-            gone.iter().for_each(|object| apply(Event::Delete((**object).clone()), in_sync));
-            listed = HashSet::new();
-        }
-        Event::Apply(object) => readable(object).into_iter().for_each(|object| apply(Event::Apply(object), in_sync)),
-        Event::Delete(object) => {
-            let stored = store.get(namespace_of(&object), &object.name_any());
-            stored.into_iter().for_each(|object| apply(Event::Delete((*object).clone()), in_sync));
-        }
-    };
-    Box::new(handle)
+        Event::InitDone => std::mem::take(&mut unlisted).into_iter().for_each(|key| watch.set(key, None, in_sync)),
+        Event::Apply(object) => watch.apply(object, in_sync),
+        Event::Delete(object) => watch.set(key_of(&object), None, in_sync),
+    })
 }
 
 /// Watches metadata only, and keeps none of it.

@@ -1,8 +1,9 @@
 //! The images that go with each Kubernetes version.
 
-use crate::workload::KUBERNETES_REGISTRY;
 use capo_api::cloud_provider::CloudProvider;
 use capo_api::non_empty;
+
+use crate::workload::KUBERNETES_REGISTRY;
 
 /// A tag that exists, for each minor version from 1.26. The first for a version comes weeks after Kubernetes' own.
 const TAGS: [&str; 11] = [

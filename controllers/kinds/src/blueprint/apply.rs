@@ -4,6 +4,7 @@ use capo_api::blueprint::CONTROL_PLANE;
 use capo_api::blueprint::status::BlueprintStatus;
 use capo_api::condition::{Reason, UP_TO_DATE};
 use capo_runtime::{NotReady, Step};
+use kube::ResourceExt;
 
 use super::encryption::Encryption;
 use super::hibernation::Hibernation;
@@ -12,7 +13,6 @@ use super::scope::BlueprintScope;
 use super::upgrade::Upgrade;
 use super::{addons, backup, channel, desired, etcd, failures, protection, registry, rollout};
 use crate::shared::backup::restores;
-use kube::ResourceExt;
 
 pub async fn run(scope: &BlueprintScope<'_>, status: &mut BlueprintStatus) -> Step {
     let BlueprintScope { object, reconcile, live, .. } = scope;

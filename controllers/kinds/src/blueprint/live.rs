@@ -1,6 +1,5 @@
 //! A blueprint's cluster as the watches show it.
 
-use capo_render::blueprint::Pool;
 use std::sync::Arc;
 
 use capo_api::blueprint::status::{BlueprintStatus, PoolStatus};
@@ -10,6 +9,7 @@ use capo_api::condition::{self, CLOUD_PROVIDER_READY, Condition, READY, Reason, 
 use capo_api::kind::namespace_of;
 use capo_api::version::{self, Version};
 use capo_api::{OpenStackBlueprint, OpenStackCluster, OpenStackMachine, non_empty};
+use capo_render::blueprint::Pool;
 use capo_runtime::{NotReady, Reconcile, Step};
 use kube::ResourceExt;
 

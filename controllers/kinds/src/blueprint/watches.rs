@@ -1,6 +1,5 @@
 //! Which changes wake a blueprint. It reports on all parts of its cluster, and has that cluster's name.
 
-use crate::shared::identity::NamespaceMeta;
 use capo_api::blueprint::PROTECTION_LABEL;
 use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
 use capo_api::kind::Kind;
@@ -8,8 +7,10 @@ use capo_api::{
     OpenStackBlueprint, OpenStackCluster, OpenStackMachine, OpenStackMachineTemplate, OpenStackRestore, OpenStackServer,
 };
 use capo_runtime::{Builder, Change};
+use kube::ResourceExt;
 
-use crate::shared::{identity, related};
+use crate::shared::identity::{self, NamespaceMeta};
+use crate::shared::related;
 
 type Waker = capo_runtime::Waker<OpenStackBlueprint>;
 
@@ -47,6 +48,6 @@ fn on_part<K: Kind>(waker: &Waker, change: &Change<'_, K>) {
 
 fn on_namespace(waker: &Waker, change: &Change<'_, NamespaceMeta>) {
     if change.after.is_some() && change.differs(|it| capi::label(&it.metadata, PROTECTION_LABEL)) {
-        waker.wake_where(|it| it.spec.is_protected() && it.metadata.namespace == change.object.metadata.name);
+        waker.wake_in(&change.object.name_any(), |it| it.spec.is_protected());
     }
 }

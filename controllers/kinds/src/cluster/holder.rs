@@ -1,12 +1,12 @@
 //! With no load balancer, which control-plane machine holds the API's floating IP.
 
-use super::candidates::{Candidate, candidates};
 use std::sync::Arc;
 
 use capo_cloud::neutron::{FloatingIp, PORTS, Port};
 use capo_resources::floating_ip::{self, Target};
 use capo_runtime::Step;
 
+use super::candidates::{Candidate, candidates};
 use super::scope::ClusterScope;
 use crate::shared::references::ClusterNetwork;
 

@@ -1,6 +1,5 @@
 //! A cluster's managed security groups.
 
-use crate::shared::egress;
 use std::sync::Arc;
 
 use capo_api::cluster::ClusterSpec;
@@ -8,15 +7,16 @@ use capo_api::cluster_status::GroupStatus;
 use capo_api::egress::Destination;
 use capo_api::lifecycle::Type;
 use capo_api::load_balancer::{LoadBalancerSpec, OVN};
+use capo_api::non_empty;
 use capo_api::security::ManagedGroup::{self, Bastion, ControlPlane, Worker};
 use capo_api::security::ManagedSecurityGroups;
-use capo_api::{non_empty, validate};
 use capo_cloud::neutron::SecurityGroup;
 use capo_resources::security_group::WantedGroup;
 use capo_resources::{Scope, rules};
 use capo_runtime::{Step, all, each};
 
 use super::scope::ClusterScope;
+use crate::shared::egress;
 use crate::shared::references::References;
 use crate::shared::rules::Policy;
 
@@ -124,11 +124,10 @@ fn endpoint(cluster: &ClusterScope<'_>, addresses: &[String]) -> Vec<Destination
 
 async fn cloud(cluster: &ClusterScope<'_>) -> Step<Vec<Destination>> {
     let (spec, scope) = (cluster.spec, cluster.scope);
-    let all = egress::of_cloud_provider(spec, &scope.project).await?;
-    for named in all.iter().filter(|it| it.rule().is_none() && !validate::has_egress_rules(spec)) {
-        scope.reconcile.warn_once("EgressRestricted", format!("{}: {}", named.source, named.advice()));
+    for line in egress::shut_out(spec, &scope.project).await? {
+        scope.reconcile.warn_once("EgressRestricted", line);
     }
-    Ok(all)
+    egress::of_cloud_provider(spec, &scope.project).await
 }
 
 async fn group(

@@ -1,9 +1,9 @@
 //! The server groups that a cluster's machines ask for. The cluster makes them, so that no two machines race to.
 
-use capo_api::blueprint::etcd::ETCD_POOL;
 use std::collections::BTreeSet;
 
 use capo_api::OpenStackMachine;
+use capo_api::blueprint::etcd::ETCD_POOL;
 use capo_api::cluster_status::ServerGroupStatus;
 use capo_api::condition::SERVER_GROUPS_READY;
 use capo_api::kind::namespace_of;

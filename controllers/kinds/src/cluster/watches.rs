@@ -1,9 +1,9 @@
 //! Which changes wake an OpenStackCluster.
 
-use capo_api::blueprint::etcd::ETCD_LABEL;
 use std::sync::Arc;
 
 use capo_api::annotation::REPAIRS;
+use capo_api::blueprint::etcd::ETCD_LABEL;
 use capo_api::capi::{self, Cluster, Machine, MachineDeployment};
 use capo_api::condition::Truth;
 use capo_api::kind::{Kind, namespace_of};

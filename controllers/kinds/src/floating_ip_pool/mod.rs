@@ -144,7 +144,7 @@ async fn run(pool: &OpenStackFloatingIPPool, reconcile: &Reconcile, status: &mut
 
 fn on_cluster(waker: &Waker<OpenStackFloatingIPPool>, change: &Change<'_, OpenStackCluster>) {
     if change.object.spec.region().is_some() && change.differs(|it| &it.metadata.deletion_timestamp) {
-        waker.wake_where(|it| namespace_of(it) == namespace_of(change.object));
+        waker.wake_in(namespace_of(change.object), |_| true);
     }
 }
 

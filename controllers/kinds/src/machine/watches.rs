@@ -22,11 +22,13 @@ pub fn add(builder: Builder<'_, OpenStackMachine>) -> Builder<'_, OpenStackMachi
         .watches(on_template)
         .watches(on_server)
         .reads::<OpenStackRestore>()
+        .keeps_as_json::<Machine>()
+        .keeps_as_json::<OpenStackMachine>()
 }
 
 fn on_cluster(waker: &Waker, change: &Change<'_, Cluster>) {
     if related::cluster_moved_on(change) {
-        waker.wake(waker.stores.in_cluster(namespace_of(change.object), &change.object.name_any()));
+        waker.wake_cluster(namespace_of(change.object), &change.object.name_any());
     }
 }
 
@@ -40,18 +42,19 @@ fn on_openstack_cluster(waker: &Waker, change: &Change<'_, OpenStackCluster>) {
     let facts = |status: &ClusterStatus| ClusterStatus { conditions: Vec::new(), health: None, ..status.clone() };
     let is_changed = change.differs(|it| {
         (&it.spec, it.status.as_ref().map(facts), it.is_externally_managed(), capi::annotation(&it.metadata, SHELVE))
-    }) || change.differs(early_start::is_served);
-    if let Some(cluster) = change.object.cluster_name().filter(|_| is_changed) {
-        waker.wake(waker.stores.in_cluster(namespace_of(change.object), cluster));
+    });
+    let (namespace, Some(name)) = (namespace_of(change.object), change.object.cluster_name()) else { return };
+    let is_early = || waker.stores.get(namespace, name).is_some_and(|cluster| early_start::is_allowed(&cluster));
+    if is_changed || (change.differs(early_start::is_served) && is_early()) {
+        waker.wake_cluster(namespace, name);
     }
 }
 
 fn on_template(waker: &Waker, change: &Change<'_, OpenStackMachineTemplate>) {
     let template = &change.object.metadata;
     if !change.came_or_went() && change.differs(|it| &it.spec) {
-        waker.wake_where(|it| {
-            it.metadata.namespace == template.namespace
-                && capi::annotation(&it.metadata, capi::CLONED_FROM_ANNOTATION) == template.name.as_deref()
+        waker.wake_in(namespace_of(change.object), |it| {
+            capi::annotation(&it.metadata, capi::CLONED_FROM_ANNOTATION) == template.name.as_deref()
         });
     }
 }

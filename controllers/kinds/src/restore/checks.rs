@@ -1,6 +1,5 @@
 //! All that can go wrong with a backup is found here, before a machine is touched.
 
-use crate::shared::agent;
 use capo_api::annotation::HIBERNATION;
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
@@ -17,6 +16,7 @@ use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::control_plane::ControlPlane;
+use crate::shared::agent;
 use crate::shared::backup::{Access, failed, restores};
 
 fn require(holds: bool, field: &str, problem: impl std::fmt::Display) -> Step {

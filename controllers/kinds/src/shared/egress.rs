@@ -2,6 +2,7 @@
 
 use capo_api::cluster::ClusterSpec;
 use capo_api::egress::Destination;
+use capo_api::validate;
 use capo_cloud::Project;
 use capo_runtime::{NotReady, Step};
 
@@ -18,4 +19,13 @@ pub async fn of_cloud_provider(spec: &ClusterSpec, project: &Project) -> Step<Ve
     all.sort();
     all.dedup();
     Ok(all)
+}
+
+/// A line for each of those that restricted egress shuts out, since a rule cannot hold a name.
+pub async fn shut_out(spec: &ClusterSpec, project: &Project) -> Step<Vec<String>> {
+    if !spec.restricts_egress() || validate::has_egress_rules(spec) {
+        return Ok(Vec::new());
+    }
+    let named = of_cloud_provider(spec, project).await?.into_iter().filter(|it| it.rule().is_none());
+    Ok(named.map(|it| format!("{}: {}", it.source, it.advice())).collect())
 }

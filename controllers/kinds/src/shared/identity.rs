@@ -20,12 +20,12 @@ pub fn watches<K: Kind>(builder: Builder<'_, K>) -> Builder<'_, K> {
     builder
         .watches(|waker, change: &Change<'_, OpenStackClusterIdentity>| {
             if change.differs(|it| &it.spec) {
-                waker.wake_where(|_| true)
+                waker.wake_all()
             }
         })
         .watches(|waker, change: &Change<'_, OpenStackRegion>| {
             if change.differs(|it| &it.spec) {
-                waker.wake_where(|_| true)
+                waker.wake_all()
             }
         })
         .watches(on_namespace)
@@ -35,11 +35,10 @@ pub fn watches<K: Kind>(builder: Builder<'_, K>) -> Builder<'_, K> {
 
 /// Its labels say which identities and regions it may use.
 fn on_namespace<K: Kind>(waker: &Waker<K>, change: &Change<'_, NamespaceMeta>) {
-    let has_selectors = || {
-        !waker.stores.all::<OpenStackClusterIdentity>().is_empty() || !waker.stores.all::<OpenStackRegion>().is_empty()
-    };
+    let has_selectors =
+        || waker.stores.all::<OpenStackClusterIdentity>().count() + waker.stores.all::<OpenStackRegion>().count() > 0;
     if change.after.is_some() && change.differs(|it| it.labels()) && has_selectors() {
-        waker.wake_where(|it| it.meta().namespace == change.object.metadata.name);
+        waker.wake_in(&change.object.name_any(), |_| true);
     }
 }
 

@@ -1,8 +1,8 @@
 //! How Cluster API's objects and ours point at each other.
 
-use capo_api::blueprint::etcd::ETCD_LABEL;
 use std::sync::Arc;
 
+use capo_api::blueprint::etcd::ETCD_LABEL;
 use capo_api::capi::{self, Cluster, Machine};
 use capo_api::kind::{Kind, namespace_of};
 use capo_api::{OpenStackCluster, OpenStackMachine, OpenStackServer};
@@ -47,8 +47,7 @@ pub fn machine_moved_on(change: &Change<'_, Machine>) -> bool {
 
 /// Wakes a Cluster's objects of a kind that has few.
 pub fn wake_parts<K: Kind>(waker: &Waker<K>, change: &Change<'_, Cluster>) {
-    let cluster = &change.object.metadata;
     if cluster_moved_on(change) {
-        waker.wake_where(|it| it.meta().namespace == cluster.namespace && it.cluster_name() == cluster.name.as_deref());
+        waker.wake_in(namespace_of(change.object), |it| it.cluster_name() == change.object.metadata.name.as_deref());
     }
 }

@@ -1,8 +1,8 @@
 //! Brings back a load balancer that is in ERROR: by a failover, or else by a new one on the same address.
 
-use capo_api::capi::REMOTE_CONNECTION_PROBE;
 use std::time::Duration;
 
+use capo_api::capi::REMOTE_CONNECTION_PROBE;
 use capo_api::condition::{Reason, Truth};
 use capo_api::lifecycle::{Policy, Type};
 use capo_cloud::octavia::LoadBalancer;

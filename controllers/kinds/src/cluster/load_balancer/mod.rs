@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use capo_api::cluster_status::LoadBalancerStatus;
 use capo_api::lifecycle::Type;
-use capo_api::load_balancer::{LoadBalancerSpec, OVN};
+use capo_api::load_balancer::{FIELD, LoadBalancerSpec, OVN};
 use capo_api::syntax::prefix;
 use capo_cloud::neutron::Port;
 use capo_cloud::octavia::{LoadBalancer, Timing};
@@ -22,8 +22,6 @@ use super::scope::{ClusterScope, named};
 use crate::shared::early_start;
 use crate::shared::references::{ClusterNetwork, References};
 
-const FIELD: &str = "spec.apiServer.managedLoadBalancer";
-
 /// One of them.
 #[derive(Clone, Copy)]
 pub struct Balancer<'a, 'c> {
@@ -33,6 +31,14 @@ pub struct Balancer<'a, 'c> {
     pub network: &'a ClusterNetwork,
     /// A single one has none.
     pub zone: Option<&'a str>,
+}
+
+struct Ensured {
+    seen: Arc<LoadBalancer>,
+    /// Where it is reached.
+    address: String,
+    /// Waiting, if it is still building.
+    built: Step,
 }
 
 impl Balancer<'_, '_> {
@@ -48,15 +54,18 @@ impl Balancer<'_, '_> {
         status.set_load_balancer(self.zone, Some(own));
     }
 
-    /// Returns it with the address at which it is reached. It is created beside the `others`, whose addresses it admits.
-    async fn ensure(&self, others: impl Future<Output = Step>) -> Step<(Arc<LoadBalancer>, String)> {
-        let (seen, ()) = all!(self.find_or_create(), others)?;
-        if !self.is_early(&seen) {
-            self.cluster.scope.managed(Type::LoadBalancer, self.ensure_parts(&seen)).await?;
-        }
+    /// It is created beside the `others`, whose addresses it admits.
+    async fn ensure(&self, others: impl Future<Output = Step>) -> Step<Ensured> {
+        let (scope, (seen, ())) = (self.cluster.scope, all!(self.find_or_create(), others)?);
+        let built = if self.is_early(&seen) {
+            load_balancer::require_active(scope, &seen)
+        } else {
+            scope.managed(Type::LoadBalancer, self.ensure_parts(&seen)).await?;
+            Ok(())
+        };
         let floating = floating::on_port(self.cluster, self.references, self.zone, &seen.vip_port_id).await?;
         self.report(|status| status.ip.clone_from(&floating));
-        Ok((seen.clone(), floating.unwrap_or_else(|| seen.vip_address.clone())))
+        Ok(Ensured { address: floating.unwrap_or_else(|| seen.vip_address.clone()), seen, built })
     }
 
     /// Whether its address is published while it is still building. Only an amphora is sure to take the connection that

@@ -7,12 +7,11 @@ use std::time::Duration;
 use capo_api::lifecycle::{Policy, Type};
 use capo_cloud::neutron::{FloatingIp, Port};
 use capo_cloud::octavia::LoadBalancer;
-use capo_resources::load_balancer::require_active;
 use capo_resources::{floating_ip, member};
 use capo_runtime::{Entry, Step, Timer, both, each};
 use futures::future::join_all;
 
-use super::Balancer;
+use super::{Balancer, Ensured};
 use crate::cluster::candidates::candidates;
 use crate::cluster::scope::ClusterScope;
 use crate::cluster::{dns, floating, vip};
@@ -80,11 +79,12 @@ pub async fn ensure(single: Balancer<'_, '_>, others: impl Future<Output = Step>
     let mut ranked = Vec::new();
     for ((balancer, is_wanted), step) in all.iter().zip(steps) {
         match step {
-            Ok((seen, address)) if all.len() == 1 => {
-                let built = if balancer.is_early(&seen) { require_active(cluster.scope, &seen) } else { Ok(()) };
+            Ok(Ensured { address, built, .. }) if all.len() == 1 => {
                 return Ok(Reached { trouble, built, ..Reached::at(Some(address)) });
             }
-            Ok((seen, address)) => ranked.push((balancer.rank(&seen, *is_wanted).await?, address, seen, *is_wanted)),
+            Ok(Ensured { seen, address, .. }) => {
+                ranked.push((balancer.rank(&seen, *is_wanted).await?, address, seen, *is_wanted))
+            }
             Err(why) => trouble = both(trouble, Step::<()>::Err(why)).map(drop),
         }
     }

@@ -4,6 +4,7 @@ use capo_api::cluster::ClusterSpec;
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
 use capo_api::lifecycle::Type;
+use capo_api::load_balancer::FIELD;
 use capo_api::load_balancer::LoadBalancerSpec;
 use capo_api::{non_empty, validate};
 use capo_resources::Scope;
@@ -11,8 +12,6 @@ use capo_runtime::{NotReady, Step, each};
 
 use crate::shared::references::References;
 use crate::shared::resolve;
-
-const FIELD: &str = "spec.apiServer.managedLoadBalancer";
 
 pub async fn require(scope: &Scope<'_>, spec: &ClusterSpec, references: &References) -> Step {
     let refuse = |field: &str, problem| Err(NotReady::needs_user(Reason::InvalidSpec, Finding::error(field, problem)));

@@ -1,15 +1,16 @@
 //! Whether the cloud can give a new cluster its network and its endpoint.
 
-use super::endpoint;
 use capo_api::cluster::ClusterSpec;
+use capo_api::load_balancer;
+use capo_api::non_empty;
 use capo_api::syntax::prefix;
-use capo_api::{non_empty, validate};
 use capo_cloud::neutron::{FloatingIp, Network, PORTS, Port};
 use capo_cloud::{Instant, Service};
 use capo_resources::Scope;
 use capo_runtime::{NotReady, Step};
 use ipnet::IpNet;
 
+use super::endpoint;
 use super::machine::{self, Wanted};
 use super::report::Report;
 use crate::shared::references::{References, Resolver};
@@ -40,7 +41,7 @@ pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &m
     let has_octavia =
         scope.project.has(Service::LoadBalancer).await.map_err(|error| NotReady::cloud("read the catalog", &error))?;
     if let Some(load_balancer) = spec.load_balancer() {
-        let field = "spec.apiServer.managedLoadBalancer";
+        let field = load_balancer::FIELD;
         if has_octavia {
             report.take(
                 path,
@@ -53,13 +54,8 @@ pub async fn check(scope: &Scope<'_>, path: &str, spec: &ClusterSpec, report: &m
                 .refuse(&field.replacen("spec", path, 1), Some("the cloud has no Octavia, so use virtualIP".into()));
         }
     }
-    if spec.restricts_egress() && !validate::has_egress_rules(spec) {
-        for named in egress::of_cloud_provider(spec, &scope.project).await?.iter().filter(|it| it.rule().is_none()) {
-            report.found.warn(
-                format_args!("{path}.managedSecurityGroups"),
-                format_args!("{}: {}", named.source, named.advice()),
-            );
-        }
+    for line in egress::shut_out(spec, &scope.project).await? {
+        report.found.warn(format_args!("{path}.managedSecurityGroups"), line);
     }
     if let Some(dns) = spec.dns() {
         report.take(path, dns_zone::find(scope, dns).await)?;

@@ -1,10 +1,10 @@
 //! Whether the cloud can build a machine.
 
-use capo_api::port::{self, Placed};
 use std::collections::BTreeMap;
 
 use capo_api::blueprint::pool::Architecture;
 use capo_api::machine::MachineSpec;
+use capo_api::port::{self, Placed};
 use capo_api::{non_empty, version};
 use capo_cloud::glance::{Image, kubernetes_architecture};
 use capo_cloud::neutron::{NETWORKS, Network};

@@ -1,12 +1,12 @@
 //! What is about to be created, against what the quotas leave.
 
-use capo_api::port;
 use std::collections::{HashMap, HashSet};
 
 use capo_api::cluster::ClusterSpec;
 use capo_api::finding::Findings;
 use capo_api::lifecycle::Type;
 use capo_api::machine::MachineSpec;
+use capo_api::port;
 use capo_api::security::ManagedGroup;
 use capo_api::storage::StorageKind;
 use capo_cloud::Service::{self, BlockStorage, Compute, LoadBalancer, Network};

@@ -14,7 +14,7 @@ use crate::shared::identity::NamespaceMeta;
 pub fn admits(stores: &Stores, namespace: &str, name: &str, path: &str, found: &mut Findings) {
     let field = format!("{path}.identityRef.name");
     let Some(region) = stores.get::<OpenStackRegion>("", name) else {
-        return match stores.all::<OpenStackRegion>().is_empty() {
+        return match stores.all::<OpenStackRegion>().next().is_none() {
             true => found.warn(field, "you can see no OpenStackRegion, so nothing was checked against it"),
             false => found.add(field, format_args!("OpenStackRegion {name} does not exist")),
         };

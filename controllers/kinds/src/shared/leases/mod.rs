@@ -46,7 +46,7 @@ pub fn watches<K: Kind>(builder: Builder<'_, K>) -> Builder<'_, K> {
         // Claims wait while their Cluster is paused or missing.
         .watches(|waker, change: &Change<'_, Cluster>| {
             if related::cluster_moved_on(change) {
-                waker.wake_where(|it| namespace_of(it) == namespace_of(change.object))
+                waker.wake_in(namespace_of(change.object), |_| true)
             }
         })
 }
@@ -85,12 +85,12 @@ impl<'a> Leases<'a> {
     pub fn open<K: Kind>(reconcile: &'a Reconcile, object: &K, address_finalizer: &'static str) -> Step<Self> {
         reconcile.check_record()?;
         let pool = Pool { api_group: capo_api::GROUP.into(), kind: K::kind(&()).into(), name: object.name_any() };
-        let is_its = |meta: &ObjectMeta, other: &Pool| *other == pool && meta.namespace == object.meta().namespace;
-        let stores = &reconcile.context.stores;
-        let mut claims = stores.filter::<IPAddressClaim>(|claim| is_its(&claim.metadata, &claim.spec.pool_ref));
+        let (stores, namespace) = (&reconcile.context.stores, namespace_of(object));
+        let mut claims =
+            Vec::from_iter(stores.in_namespace::<IPAddressClaim>(namespace).filter(|it| it.spec.pool_ref == pool));
         claims.sort_by_cached_key(|claim| (claim.creation_timestamp(), claim.name_any()));
-        let addresses = stores.filter::<IPAddress>(|address| is_its(&address.metadata, &address.spec.pool_ref));
-        let addresses = BTreeMap::from_iter(addresses.into_iter().map(|it| (Holder::of(&it.spec.claim_ref.name), it)));
+        let addresses = stores.in_namespace::<IPAddress>(namespace).filter(|it| it.spec.pool_ref == pool);
+        let addresses = BTreeMap::from_iter(addresses.map(|it| (Holder::of(&it.spec.claim_ref.name), it)));
         let claims = claims.into_iter().map(|claim| (Holder::of(&claim.name_any()), claim)).collect();
 
         let mut table = table::read(&reconcile.record)?;

@@ -2,11 +2,11 @@
 
 mod orc;
 
-use capo_api::load_balancer::LoadBalancerSpec;
 use std::time::Duration;
 
 use capo_api::condition::Reason;
 use capo_api::finding::Finding;
+use capo_api::load_balancer::LoadBalancerSpec;
 use capo_api::non_empty;
 use capo_api::reference::{
     FlavorReference, ImageReference, NameFilter, NeutronFilter, QosPolicyFilter, Reference, SubnetFilter, Tag,
@@ -191,7 +191,7 @@ pub async fn zone_subnet(
     index: usize,
     network_id: Option<&String>,
 ) -> Step<Option<Subnet>> {
-    let path = format!("spec.apiServer.managedLoadBalancer.availabilityZoneSubnets[{index}]");
+    let path = format!("{}.availabilityZoneSubnets[{index}]", capo_api::load_balancer::FIELD);
     let zone = &spec.availability_zone_subnets[index];
     load_balancer_zone(scope, &format!("{path}.availabilityZone"), &zone.availability_zone).await?;
     let Some(reference) = &zone.subnet else { return Ok(None) };
