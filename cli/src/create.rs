@@ -8,10 +8,10 @@ use capo_runtime::generated::Key;
 use serde_json::json;
 
 use crate::access::Common;
+use crate::draft::{Choices, Draft, draft};
 use crate::follow::{self, Wait};
 use crate::kubeconfig::{self, USUAL_LIFETIME};
 use crate::manifests::Manifest;
-use crate::new::{self, Choices, Draft};
 use crate::session::{Session, refusal};
 use crate::target::{self, Target};
 use crate::{applied, check, private};
@@ -36,7 +36,7 @@ pub async fn run(Args { choices, output_dir, wait, common }: Args) -> Result<()>
     ensure!(!exists, "namespace {namespace} already has a cluster {name}; `capo-rs status {name}` shows it");
     ensure!(output_dir.is_dir(), "--output-dir: {} is no directory", output_dir.display());
     ensure!(wait.no_wait || !path.exists(), "{} exists; remove it, or give another --output-dir", path.display());
-    let Draft { secret, blueprint, notes } = Box::pin(new::draft(&session, choices)).await?;
+    let Draft { secret, blueprint, notes } = Box::pin(draft(&session, choices)).await?;
     notes.iter().for_each(|note| eprintln!("capo-rs: {note}"));
     let (has_backups, manifests) = (
         blueprint["spec"]["backup"].is_object(),

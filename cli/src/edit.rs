@@ -128,7 +128,7 @@ pub async fn upgrade(Upgrade { cluster, to, image, options }: Upgrade) -> Result
         (Box::pin(catalogue).await?.images, version::parse(&spec.version).context("spec.version is no version")?);
     let version_of = |image: &Image| version::parse(image.kubernetes_version.as_ref()?);
     let named =
-        image.map(|name| crate::new::pick("--image", Some(&name), &images, |it| (&it.name, &it.id))).transpose()?;
+        image.map(|name| crate::draft::pick("--image", Some(&name), &images, |it| (&it.name, &it.id))).transpose()?;
     let asked =
         to.map(|it| format!("v{}", it.trim_start_matches('v'))).or(named.and_then(|it| it.kubernetes_version.clone()));
     let asked = asked.or(status.as_ref().and_then(|it| it.recommended_version.clone()));

@@ -14,6 +14,7 @@ mod create;
 mod delete;
 mod diagnose;
 mod dns_servers;
+mod draft;
 mod edit;
 mod follow;
 mod gitops;

@@ -1,83 +1,40 @@
-//! Shares logins by credentials, and everything else by project.
+//! One project: its tables, its lookups and what its cloud offers.
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::hash::Hash;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use prometheus::Registry;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
-use crate::allow_list::Allowed;
 use crate::budget::Budget;
 use crate::catalog::Service;
 use crate::client::Client;
-use crate::credentials::{Credentials, Trust};
-use crate::dry_run::DryRun;
+use crate::credentials::Credentials;
 use crate::error::Result;
-use crate::login::{Login, Rights};
+use crate::login::Rights;
 use crate::lookup::Lookups;
-use crate::metrics::Metrics;
 use crate::request::{Collection, Query};
 use crate::resource::Resource;
 use crate::table::Table;
 use crate::transitions::Durations;
-use crate::transport::{self, Http, Network};
 use crate::{neutron, nova};
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// For each project.
-    pub requests_per_second: u32,
-    pub request_timeout: Duration,
-    /// How long a full list or a lookup is used.
-    pub max_age: Duration,
-    /// Where credentials and catalogs may lead. Empty is anywhere.
-    pub allowed: Arc<[Allowed]>,
-    /// With one, no write reaches a cloud.
-    pub dry_run: Option<Arc<DryRun>>,
-    /// With one, no socket is opened.
-    pub network: Option<Arc<dyn Network>>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            requests_per_second: 20,
-            request_timeout: Duration::from_secs(60),
-            max_age: Duration::from_secs(600),
-            allowed: Arc::default(),
-            dry_run: None,
-            network: None,
-        }
-    }
-}
-
-/// Every cloud that this process talks to.
-pub struct Clouds {
-    settings: Settings,
-    metrics: Metrics,
-    http: Pool<Trust, reqwest::Client>,
-    logins: Pool<Vec<u8>, Login>,
-    projects: Pool<(String, String, Option<String>), Shared>,
-    durations: Pool<(String, Option<String>), Durations>,
-}
 
 /// One project in one region, reached with one set of credentials.
 #[derive(Clone)]
 pub struct Project {
     pub client: Client,
-    user_id: String,
-    shared: Arc<Shared>,
+    pub(crate) user_id: String,
+    pub(crate) shared: Arc<Shared>,
 }
 
-struct Shared {
-    budget: Arc<Budget>,
+/// By all credentials for the project.
+pub(crate) struct Shared {
+    pub budget: Arc<Budget>,
     lookups: Lookups,
     tables: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     durations: Arc<Durations>,
@@ -85,64 +42,10 @@ struct Shared {
     microversion: OnceCell<u16>,
 }
 
-impl Clouds {
-    pub fn new(settings: Settings, registry: &Registry) -> prometheus::Result<Self> {
-        let metrics = Metrics::register(registry)?;
-        Ok(Self {
-            settings,
-            metrics,
-            http: Pool::new(),
-            logins: Pool::new(),
-            projects: Pool::new(),
-            durations: Pool::new(),
-        })
-    }
-
-    pub fn max_age(&self) -> Duration {
-        self.settings.max_age
-    }
-
-    pub fn allowed(&self) -> &[Allowed] {
-        &self.settings.allowed
-    }
-
-    /// Logs in unless a token is at hand. Only a working login leads to a project's caches.
-    pub async fn connect(&self, credentials: &Credentials) -> Result<Project> {
-        let Settings { requests_per_second, request_timeout, max_age, .. } = self.settings;
-        let login = self.logins.get(credentials.fingerprint(), || {
-            let trust = &credentials.trust;
-            let http = self
-                .http
-                .get(trust.clone(), || transport::http_client(trust, request_timeout, self.settings.allowed.clone()))?;
-            Ok(Login::new(
-                credentials.clone(),
-                Http { client: (*http).clone(), network: self.settings.network.clone() },
-                self.metrics.clone(),
-                self.settings.allowed.clone(),
-            ))
-        })?;
-        let token = login.token().await?;
-        let region = (credentials.auth_url.to_string(), credentials.region.clone());
-        let key = (credentials.auth_url.to_string(), token.project_id.clone(), credentials.region.clone());
-        let shared = self.projects.get(key, || {
-            Ok(Shared {
-                budget: Arc::new(Budget::new(requests_per_second)),
-                lookups: Lookups::new(max_age),
-                tables: Mutex::default(),
-                durations: self.durations.get(region, || Ok(Durations::default()))?,
-                max_age,
-                microversion: OnceCell::new(),
-            })
-        })?;
-        let project_id = token.project_id.as_str().into();
-        let client = Client {
-            login,
-            budget: shared.budget.clone(),
-            metrics: self.metrics.clone(),
-            project_id,
-            dry_run: self.settings.dry_run.clone(),
-        };
-        Ok(Project { client, user_id: token.user_id.clone(), shared })
+impl Shared {
+    pub fn new(requests_per_second: u32, max_age: Duration, durations: Arc<Durations>) -> Self {
+        let (budget, lookups) = (Arc::new(Budget::new(requests_per_second)), Lookups::new(max_age));
+        Self { budget, lookups, tables: Mutex::default(), durations, max_age, microversion: OnceCell::new() }
     }
 }
 
@@ -245,29 +148,5 @@ impl Project {
     /// Nova's newest microversion, as the number after `2.`.
     pub async fn compute_microversion(&self) -> Result<u16> {
         self.shared.microversion.get_or_try_init(|| nova::newest_microversion(&self.client)).await.copied()
-    }
-}
-
-/// Values made on demand, and dropped once they have gone unused for a while.
-struct Pool<K, V>(Mutex<HashMap<K, (Arc<V>, Instant)>>);
-
-impl<K: Eq + Hash, V> Pool<K, V> {
-    const IDLE: Duration = Duration::from_secs(3600);
-
-    fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    fn get(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        let mut values = self.0.lock();
-        let value = match values.get(&key) {
-            Some((value, _)) => value.clone(),
-            None => {
-                values.retain(|_, (value, used)| used.elapsed() < Self::IDLE || Arc::strong_count(value) > 1);
-                Arc::new(make()?)
-            }
-        };
-        values.insert(key, (value.clone(), Instant::now()));
-        Ok(value)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A kind implements [`Reconciler`], and says what it watches when it is added to the [`Controllers`].
 
+mod children;
 mod client;
 mod concurrency;
 mod context;

@@ -52,7 +52,8 @@ async fn blueprint() -> Vec<Value> {
 
 async fn once(t: &Tenant, kind: Kind, objects: &[Value], figures: &Figures) {
     let (list, path) = (json!({"apiVersion": "v1", "kind": "List", "items": objects}), Path::begin(t));
-    lab::second_kubectl(&format!("apply -n {} -f -", t.name), &list.to_string()).await;
+    // kubectl would check a List itself, and take no field for one that has a default.
+    lab::second_kubectl(&format!("apply --validate=false -n {} -f -", t.name), &list.to_string()).await;
     path.follow(t, CONTROL_PLANE + WORKERS).await;
     assert_eq!(column(&t.cloud.list("servers").await, "status"), ["ACTIVE"; CONTROL_PLANE + WORKERS]);
     path.print();

@@ -11,6 +11,7 @@ mod delete;
 mod dns;
 mod endpoint;
 mod etcd;
+mod evidence;
 mod floating;
 mod health;
 mod holder;
@@ -20,14 +21,13 @@ mod provider_credential;
 mod provider_name;
 mod rotation;
 mod scope;
-mod state;
-mod watches;
-
 mod security;
 mod server_groups;
 mod services;
 mod ssh_key;
+mod state;
 mod vip;
+mod watches;
 mod zones;
 
 use std::time::Duration;
@@ -80,7 +80,7 @@ impl Reconciler for ClusterReconciler {
     }
 
     fn has_evidence(object: &OpenStackCluster) -> bool {
-        delete::Evidence::of(object).is_some()
+        evidence::Evidence::of(object).is_some()
     }
 
     async fn apply(

@@ -1,137 +1,25 @@
-//! `check`: what the API server, the webhook and the controllers would find.
+//! The checks of one namespace's manifests that need the cloud or the management cluster.
 
-use std::collections::BTreeMap;
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use capo_api::finding::{Finding, Findings, Severity};
+use capo_api::finding::Findings;
 use capo_api::identity::IdentityRef;
 use capo_api::machine::MachineSpec;
 use capo_api::{OpenStackBlueprint, OpenStackCluster, OpenStackMachine, OpenStackMachineTemplate, OpenStackServer};
 use capo_cloud::Instant;
+use capo_kinds::blueprint;
 use capo_kinds::shared::checks::{self, Report, Wanted};
 use capo_kinds::shared::identity;
-use capo_kinds::{blueprint, openstack_server};
-use capo_runtime::{Context, Controllers, Reconcile, Step};
+use capo_runtime::{Context, Reconcile, Step};
 use kube::ResourceExt;
-use serde::Serialize;
 use serde_json::json;
 
-use crate::access::Common;
-use crate::manifests::{Files, Manifest};
-use crate::output::{GREEN, paint, table, working};
+use super::{Row, rows};
+use crate::applied;
+use crate::manifests::Manifest;
 use crate::patches::unknown_fields;
 use crate::review::review;
-use crate::session::Session;
-use crate::{applied, dns_servers};
-
-/// Those whose objects the checks look at.
-const KINDS: &[fn(&mut Controllers)] = &[blueprint::setup, openstack_server::setup];
-
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    files: Files,
-    /// Leave out what needs the cloud or the management cluster
-    #[arg(long)]
-    offline: bool,
-    #[command(flatten)]
-    common: Common,
-}
-
-pub async fn run(Args { files, offline, common }: Args) -> Result<ExitCode> {
-    let manifests = files.read()?;
-    let session = if offline { None } else { Some(Session::open_or_warn(common.access).await?) };
-    let rows = working("checking", Box::pin(check(session.as_ref(), &manifests))).await?;
-    common.output.output.print(&rows, |all| view(all))?;
-    Ok(u8::from(rows.iter().any(|row| row.severity == Severity::Error)).into())
-}
-
-/// Prints the findings to standard error, and fails if one is an error.
-pub async fn require(session: &Session, manifests: &[Manifest], otherwise: &str) -> Result<()> {
-    let rows = working("checking", Box::pin(check(Some(session), manifests))).await?;
-    if !rows.is_empty() {
-        eprint!("{}", view(&rows));
-    }
-    anyhow::ensure!(rows.iter().all(|row| row.severity != Severity::Error), "{otherwise}");
-    Ok(())
-}
-
-/// A finding, and the object that it is about.
-#[derive(Debug, PartialEq, Serialize)]
-pub struct Row {
-    pub severity: Severity,
-    object: String,
-    field: String,
-    problem: String,
-}
-
-pub fn rows(object: &str, Findings(all): Findings) -> Vec<Row> {
-    all.into_iter()
-        .map(|Finding { severity, field, problem }| Row { severity, object: object.into(), field, problem })
-        .collect()
-}
-
-pub fn view(all: &[Row]) -> String {
-    if all.is_empty() {
-        return paint(GREEN, "No findings.\n");
-    }
-    let cells = |it: &Row| {
-        [format!("{:?}", it.severity).to_lowercase(), it.object.clone(), it.field.clone(), it.problem.clone()]
-    };
-    table(["SEVERITY", "OBJECT", "FIELD", "PROBLEM"], all.iter().map(cells))
-}
-
-fn subnets_without_dns(manifest: &Manifest) -> Result<Vec<Row>> {
-    let (path, spec) = match manifest.kind() {
-        "OpenStackBlueprint" => ("spec.infrastructure", manifest.typed::<OpenStackBlueprint>()?.spec.cluster_spec()),
-        "OpenStackCluster" => ("spec", manifest.typed::<OpenStackCluster>()?.spec),
-        _ => return Ok(Vec::new()),
-    };
-    let warning = |index| Row {
-        severity: Severity::Warning,
-        object: manifest.title(),
-        field: format!("{path}.managedSubnets[{index}].dnsNameservers"),
-        problem: "is empty, so the machines resolve names only if the cloud has default DNS servers".into(),
-    };
-    Ok(dns_servers::missing(&spec).map(warning).collect())
-}
-
-/// With no session, only what needs no cloud.
-async fn check(session: Option<&Session>, manifests: &[Manifest]) -> Result<Vec<Row>> {
-    let mut all = Vec::new();
-    for manifest in manifests {
-        all.extend(rows(&manifest.title(), manifest.misfits.clone()));
-        if manifest.misfits.0.is_empty() {
-            all.extend(rows(&manifest.title(), review(manifest.kind(), &manifest.object, None)));
-            all.extend(subnets_without_dns(manifest)?);
-        }
-    }
-    if all.is_empty() && manifests.iter().all(|manifest| !manifest.kind().starts_with("OpenStack")) {
-        anyhow::bail!("there is no object of capo-rs to check");
-    }
-    let Some(session) = session else { return Ok(all) };
-    let mut by_namespace = BTreeMap::<&str, Vec<&Manifest>>::new();
-    for manifest in manifests.iter().filter(|manifest| manifest.misfits.0.is_empty()) {
-        by_namespace.entry(manifest.namespace().unwrap_or(session.namespace())).or_default().push(manifest);
-    }
-    for (namespace, group) in by_namespace {
-        let live = Live {
-            context: session.context(KINDS, namespace, manifests, None).await?,
-            client: session.kubernetes().ok(),
-            began: session.began,
-            namespace,
-            group,
-        };
-        for finding in Box::pin(live.check()).await? {
-            if !all.contains(&finding) {
-                all.push(finding);
-            }
-        }
-    }
-    Ok(all)
-}
 
 /// The machines that one manifest stands for.
 struct Machines {
@@ -144,13 +32,13 @@ struct Machines {
     version: Option<String>,
 }
 
-struct Live<'a> {
+pub struct Live<'a> {
     /// Unlike the context's, it passes dry runs on to the API server.
-    client: Option<&'a kube::Client>,
-    context: Arc<Context>,
-    began: Instant,
-    namespace: &'a str,
-    group: Vec<&'a Manifest>,
+    pub client: Option<&'a kube::Client>,
+    pub context: Arc<Context>,
+    pub began: Instant,
+    pub namespace: &'a str,
+    pub group: Vec<&'a Manifest>,
 }
 
 fn ended(object: &str, step: Step) -> Vec<Row> {
@@ -162,7 +50,7 @@ impl Live<'_> {
         self.group.iter().copied().filter(move |manifest| manifest.kind() == kind)
     }
 
-    async fn check(&self) -> Result<Vec<Row>> {
+    pub async fn check(&self) -> Result<Vec<Row>> {
         let (mut all, stores) = (Vec::new(), &self.context.stores);
         for manifest in self.of_kind("OpenStackBlueprint") {
             let live = stores.get::<OpenStackBlueprint>(self.namespace, manifest.name());
