@@ -1,4 +1,4 @@
-//! A fleet of blueprints with add-ons. Their pools are only said to be ready, and have no machines.
+//! A fleet of blueprints with add-ons. Their pools are only said to be ready, and have no servers.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -49,6 +49,8 @@ async fn create(namespace: &Namespace, name: &str, (server, authority): &(String
 }
 
 async fn report_ready(namespace: &Namespace, name: &str) {
+    // The cloud controller manager takes its version from a Machine.
+    namespace.create(MACHINE, name, machine_of(name, name)).await;
     let replicas = |count| json!({"replicas": count, "readyReplicas": count, "upToDateReplicas": count});
     let pool = format!("{name}-general");
     namespace.wait(CONTROL_PLANE, &format!("{name}-control-plane"), "to exist", Value::is_object).await;

@@ -31,6 +31,10 @@ fn control_plane(name: &Value) -> Option<String> {
     Some(format!("control-plane-{}", suffix.split('-').next()?))
 }
 
+fn has_machine(object: &Value) -> bool {
+    object["metadata"]["ownerReferences"].as_array().into_iter().flatten().any(|it| it["kind"] == "Machine")
+}
+
 impl Path {
     pub fn begin(t: &Tenant) -> Self {
         let path = Self { began: Instant::now(), events: Arc::default() };
@@ -97,6 +101,11 @@ impl Path {
         for machine in &machines {
             let Some(name) = control_plane(&machine["metadata"]["name"]) else { continue };
             self.note(Actor::ClusterApi, &format!("{name}: Machine made"));
+            // No provider may act before Cluster API has made the Machine the owner of its OpenStackMachine.
+            let (owned, own) = (format!("{name}: owner set"), &machine["spec"]["infrastructureRef"]["name"]);
+            if self.time(&owned).is_none() && has_machine(&t.get(OSM, text(own)).await) {
+                self.note(Actor::ClusterApi, &owned);
+            }
             if machine["status"]["nodeRef"].is_object() {
                 self.note(Actor::Cloud, &format!("{name}: Node"));
             }

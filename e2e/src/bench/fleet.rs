@@ -25,6 +25,20 @@ pub fn owned_by(owner: &Value, cluster: &str) -> Value {
     json!({"labels": {"cluster.x-k8s.io/cluster-name": cluster}, "ownerReferences": [reference]})
 }
 
+pub fn pointing_at(kind: Kind, name: &str) -> Value {
+    json!({"apiGroup": kind.0, "kind": kind.2, "name": name})
+}
+
+pub fn machine_of(cluster: &str, name: &str) -> Value {
+    let spec = json!({
+        "clusterName": cluster,
+        "version": "v1.34.3",
+        "bootstrap": {"dataSecretName": "bootstrap"},
+        "infrastructureRef": pointing_at(OSM, name),
+    });
+    json!({"metadata": {"labels": {"cluster.x-k8s.io/cluster-name": cluster}}, "spec": spec})
+}
+
 pub async fn for_all<T>(all: impl Iterator<Item = T>, work: impl AsyncFn(T)) {
     stream::iter(all).for_each_concurrent(AT_ONCE, |item| work(item)).await;
 }
@@ -79,6 +93,14 @@ pub async fn stand_in_for_cluster_api(cloud: &Simulator, projects: usize) -> Vec
         lab::run(&["hack/lab", "stop", &format!("second-{process}")], "").await;
     }
     lab::second_kubectl("delete mutatingwebhookconfigurations,validatingwebhookconfigurations --selector cluster.x-k8s.io/provider!=infrastructure-openstack", "").await;
+    // The API server would list all objects again and again, for a version that nothing is left to convert them to.
+    let crds = "--selector=cluster.x-k8s.io/provider,cluster.x-k8s.io/provider!=infrastructure-openstack";
+    let mut list: Value =
+        serde_json::from_str(&lab::second_kubectl(&format!("get crds {crds} -o json"), "").await).unwrap();
+    for crd in list["items"].as_array_mut().unwrap() {
+        crd["spec"]["versions"].as_array_mut().unwrap().retain(|version| version["storage"] == true);
+    }
+    lab::second_kubectl("replace --validate=false -f -", &list.to_string()).await;
     let (second, mut namespaces) = (Namespace::through("second-kubeconfig", "").await, Vec::new());
     for index in 0..projects {
         let namespace = second.sibling(&format!("p{index}")).await;

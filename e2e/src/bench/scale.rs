@@ -5,15 +5,11 @@ use std::time::Instant;
 use crate::figures::{Figures, runs};
 use crate::fleet::*;
 use crate::provider::Provider;
-use crate::support::kubernetes::{EVENT, Kind, Namespace};
+use crate::support::kubernetes::{EVENT, Namespace};
 use crate::support::simulator::Simulator;
 use crate::support::*;
 
 const SAMPLES: usize = 200;
-
-fn pointing_at(kind: Kind, name: &str) -> Value {
-    json!({"apiGroup": kind.0, "kind": kind.2, "name": name})
-}
 
 async fn create_cluster(namespace: &Namespace, name: &str) {
     let cluster = namespace.create(CLUSTER, name, json!({"spec": {"infrastructureRef": pointing_at(OSC, name)}})).await;
@@ -26,9 +22,7 @@ async fn create_cluster(namespace: &Namespace, name: &str) {
 
 /// Returns when the OpenStackMachine was sent.
 async fn create_machine(namespace: &Namespace, cluster: &str, name: &str) -> Instant {
-    let spec = json!({"clusterName": cluster, "bootstrap": {"dataSecretName": "bootstrap"}, "infrastructureRef": pointing_at(OSM, name)});
-    let labels = json!({"cluster.x-k8s.io/cluster-name": cluster});
-    let machine = namespace.create(MACHINE, name, json!({"metadata": {"labels": labels}, "spec": spec})).await;
+    let machine = namespace.create(MACHINE, name, machine_of(cluster, name)).await;
     let (spec, sent) =
         (json!({"flavor": {"filter": {"name": "tiny"}}, "image": {"filter": {"name": "tiny"}}}), Instant::now());
     namespace.create(OSM, name, json!({"metadata": owned_by(&machine, cluster), "spec": spec})).await;
