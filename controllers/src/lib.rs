@@ -67,23 +67,25 @@ pub async fn run(options: Options) -> Result<()> {
         allowed_images: options.allowed_hosted_images.clone(),
         agent_image: options.agent_image.clone(),
         reporter: Reporter { controller: "capo-rs".into(), instance: Some(leader::host_name()) },
-        ..Context::new(client, clouds, controllers.stores.clone(), options.namespace())
+        ..Context::new(client.clone(), clouds, controllers.stores.clone(), options.namespace())
     };
     tokio::select! {
     Some(ended) = servers.join_next() => ended?.context("an HTTP server has failed"),
-    ended = lead(&options, controllers, context, leading, &stop) => ended,
+    ended = lead(&options, client, controllers, context, leading, &stop) => ended,
     }
 }
 
 /// Keeps the caches warm from the start, and runs the controllers for as long as this manager is the leader.
+/// Unlike the context's, `client` makes no request wait for a turn.
 async fn lead(
     options: &Options,
+    client: Client,
     controllers: Controllers,
     context: Context,
     leading: IntGauge,
     stop: &CancellationToken,
 ) -> Result<()> {
-    let (client, in_sync, elected) = (context.client.clone(), Notify::new(), Notify::new());
+    let (in_sync, elected) = (Notify::new(), Notify::new());
     let kinds: Vec<_> = controllers.validators.iter().map(|(kind, _)| kind.clone()).collect();
     let mut election = options.leader_elect.then(|| Election::new(client.clone(), options));
     let leadership = async {

@@ -28,8 +28,10 @@ pub struct Retired {
 
 impl Retired {
     pub fn warn(&self) {
-        let (workers, kubernetes) =
-            ("there is no pool of workers; --openstack-qps sets the pace", "the API server's own fairness applies");
+        let (workers, kubernetes) = (
+            "there is no pool of workers; --openstack-qps sets the pace",
+            "the manager limits how many requests are under way",
+        );
         for (value, flag, why) in [
             (&self.openstackcluster_concurrency, "openstackcluster-concurrency", workers),
             (&self.openstackmachine_concurrency, "openstackmachine-concurrency", workers),

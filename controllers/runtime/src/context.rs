@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use kube::Client;
 use kube::runtime::events::Reporter;
 
+use crate::concurrency::ConcurrencyLimiter;
 use crate::secrets::Secrets;
 use crate::store::Stores;
 use crate::weak_map::WeakMap;
@@ -18,6 +19,7 @@ pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
 
 pub struct Context {
     pub client: Client,
+    pub limiter: ConcurrencyLimiter,
     pub clouds: Clouds,
     pub stores: Stores,
     pub secrets: Secrets,
@@ -43,10 +45,13 @@ pub struct Context {
 impl Context {
     /// `namespace` is the only one in which Secrets are watched, if any.
     pub fn new(client: Client, clouds: Clouds, stores: Stores, namespace: Option<&str>) -> Self {
+        let limiter = ConcurrencyLimiter::default();
+        let client = limiter.limit(client);
         Self {
             secrets: Secrets::new(client.clone(), namespace),
             sync_period: clouds.max_age(),
             client,
+            limiter,
             clouds,
             stores,
             locks: WeakMap::default(),

@@ -174,8 +174,8 @@ impl Controllers {
                 () = stop.cancelled() => return,
                 _ = join_all(queues.iter_mut().map(|queue| queue.stand_by())) => return,
             }
-            let (started, limiter) = ((Instant::now(), (context.clock)()), Default::default());
-            let shared = Arc::new(Shared { context: context.clone(), options, metrics, limiter, started });
+            let started = (Instant::now(), (context.clock)());
+            let shared = Arc::new(Shared { context: context.clone(), options, metrics, started });
             let queues = join_all(queues.into_iter().map(|queue| queue.run(shared.clone(), stop.clone())));
             tokio::join!(queues, stop.run_until_cancelled(self.protection.run(client, namespace)));
         };

@@ -15,7 +15,6 @@ use kube::{Resource, ResourceExt};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use crate::concurrency::ConcurrencyLimiter;
 use crate::context::Context;
 use crate::memory::{Memories, Memory};
 use crate::metrics::Metrics;
@@ -55,7 +54,6 @@ pub struct Shared {
     pub context: Arc<Context>,
     pub options: RunOptions,
     pub metrics: Metrics,
-    pub limiter: ConcurrencyLimiter,
     pub started: (Instant, Timestamp),
 }
 
@@ -112,7 +110,7 @@ impl<R: Reconciler> Queue<R> {
                     let (object, key) = (waker.store.get(&key)?, key.clone());
                     reconcile::<R>(&object, &shared, &memories, Arc::new(move || waker.send([key.clone()]))).await
                 };
-                let next = shared.limiter.run(&cluster, once).await;
+                let next = shared.context.limiter.run(&cluster, once).await;
                 startup.ended(&key);
                 next
             };
