@@ -1,5 +1,6 @@
 //! Backups in Swift and in S3. The played machines run no Pods, so the tests run the agent, beside an etcd of their own.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use reqwest::Method;
@@ -76,6 +77,13 @@ async fn swift_keeps_them_beyond_their_cluster_and_damage_is_noticed() {
     let series =
         format!("capo_last_backup_timestamp_seconds{{cluster=\"demo\",cluster_namespace=\"{}\"}} 1578009600", t.name);
     assert!(lab::metrics().await.contains(&series));
+
+    // What the manager asks of the store in a quiet hour: the container, its list to the empty page, and the newest backup.
+    t.proxy.forget_calls();
+    t.rebuild_status(BLUEPRINT, "demo").await;
+    let reads = t.proxy.calls().into_iter().filter(|it| it.path.contains("/AUTH_") && it.method != "PUT");
+    let reads = BTreeSet::from_iter(reads.map(|it| format!("{} {}", it.method, it.path)));
+    assert_eq!(reads.len(), 4, "{reads:?}");
 
     // What the machines have lets them add a snapshot, and no more.
     let snapshot = objects.iter().find(|it| it.contains(&newest) && it.ends_with(".age")).unwrap();
