@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use crate::support::kubernetes::v1beta1;
 use crate::support::*;
 
 const LOOK: Duration = Duration::from_millis(400);
@@ -47,9 +48,14 @@ impl Path {
             let is_late = this.time("load balancer built") > this.time("server asked for");
             let member = (is_late && this.time("Node").is_none()).then_some("member");
             for kind in ["volume", "server"].into_iter().chain(member) {
-                if let Some(machine) = control_plane(&call.body[kind]["name"]) {
-                    this.note(Actor::Provider, &format!("{machine}: {kind} asked for"));
+                let Some(machine) = control_plane(&call.body[kind]["name"]) else { continue };
+                // The provider may have seen what it waited for before the next look does.
+                match kind {
+                    "volume" => this.note(Actor::ClusterApi, &format!("{machine}: owner set")),
+                    "server" => this.note(Actor::Cloud, &format!("{machine}: volume available")),
+                    _ => {}
                 }
+                this.note(Actor::Provider, &format!("{machine}: {kind} asked for"));
             }
             None
         });
@@ -102,8 +108,9 @@ impl Path {
             let Some(name) = control_plane(&machine["metadata"]["name"]) else { continue };
             self.note(Actor::ClusterApi, &format!("{name}: Machine made"));
             // No provider may act before Cluster API has made the Machine the owner of its OpenStackMachine.
+            // CAPO serves no later version.
             let (owned, own) = (format!("{name}: owner set"), &machine["spec"]["infrastructureRef"]["name"]);
-            if self.time(&owned).is_none() && has_machine(&t.get(OSM, text(own)).await) {
+            if self.time(&owned).is_none() && has_machine(&t.get(v1beta1(OSM), text(own)).await) {
                 self.note(Actor::ClusterApi, &owned);
             }
             if machine["status"]["nodeRef"].is_object() {
