@@ -214,7 +214,7 @@ impl<T: Resource> Table<T> {
 
     /// When the last list began, and when those who watch `ids` need the next.
     pub(crate) fn schedule(&self, ids: &[String]) -> Option<(Instant, Instant)> {
-        let state = self.state.lock();
+        let state = &mut *self.state.lock();
         state.polled.map(|polled| (polled, state.transitions.due(ids, polled)))
     }
 }

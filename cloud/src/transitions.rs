@@ -26,6 +26,8 @@ pub(crate) struct Transitions {
 struct Transition {
     sort: &'static str,
     began: Instant,
+    /// When somebody was last known to wait for its end.
+    awaited: Instant,
 }
 
 impl Transitions {
@@ -38,7 +40,7 @@ impl Transitions {
         if self.under_way.get(id).map(|it| it.sort) == now {
             return;
         }
-        if let Some(Transition { sort, began }) = self.under_way.remove(id) {
+        if let Some(Transition { sort, began, .. }) = self.under_way.remove(id) {
             // It ended since the last look. If that is long ago, the next one is expected a little sooner.
             let took = looked.duration_since(began).max(began.elapsed() * 7 / 8);
             let mut all = self.durations.lock();
@@ -46,7 +48,8 @@ impl Transitions {
             durations.push_front(took);
             durations.truncate(REMEMBERED);
         }
-        self.under_way.extend(now.map(|sort| (id.into(), Transition { sort, began: Instant::now() })));
+        let began = Instant::now();
+        self.under_way.extend(now.map(|sort| (id.into(), Transition { sort, began, awaited: began })));
         if self.under_way.is_empty() {
             self.under_way.shrink_to_fit();
         }
@@ -57,11 +60,18 @@ impl Transitions {
     }
 
     /// When the list after that of `polled` is due, for those who watch `ids`.
-    pub fn due(&self, ids: &[String], polled: Instant) -> Instant {
-        let pauses = ids.iter().filter_map(|id| self.under_way.get(id)).map(|it| {
+    pub fn due(&mut self, ids: &[String], polled: Instant) -> Instant {
+        let now = Instant::now();
+        let pauses = ids.iter().filter_map(|id| {
+            let it = self.under_way.get_mut(id)?;
+            // A volume is in use for as long as its server lives, which says nothing of how soon Nova lets it go.
+            if now - it.awaited > QUIET_INTERVAL * 2 {
+                it.began = now;
+            }
+            it.awaited = now;
             let usual =
                 self.durations.lock().get(&(self.collection, it.sort)).and_then(|all| all.iter().min().copied());
-            pause(polled.duration_since(it.began), usual)
+            Some(pause(polled.duration_since(it.began), usual))
         });
         polled + pauses.fold(QUIET_INTERVAL, Duration::min)
     }
@@ -103,6 +113,16 @@ mod tests {
         let other_project = &mut Transitions::new("servers", transitions.durations.clone());
         let second = follow(other_project, "build", 90).await;
         assert!(second.0 * 3 < first.0 * 2 && second.1 < 2 && first.1 > 2, "{first:?} {second:?}");
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn time_in_which_nobody_waited_does_not_slow_the_polls() {
+        let transitions = &mut Transitions::new("volumes", Arc::default());
+        for _ in 0..2 {
+            transitions.note("a", Some("change"), Instant::now());
+            tokio::time::sleep(Duration::from_secs(3600)).await;
+            assert!(follow(transitions, "change", 1).await.1 < 2);
+        }
     }
 
     #[tokio::test(start_paused = true)]
