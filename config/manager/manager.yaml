@@ -68,9 +68,6 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
-            # By default each thread has a heap of its own, and keeps what it once needed.
-            - name: MALLOC_ARENA_MAX
-              value: "1"
           ports:
             - name: healthz
               containerPort: 9440
