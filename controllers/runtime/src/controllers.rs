@@ -199,9 +199,9 @@ impl<K: Kind> Builder<'_, K> {
         self.watches::<W>(|_, _| ())
     }
 
-    /// For a type of which a fleet has many. JSON takes a third of the memory, and each read then takes longer.
-    pub fn keeps_as_json<W: Stored + PartialEq + Serialize>(self) -> Self {
-        self.controllers.stores.of::<W>().keep_as_json();
+    /// For a type of which a fleet has many. It saves most of their memory, and each read then takes longer.
+    pub fn compresses<W: Stored + PartialEq + Serialize>(self) -> Self {
+        self.controllers.stores.of::<W>().compress();
         self
     }
 

@@ -7,6 +7,8 @@ use std::sync::{Arc, OnceLock};
 use capo_api::capi;
 use capo_api::kind::namespace_of;
 use kube::Resource;
+use miniz_oxide::deflate::{CompressionLevel, compress_to_vec};
+use miniz_oxide::inflate::decompress_to_vec;
 use parking_lot::RwLock;
 use serde::Serialize;
 
@@ -40,14 +42,14 @@ struct Contents<K> {
 #[derive(Clone)]
 enum Entry<K> {
     Typed(Arc<K>),
-    Json(Arc<[u8]>, fn(&[u8]) -> Option<K>),
+    Compressed(Arc<[u8]>, fn(&[u8]) -> Option<K>),
 }
 
 impl<K> Entry<K> {
     fn object(self) -> Option<Arc<K>> {
         match self {
             Self::Typed(object) => Some(object),
-            Self::Json(json, read) => read(&json).map(Arc::new),
+            Self::Compressed(bytes, read) => read(&bytes).map(Arc::new),
         }
     }
 }
@@ -58,14 +60,15 @@ impl<K: Stored> Store<K> {
         Self { contents: contents.into(), pack: OnceLock::new() }
     }
 
-    /// From now on it keeps as JSON each object that reads back the same.
-    pub fn keep_as_json(&self)
+    /// From now on it keeps as compressed JSON each object that reads back the same.
+    pub fn compress(&self)
     where
         K: PartialEq + Serialize,
     {
         _ = self.pack.set(|object| {
-            let (json, read) = (serde_json::to_vec(object).ok()?, |json: &[u8]| serde_json::from_slice(json).ok());
-            (read(&json).as_ref() == Some(object)).then(|| Entry::Json(json.into(), read))
+            let bytes = compress_to_vec(&serde_json::to_vec(object).ok()?, CompressionLevel::BestSpeed as u8);
+            let read = |bytes: &[u8]| serde_json::from_slice(&decompress_to_vec(bytes).ok()?).ok();
+            (read(&bytes).as_ref() == Some(object)).then(|| Entry::Compressed(bytes.into(), read))
         });
     }
 
@@ -187,12 +190,12 @@ mod tests {
     }
 
     #[test]
-    fn an_object_is_kept_as_json_only_if_that_loses_nothing() {
+    fn an_object_is_compressed_only_if_that_loses_nothing() {
         let store = Store::new();
-        store.keep_as_json();
-        for (object, is_json) in [(machine("c", ""), true), (machine("c", "NetworkPluginNotReady"), false)] {
+        store.compress();
+        for (object, is_compressed) in [(machine("c", ""), true), (machine("c", "NetworkPluginNotReady"), false)] {
             store.insert(object.clone());
-            assert_eq!(matches!(store.contents.read().entries["n/m"], Entry::Json(..)), is_json);
+            assert_eq!(matches!(store.contents.read().entries["n/m"], Entry::Compressed(..)), is_compressed);
             assert_eq!(*store.get("n/m").unwrap(), object);
         }
     }

@@ -22,8 +22,8 @@ pub fn add(builder: Builder<'_, OpenStackMachine>) -> Builder<'_, OpenStackMachi
         .watches(on_template)
         .watches(on_server)
         .reads::<OpenStackRestore>()
-        .keeps_as_json::<Machine>()
-        .keeps_as_json::<OpenStackMachine>()
+        .compresses::<Machine>()
+        .compresses::<OpenStackMachine>()
 }
 
 fn on_cluster(waker: &Waker, change: &Change<'_, Cluster>) {
