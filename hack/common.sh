@@ -7,6 +7,15 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/capo-rs/target}"
 BINARY="$CARGO_TARGET_DIR/debug/capo-rs"
 
+# Cargo goes by the times of files, so it would take what another checkout built in this folder for this one's.
+built_from="$CARGO_TARGET_DIR/built-from"
+if [[ -f "$built_from" && ! "$(<"$built_from")" -ef . ]]; then
+  cargo clean --locked --workspace
+  cargo clean --locked --workspace --release
+  rm "$built_from"
+fi
+[[ -f "$built_from" || ! -d "$CARGO_TARGET_DIR" ]] || pwd >"$built_from"
+
 say() {
   printf '\n==> [%dm%02ds] %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$*" >&2
 }
