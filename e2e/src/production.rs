@@ -64,6 +64,55 @@ async fn the_example_is_applied_a_mistake_is_refused_and_so_is_a_deletion() {
     t.finish(&[]).await;
 }
 
+/// Has the API server run three at a time of the ServiceAccounts' requests with these verbs in `namespace`.
+async fn three_seats(namespace: &str, verbs: &[&str]) -> String {
+    let common = json!({"apiVersion": "flowcontrol.apiserver.k8s.io/v1", "metadata": {"name": namespace}});
+    let object = |kind, spec| with(common.clone(), json!({"kind": kind, "spec": spec}));
+    let queue = json!({"type": "Queue", "queuing": {}});
+    let limited = json!({"nominalConcurrencyShares": 1, "borrowingLimitPercent": 0, "limitResponse": queue});
+    let rule = json!({
+        "subjects": [{"kind": "Group", "group": {"name": "system:serviceaccounts"}}],
+        "resourceRules": [{"verbs": verbs, "apiGroups": ["*"], "resources": ["*"], "namespaces": [namespace]}],
+    });
+    let level = object("PriorityLevelConfiguration", json!({"type": "Limited", "limited": limited}));
+    let schema = object("FlowSchema", json!({"priorityLevelConfiguration": {"name": namespace}, "rules": [rule]}));
+    let both = format!("{level}{schema}");
+    lab::run(&["kubectl", "apply", "-f", "-"], &both).await;
+    both
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn protection_of_a_cluster_needs_no_list_and_gives_up_on_a_read_that_is_queued_behind_the_deletion() {
+    let (_manager, t) = (lab::share_manager().await, Tenant::new("seats").await);
+    let spec = with(example("blueprint")["spec"].take(), json!({"deletionProtection": true}));
+    let paused = json!({"annotations": {"cluster.x-k8s.io/paused": ""}});
+    t.create(BLUEPRINT, "demo", json!({"metadata": paused, "spec": spec})).await;
+    let metadata = json!({
+        "labels": {"capo-rs.cluster.x-k8s.io/deletion-protection": "true"},
+        "annotations": {"capo-rs.cluster.x-k8s.io/generated-by": "OpenStackBlueprint/demo"},
+    });
+    let reference = json!({"apiGroup": OSC.0, "kind": OSC.2, "name": "demo"});
+    t.create(CLUSTER, "demo", json!({"metadata": metadata, "spec": {"infrastructureRef": reference}})).await;
+
+    let manager = kubernetes::Namespace::through("management/capo.kubeconfig", &t.name).await;
+    let refusal = async |_| manager.try_delete(CLUSTER, "demo").await.unwrap_err();
+    let refusals = async || futures::future::join_all((0..6).map(refusal)).await;
+    let is_busy = |all: &Vec<String>| all.iter().any(|it| it.contains("the API server is busy"));
+    let is_told = |all: &Vec<String>| all.iter().all(|it| it.contains("spec.deletionProtection"));
+    three_seats(&t.name, &["*"]).await;
+    until("deletions to take every seat", async || check(refusals().await, is_busy)).await;
+    let objects = three_seats(&t.name, &["delete", "list"]).await;
+    until("a seat for reads", async || check(refusals().await, is_told)).await;
+    check(refusals().await, is_told).unwrap();
+    lab::run(&["kubectl", "delete", "-f", "-"], &objects).await;
+
+    t.patch(BLUEPRINT, "demo", json!({"spec": {"deletionProtection": false}})).await;
+    t.delete(CLUSTER, "demo").await;
+    t.delete(BLUEPRINT, "demo").await;
+    t.finish(&[]).await;
+}
+
 #[tokio::test]
 #[ignore = "needs the lab"]
 async fn new_writes_a_production_blueprint_in_sixty_lines() {

@@ -181,8 +181,12 @@ impl Namespace {
             .unwrap();
     }
 
+    pub async fn try_delete(&self, kind: Kind, name: &str) -> Result<(), String> {
+        self.api(kind).delete(name, &DeleteParams::default()).await.map(drop).map_err(|error| error.to_string())
+    }
+
     pub async fn start_deleting(&self, kind: Kind, name: &str) {
-        self.api(kind).delete(name, &DeleteParams::default()).await.unwrap();
+        self.try_delete(kind, name).await.unwrap();
     }
 
     pub async fn delete(&self, kind: Kind, name: &str) {

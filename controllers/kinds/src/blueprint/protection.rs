@@ -1,5 +1,7 @@
 //! Deletion protection: what the webhook refuses, and the label that sends a namespace's deletion there.
 
+use std::time::Duration;
+
 use capo_api::OpenStackBlueprint;
 use capo_api::annotation::GENERATED_BY;
 use capo_api::blueprint::PROTECTION_LABEL;
@@ -12,6 +14,10 @@ use serde_json::json;
 
 use super::scope::BlueprintScope;
 use crate::shared::identity::NamespaceMeta;
+
+/// A deletion holds a seat in the API server while it waits for us. Our read may be queued until that seat is free, with
+/// every ServiceAccount's requests behind it, so this is well within the time that the leader has to renew its Lease.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 pub fn advice(blueprint: &str) -> String {
     format!("OpenStackBlueprint {blueprint} has spec.deletionProtection; set that to false first")
@@ -38,13 +44,21 @@ pub async fn refusal(client: Client, kind: &str, object: &DynamicObject) -> Opti
     if is_moving(object) || kind == "OpenStackBlueprint" {
         return protects(object).then(|| advice(&object.name_any()));
     }
-    let namespace = if kind == "Namespace" { object.name_any() } else { object.namespace()? };
-    let api = Api::<DynamicObject>::namespaced_with(client, &namespace, &ApiResource::erase::<OpenStackBlueprint>(&()));
-    let all = match api.list(&ListParams::default()).await {
-        Ok(all) => all,
-        Err(error) => return Some(NotReady::kubernetes("tell whether it is protected", &error).to_string()),
-    };
+    let attempt = "tell whether it is protected";
+    match tokio::time::timeout(PATIENCE, blueprints_over(client, kind, object)).await {
+        Ok(Ok(all)) => all.iter().find(|it| protects(it)).map(|it| advice(&it.name_any())),
+        Ok(Err(error)) => Some(NotReady::kubernetes(attempt, &error).to_string()),
+        Err(_) => Some(format!("cannot {attempt}: the API server is busy; try again")),
+    }
+}
+
+/// Only a namespace takes a list, which may need more seats than the API server has for all ServiceAccounts together.
+async fn blueprints_over(client: Client, kind: &str, object: &DynamicObject) -> kube::Result<Vec<DynamicObject>> {
+    let api = |namespace| Api::namespaced_with(client, namespace, &ApiResource::erase::<OpenStackBlueprint>(&()));
+    if kind == "Namespace" {
+        return Ok(api(&object.name_any()).list(&ListParams::default()).await?.items);
+    }
     let origin = capi::annotation(&object.metadata, GENERATED_BY).and_then(|it| it.strip_prefix("OpenStackBlueprint/"));
-    let covers = |it: &DynamicObject| kind == "Namespace" || origin == it.metadata.name.as_deref();
-    all.iter().find(|it| covers(it) && protects(it)).map(|it| advice(&it.name_any()))
+    let Some(name) = origin.filter(|name| objects::is_name(name)) else { return Ok(Vec::new()) };
+    Ok(Vec::from_iter(api(object.metadata.namespace.as_deref().unwrap_or_default()).get_opt(name).await?))
 }
