@@ -139,11 +139,11 @@ async fn a_control_plane_without_kube_vip_s_hosts_file_gets_it_only_with_a_new_v
     let made = t.wait(CONTROL_PLANE, "demo-control-plane", "to have both files", |it| files(it).len() == 2).await;
 
     // As an earlier release left it.
-    t.annotate(BLUEPRINT, "demo", "cluster.x-k8s.io/paused", "true".into()).await;
+    t.annotate(BLUEPRINT, "demo", PAUSED, "true".into()).await;
     t.paused(BLUEPRINT, "demo").await;
     t.patch(CONTROL_PLANE, "demo-control-plane", json!({"spec": {"kubeadmConfigSpec": {"files": files(&made)[1..]}}}))
         .await;
-    t.annotate(BLUEPRINT, "demo", "cluster.x-k8s.io/paused", Value::Null).await;
+    t.annotate(BLUEPRINT, "demo", PAUSED, Value::Null).await;
     t.patch(BLUEPRINT, "demo", json!({"spec": {"controlPlane": {"replicas": 5}}})).await;
     let grown = t.wait(CONTROL_PLANE, "demo-control-plane", "to grow", |it| it["spec"]["replicas"] == 5).await;
     assert_eq!(files(&grown).len(), 1);

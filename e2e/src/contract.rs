@@ -2,8 +2,6 @@
 
 use crate::support::*;
 
-const PAUSED: &str = "cluster.x-k8s.io/paused";
-
 #[tokio::test]
 #[ignore = "needs the lab"]
 async fn paused_objects_make_no_cloud_call_even_to_delete() {

@@ -33,7 +33,7 @@ async fn filters_hold_drift_is_mended_and_idle_passes_write_nothing() {
         .await;
     // Neutron keeps an interface for as long as a floating IP needs it.
     let floating = t.cloud.only("floatingips").await;
-    t.annotate(OSC, "c", "cluster.x-k8s.io/paused", "".into()).await;
+    t.annotate(OSC, "c", PAUSED, "".into()).await;
     t.paused(OSC, "c").await;
     t.cloud
         .put(
@@ -44,7 +44,7 @@ async fn filters_hold_drift_is_mended_and_idle_passes_write_nothing() {
         .await;
     let subnet = json!({"subnet_id": t.cloud.only("subnets").await["id"]});
     t.cloud.put("network", &format!("/v2.0/routers/{}/remove_router_interface", text(&router["id"])), subnet).await;
-    t.annotate(OSC, "c", "cluster.x-k8s.io/paused", Value::Null).await;
+    t.annotate(OSC, "c", PAUSED, Value::Null).await;
     until("the rule, the interface and the address", async || {
         let rules = items(&t.cloud.named("security_groups", "-worker").await["security_group_rules"]).len();
         let state = (rules, t.cloud.only("floatingips").await["port_id"].take());

@@ -154,10 +154,10 @@ async fn a_pool_of_capo_s_is_adopted_with_its_claims() {
     let claimed = t.cloud.make("floatingip", fields.clone()).await["floating_ip_address"].take();
     let available = t.cloud.make("floatingip", fields).await["floating_ip_address"].take();
 
-    let (paused, pool) = ("cluster.x-k8s.io/paused", pool_ref(FLOATING_POOL, "p"));
+    let pool = pool_ref(FLOATING_POOL, "p");
     let identity = json!({"name": "cloud", "cloudName": "test"});
     let spec = json!({"identityRef": identity, "reclaimPolicy": "Retain"});
-    t.create(FLOATING_POOL, "p", json!({"metadata": {"annotations": {paused: ""}}, "spec": spec})).await;
+    t.create(FLOATING_POOL, "p", json!({"metadata": {"annotations": {PAUSED: ""}}, "spec": spec})).await;
     t.paused(FLOATING_POOL, "p").await;
     t.patch_status(FLOATING_POOL, "p", json!({"claimedIPs": [claimed], "availableIPs": [available]})).await;
     let spec = json!({"flavor": {"filter": {"name": "tiny"}}, "image": {"filter": {"name": "tiny"}}, "floatingIPPoolRef": pool});
@@ -181,7 +181,7 @@ async fn a_pool_of_capo_s_is_adopted_with_its_claims() {
     let spec = json!({"address": claimed, "prefix": 32, "claimRef": {"name": name}, "poolRef": pool});
     t.create(ADDRESS, name, json!({"metadata": metadata, "spec": spec})).await;
 
-    t.annotate(FLOATING_POOL, "p", paused, Value::Null).await;
+    t.annotate(FLOATING_POOL, "p", PAUSED, Value::Null).await;
     assert_has(
         &t.ready(FLOATING_POOL, "p").await["status"],
         json!({"claimedIPs": [claimed], "availableIPs": [available]}),

@@ -86,7 +86,7 @@ async fn three_seats(namespace: &str, verbs: &[&str]) -> String {
 async fn protection_of_a_cluster_needs_no_list_and_gives_up_on_a_read_that_is_queued_behind_the_deletion() {
     let (_manager, t) = (lab::share_manager().await, Tenant::new("seats").await);
     let spec = with(example("blueprint")["spec"].take(), json!({"deletionProtection": true}));
-    let paused = json!({"annotations": {"cluster.x-k8s.io/paused": ""}});
+    let paused = json!({"annotations": {PAUSED: ""}});
     t.create(BLUEPRINT, "demo", json!({"metadata": paused, "spec": spec})).await;
     let metadata = json!({
         "labels": {"capo-rs.cluster.x-k8s.io/deletion-protection": "true"},

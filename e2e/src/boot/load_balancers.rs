@@ -71,7 +71,7 @@ async fn a_running_cluster_gains_zones_and_then_outlives_one() {
     assert!(t.run(&["status", "demo"]).await.contains("-az2-kubeapi"));
 
     // Paused, so that the load balancer stays gone and the name still has its address.
-    t.annotate(OSC, "demo", "cluster.x-k8s.io/paused", "true".into()).await;
+    t.annotate(OSC, "demo", PAUSED, "true".into()).await;
     t.paused(OSC, "demo").await;
     let (lost, node) = (t.cloud.named("loadbalancers", "-az1-kubeapi").await, in_zone("az1").await);
     t.cloud.delete("load-balancer", &format!("/v2/lbaas/loadbalancers/{}?cascade=true", text(&lost["id"]))).await;
@@ -82,7 +82,7 @@ async fn a_running_cluster_gains_zones_and_then_outlives_one() {
     answers_during(&demo, async {}).await;
     assert_eq!(published().await.len(), 3);
 
-    t.annotate(OSC, "demo", "cluster.x-k8s.io/paused", Value::Null).await;
+    t.annotate(OSC, "demo", PAUSED, Value::Null).await;
     until("the name to leave the zone", async || check(published().await, |all| all.len() == 2)).await;
     demo.finish().await;
 }

@@ -32,7 +32,7 @@ async fn other_ports_are_closed_and_traffic_stops_without_its_rule() {
     let across = format!("wget -qO- http://{}:8080", text(&pods[1]["status"]["podIP"]));
     demo.in_pod(&pods[0], &across).await;
     // Or the provider would put the rule back at once.
-    demo.t.annotate(OSC, "demo", "cluster.x-k8s.io/paused", "true".into()).await;
+    demo.t.annotate(OSC, "demo", PAUSED, "true".into()).await;
     demo.t.paused(OSC, "demo").await;
     let group = demo.t.cloud.named("security_groups", "-worker").await;
     for rule in items(&group["security_group_rules"]).iter().filter(|rule| rule["port_range_min"] == 8472) {
@@ -42,7 +42,7 @@ async fn other_ports_are_closed_and_traffic_stops_without_its_rule() {
         .await
         .unwrap_err();
     demo.in_pod(&pods[0], "wget -qO- http://127.0.0.1:8080").await;
-    demo.t.annotate(OSC, "demo", "cluster.x-k8s.io/paused", Value::Null).await;
+    demo.t.annotate(OSC, "demo", PAUSED, Value::Null).await;
     demo.in_pod(&pods[0], &across).await;
     demo.finish().await;
 }

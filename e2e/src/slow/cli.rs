@@ -87,7 +87,7 @@ async fn orphans_are_listed_and_deleted_only_by_name_and_with_consent() {
 
     // As when a management cluster is lost.
     for (kind, name) in [(OSM, "m"), (OSC, "c")] {
-        t.annotate(kind, name, "cluster.x-k8s.io/paused", "".into()).await;
+        t.annotate(kind, name, PAUSED, "".into()).await;
         t.paused(kind, name).await;
         t.patch(kind, name, json!({"metadata": {"finalizers": null}})).await;
         t.delete(kind, name).await;

@@ -52,7 +52,7 @@ async fn a_name_holds_a_placeholder_and_then_the_address() {
     t.reason(OSC, "c", "ReferenceNotFound", &["spec.apiServer.dns: the project has no zone"]).await;
     assert_eq!(t.cloud.listing().await.len(), 0);
 
-    t.annotate(OSC, "c", "cluster.x-k8s.io/paused", "".into()).await;
+    t.annotate(OSC, "c", PAUSED, "".into()).await;
     t.paused(OSC, "c").await;
     let mut zones = Vec::new();
     for zone in [outer, inner] {
@@ -62,7 +62,7 @@ async fn a_name_holds_a_placeholder_and_then_the_address() {
     let sets = format!("/v2/zones/{}/recordsets", text(&zones[1]["id"]));
     let stranger =
         t.cloud.post("dns", &sets, json!({"name": format!("{name}."), "type": "A", "records": ["127.0.0.5"]})).await;
-    t.annotate(OSC, "c", "cluster.x-k8s.io/paused", Value::Null).await;
+    t.annotate(OSC, "c", PAUSED, Value::Null).await;
     t.reason(OSC, "c", "NotOwned", &[text(&stranger["id"])]).await;
 
     let quota = json!({"NeutronError": {"message": "Quota exceeded"}});

@@ -8,7 +8,6 @@ use crate::support::*;
 
 /// Makes a MachineHealthCheck find the machine unhealthy, whatever is done to it.
 const CONDEMN: &str = "cluster.x-k8s.io/remediate-machine";
-const PAUSE: &str = "cluster.x-k8s.io/paused";
 
 async fn repairs(t: &Tenant, count: usize) -> Vec<String> {
     let all = |it: &Value| items(&it["status"]["health"]["repairs"]).to_vec();
@@ -56,10 +55,10 @@ async fn a_blueprint_s_machines_are_restarted_then_replaced_and_the_quorum_is_ke
         t.annotate(MACHINE, name, CONDEMN, "".into()).await;
         t.reason(REMEDIATION, name, "RepairHeld", &["repair is false"]).await;
         // A health check stops at the first machine that has a request, unless that one is paused.
-        t.annotate(MACHINE, name, PAUSE, "".into()).await;
+        t.annotate(MACHINE, name, PAUSED, "".into()).await;
     }
     for name in &planes[..2] {
-        t.annotate(MACHINE, name, PAUSE, Value::Null).await;
+        t.annotate(MACHINE, name, PAUSED, Value::Null).await;
     }
     t.annotate(CLUSTER, "demo", SWITCH, Value::Null).await;
     for name in &planes[..2] {

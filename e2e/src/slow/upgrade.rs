@@ -54,9 +54,9 @@ async fn reconcile_all(t: &Tenant) {
         for object in t.list(kind).await {
             let name = text(&object["metadata"]["name"]);
             t.ready(kind, name).await;
-            t.annotate(kind, name, "cluster.x-k8s.io/paused", "".into()).await;
+            t.annotate(kind, name, PAUSED, "".into()).await;
             t.paused(kind, name).await;
-            t.annotate(kind, name, "cluster.x-k8s.io/paused", Value::Null).await;
+            t.annotate(kind, name, PAUSED, Value::Null).await;
             t.wait(kind, name, "to resume", |it| condition(it, "Paused")["status"] == "False").await;
             t.ready(kind, name).await;
         }

@@ -19,6 +19,8 @@ pub use self::kubernetes::{CLUSTER, MACHINE, OSC, OSM, SECRET, condition};
 pub use self::proxy::Fault;
 pub use self::tenant::Tenant;
 
+pub const PAUSED: &str = "cluster.x-k8s.io/paused";
+
 const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Polls until `probe` gives `Ok`, and fails with its last `Err` if it never does.
